@@ -1,0 +1,3 @@
+module github.com/anchored/anchored
+
+go 1.26.8
