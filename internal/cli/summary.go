@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// summary is what a command prints: JSON fields under --json, and otherwise
+// labelled lines followed by blocks of text. The zero value is empty.
+type summary struct {
+	fields object
+	lines  [][2]string
+	blocks []string
+}
+
+// set gives a JSON field its value: anything that encoding/json takes. An
+// infinite or undefined number anywhere within it becomes null.
+func (s *summary) set(key string, value any) { s.fields.set(key, value) }
+
+// linef adds a labelled line to the readable summary.
+func (s *summary) linef(label, format string, args ...any) {
+	s.lines = append(s.lines, [2]string{label, fmt.Sprintf(format, args...)})
+}
+
+// block adds a paragraph below the labelled lines. Tabs in it separate columns.
+func (s *summary) block(text string) {
+	s.blocks = append(s.blocks, strings.TrimRight(text, "\n"))
+}
+
+// table adds a block of aligned columns, whose first row is the header.
+func (s *summary) table(rows [][]string) {
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		lines[i] = strings.Join(row, "\t")
+	}
+	s.block(strings.Join(lines, "\n"))
+}
+
+func (s *summary) text() ([]byte, error) {
+	var out bytes.Buffer
+	columns := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	for _, line := range s.lines {
+		fmt.Fprintf(columns, "%s\t%s\n", line[0], strings.ReplaceAll(line[1], "\n", "\n\t"))
+	}
+	for i, block := range s.blocks {
+		if i > 0 || len(s.lines) > 0 {
+			fmt.Fprintln(columns)
+		}
+		fmt.Fprintln(columns, block)
+	}
+	err := columns.Flush()
+	return out.Bytes(), err
+}
+
+func (s *summary) json() ([]byte, error) {
+	out, err := json.MarshalIndent(s.fields, "", "  ")
+	return append(out, '\n'), err
+}
+
+// print writes a summary to standard output, in the form that the user chose.
+func (a *app) print(s *summary) error {
+	render := s.text
+	if a.json {
+		render = s.json
+	}
+	out, err := render()
+	if err != nil {
+		return err
+	}
+	_, err = a.stdout.Write(out)
+	return err
+}
+
+// counted writes a count with its noun, as in "1 row" and "2 rows".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
