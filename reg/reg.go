@@ -12,3 +12,22 @@ type Regularizer interface {
 	// Prox sets dst to the minimiser over x of t Omega(x) + |x - v|^2 / 2, for t > 0.
 	Prox(dst, v []float64, t float64)
 }
+
+// Layout describes the unknown that a regulariser is applied to.
+type Layout struct {
+	// N is the number of columns of the design.
+	N int
+	// Units is the number of columns of the unknown, at least 1.
+	Units int
+	// Complex is set when the entries are pairs of interleaved reals.
+	Complex bool
+}
+
+// Binder is a Regularizer that depends on the layout of the unknown. The
+// library calls Bind once and uses what it returns. Until then the regularisers
+// of this package take the unknown as real.
+type Binder interface {
+	Regularizer
+	// Bind returns the regulariser for that layout, or says why there is none.
+	Bind(Layout) (Regularizer, error)
+}
