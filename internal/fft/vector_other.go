@@ -1,0 +1,5 @@
+//go:build !amd64 || noasm
+
+package fft
+
+func available() []*kernels { return []*kernels{plain} }
