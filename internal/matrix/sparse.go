@@ -1,0 +1,100 @@
+package matrix
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Sparse is a matrix in compressed sparse rows. Columns count reals, so that a
+// complex entry takes two places, and they rise strictly within a row.
+type Sparse struct {
+	Shape
+	start   []int
+	columns []int32
+	values  []float64
+}
+
+// NewSparse copies valid CSR arrays, sorting each row and summing repeated entries.
+func NewSparse(shape Shape, rowStart, columns []int, values []float64) *Sparse {
+	type entry struct {
+		column int32
+		value  float64
+	}
+	a := &Sparse{shape, make([]int, shape.Rows+1), make([]int32, 0, len(values)), make([]float64, 0, len(values))}
+	parts := shape.Parts()
+	var row []entry
+	for r := range shape.Rows {
+		row = row[:0]
+		for i := rowStart[r] * parts; i < rowStart[r+1]*parts; i++ {
+			row = append(row, entry{int32(columns[i/parts]*parts + i%parts), values[i]})
+		}
+		slices.SortStableFunc(row, func(p, q entry) int { return cmp.Compare(p.column, q.column) })
+		for i, e := range row {
+			if i > 0 && e.column == row[i-1].column {
+				a.values[len(a.values)-1] += e.value
+				continue
+			}
+			a.columns, a.values = append(a.columns, e.column), append(a.values, e.value)
+		}
+		a.start[r+1] = len(a.values)
+	}
+	return a
+}
+
+// Entries returns the stored part of row r, which the caller must not change.
+func (a *Sparse) Entries(r int) (columns []int32, values []float64) {
+	lo, hi := a.start[r], a.start[r+1]
+	return a.columns[lo:hi], a.values[lo:hi]
+}
+
+// Apply sets dst to A x.
+func (a *Sparse) Apply(dst, x []float64) { a.apply(a, dst, x) }
+
+// Adjoint sets dst to A^H u.
+func (a *Sparse) Adjoint(dst, u []float64) { a.adjoint(a, dst, u) }
+
+// Project implements Stored.
+func (a *Sparse) Project(z, x []float64, lo, hi, vectors int) {
+	n := a.RealCols()
+	for v := range vectors {
+		vector := x[v*n:][:n]
+		for r := lo; r < hi; r++ {
+			columns, values := a.Entries(r)
+			var sum float64
+			for i, value := range values[:len(columns)] {
+				sum += value * vector[columns[i]]
+			}
+			z[(r-lo)*vectors+v] = sum
+		}
+	}
+}
+
+// Accumulate implements Stored.
+func (a *Sparse) Accumulate(g, u []float64, lo, hi, vectors int) {
+	n := a.RealCols()
+	for v := range vectors {
+		sums := g[v*n:][:n]
+		for r := lo; r < hi; r++ {
+			weight := u[(r-lo)*vectors+v]
+			if weight == 0 {
+				continue
+			}
+			columns, values := a.Entries(r)
+			for i, value := range values[:len(columns)] {
+				sums[columns[i]] += weight * value
+			}
+		}
+	}
+}
+
+// Row implements Stored.
+func (a *Sparse) Row(dst []float64, r int) {
+	clear(dst[:a.RealCols()])
+	columns, values := a.Entries(r)
+	for i, j := range columns {
+		dst[j] = values[i]
+	}
+}
+
+// RowBytes implements Stored.
+func (a *Sparse) RowBytes() int { return 8 + 12*len(a.values)/max(a.Rows, 1) }
