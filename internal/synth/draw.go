@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/anchored/anchored/link"
 )
 
 func gaussians(rng *rand.Rand, n int) []float64 {
@@ -104,6 +106,19 @@ func (s Spec) normalizeUnits(x []float64) {
 	}
 	for i := range x {
 		x[i] *= norm / math.Sqrt(squares[i%units])
+	}
+}
+
+// enterDomain serves a link that is defined only for z > 0, as 1/z is, by
+// making the design and the truth positive.
+func (p *Problem) enterDomain() {
+	if _, ok := p.Link.(link.Transformer); !ok || !math.IsNaN(link.Predict(p.Link, []float64{-1})) {
+		return
+	}
+	for _, v := range [][]float64{p.A, p.Truth} {
+		for i := range v {
+			v[i] = math.Abs(v[i])
+		}
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/matrix"
 	"github.com/anchored/anchored/link"
+	"github.com/anchored/anchored/linop"
 )
 
 // Spec describes a problem. Only Rows, Cols and Link are required.
@@ -82,11 +84,17 @@ func stream(seed, purpose uint64) *rand.Rand {
 // New draws a problem.
 func New(spec Spec) *Problem {
 	p := &Problem{Spec: spec, A: spec.drawDesign(), Truth: spec.drawTruth()}
+	p.enterDomain()
 	p.spreadColumns()
 	p.Clean = p.Evaluate(p.Truth)
 	p.Y = spec.Noise.Apply(p.Clean, spec.Seed)
 	p.Spoiled = Spoil(p.Y, spec.Outliers, spec.Seed)
 	return p
+}
+
+// Operator returns the design, which shares the entries of A.
+func (p *Problem) Operator() linop.Operator {
+	return &matrix.Dense[float64]{Shape: matrix.Shape{Rows: p.DesignRows(), Cols: p.Cols, Complex: p.Complex}, Data: p.A}
 }
 
 // Units returns the number of columns of the truth.
@@ -115,7 +123,7 @@ func (p *Problem) Evaluate(x []float64) []float64 {
 			row := p.A[(m*group+r)*stride:][:stride]
 			p.multiply(z[r*perRow:][:perRow], row, x)
 		}
-		y[m] = p.Link.Value(z)
+		y[m] = link.Predict(p.Link, z)
 	}
 	return y
 }
