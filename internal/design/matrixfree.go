@@ -1,6 +1,9 @@
 package design
 
-import "github.com/anchored/anchored/internal/parallel"
+import (
+	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/parallel"
+)
 
 // isOpaque reports whether the operator can only be applied whole.
 func (d *Design) isOpaque() bool {
@@ -33,6 +36,10 @@ func (d *Design) runFrames(i int) {
 	if p.adjoint {
 		clear(s.grad)
 	}
+	bracketed, _ := s.worker.(matrix.Bracketed)
+	if bracketed != nil && p.x != nil {
+		bracketed.BeginPass(p.x)
+	}
 	for lo := s.lo; lo < s.hi; lo += frameRows {
 		if p.x != nil {
 			s.worker.ApplyFrame(s.z, p.x, lo/frameRows)
@@ -41,6 +48,9 @@ func (d *Design) runFrames(i int) {
 		if p.adjoint {
 			s.worker.AddAdjointFrame(s.grad, s.z, lo/frameRows)
 		}
+	}
+	if bracketed != nil && p.adjoint {
+		bracketed.EndPass(s.grad)
 	}
 }
 

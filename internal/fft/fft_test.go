@@ -54,14 +54,14 @@ func TestAgainstGonum(t *testing.T) {
 		want := slices.Clone(input)
 		copy(want[guards:], byGonum(input[guards:][:rows*cols], rows, cols))
 		plan := New(rows, cols)
-		scratch := plan.NewScratch()
+		team := plan.NewTeam(3)
 		for _, plan.kernels = range available() {
 			got := slices.Clone(input)
-			plan.Transform(scratch, got[guards:][:rows*cols], Forward)
+			team.Transform(got[guards:][:rows*cols], Forward)
 			if !cmplxs.EqualApprox(got, want, 1e-11) {
 				t.Errorf("%s, %d x %d: the transform or its guard cells differ from gonum's", plan.kernels.name, rows, cols)
 			}
-			plan.Transform(scratch, got[guards:][:rows*cols], Inverse)
+			team.Transform(got[guards:][:rows*cols], Inverse)
 			if !cmplxs.EqualApprox(got, input, 1e-13) {
 				t.Errorf("%s, %d x %d: the inverse does not undo the transform", plan.kernels.name, rows, cols)
 			}
@@ -90,11 +90,11 @@ func TestPointwiseProducts(t *testing.T) {
 func BenchmarkTransform(b *testing.B) {
 	for _, size := range [][2]int{{128, 128}, {256, 256}, {1024, 1024}, {2048, 2048}, {550, 660}, {509, 509}, {1, 65536}, {1, 65537}} {
 		plan, data := New(size[0], size[1]), random(size[0]*size[1])
-		scratch := plan.NewScratch()
+		team := plan.NewTeam(1)
 		for _, plan.kernels = range available() {
 			b.Run(fmt.Sprintf("%dx%d/%s", size[0], size[1], plan.kernels.name), func(b *testing.B) {
 				for b.Loop() {
-					plan.Transform(scratch, data, Forward)
+					team.Transform(data, Forward)
 				}
 			})
 		}

@@ -32,7 +32,7 @@ func newLine(n int) *line {
 		v := times(math.Sqrt(float64(size)/float64(n)), cmplx.Conj(c))
 		l.response[j], l.response[(size-j)%size] = v, v
 	}
-	l.fold(active, newScratch(max(l.down.n, l.across.n), size), l.response)
+	l.fold(active, newWorkspace(max(l.down.n, l.across.n), size), l.response)
 	return l
 }
 
@@ -58,7 +58,7 @@ func squarestDivisor(n int) int {
 }
 
 // fold sets data, which has the length of the twiddles, to its forward transform.
-func (l *line) fold(k *kernels, s *Scratch, data []complex128) {
+func (l *line) fold(k *kernels, s *workspace, data []complex128) {
 	height, width := l.down.n, l.across.n
 	matrix := s.line[:len(data)]
 	for c := 0; c < width; c += lanes {
@@ -71,7 +71,7 @@ func (l *line) fold(k *kernels, s *Scratch, data []complex128) {
 	}
 }
 
-func (l *line) transform(k *kernels, s *Scratch, data []complex128, dir Direction) {
+func (l *line) transform(k *kernels, s *workspace, data []complex128, dir Direction) {
 	if dir == Inverse {
 		slices.Reverse(data[1:])
 	}

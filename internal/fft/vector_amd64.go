@@ -2,7 +2,11 @@
 
 package fft
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/anchored/anchored/internal/kernel"
+)
 
 // available lists the kernels that this processor runs, fastest first.
 func available() []*kernels {
@@ -67,4 +71,4 @@ func inPairs(pairs func(dst, a, b *float64, n int), rest func(dst, a, b []comple
 	}
 }
 
-func first(v []complex128) *float64 { return &Reals(v)[0] }
+func first(v []complex128) *float64 { return &kernel.Reals(v)[0] }

@@ -59,6 +59,14 @@ type FrameWorker interface {
 	AddAdjointFrame(grad, u []float64, frame int)
 }
 
+// Bracketed is a FrameWorker with work that all its frames share.
+type Bracketed interface {
+	// BeginPass comes before the calls of ApplyFrame with that x.
+	BeginPass(x []float64)
+	// EndPass completes grad, which started at zero, after the calls of AddAdjointFrame.
+	EndPass(grad []float64)
+}
+
 // Spread turns x, which is N x units by rows, into the vectors that
 // Stored.Project needs to give A x. dst holds units*Parts rows of RealCols.
 func (s Shape) Spread(dst, x []float64, units int) {
