@@ -175,12 +175,17 @@ func (s *Stack) GramDiagonal() []float64 {
 	if s.IsPictured() {
 		return nil
 	}
+	return s.overMasks(func(sum, light float64) float64 { return sum + light })
+}
+
+// overMasks folds, for each pixel of the object, the |mask|^2 of the frames that cover it.
+func (s *Stack) overMasks(fold func(sofar, light float64) float64) []float64 {
 	light := make([]float64, s.Cols)
 	for k, mask := range s.masks {
 		for r := range s.Frame.Rows {
 			row := light[s.start(k, r):]
 			for c, v := range mask[r*s.Frame.Cols:][:s.Frame.Cols] {
-				row[c] += square(v)
+				row[c] = fold(row[c], square(v))
 			}
 		}
 	}

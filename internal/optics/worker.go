@@ -25,10 +25,10 @@ type worker struct {
 func (s *Stack) NewWorker(threads int) matrix.FrameWorker {
 	w := &worker{Stack: s, team: s.plan.NewTeam(threads)}
 	w.expose = func(lo, hi int) {
-		w.eachRun(lo, hi, func(z, mask, x []complex128) { fft.Multiply(z, mask, x) })
+		w.eachRun(lo, hi, func(z, mask []complex128, at int) { fft.Multiply(z, mask, w.x[at:]) })
 	}
 	w.gather = func(lo, hi int) {
-		w.eachRun(lo, hi, func(z, mask, x []complex128) { fft.AddConjProduct(x, mask, z) })
+		w.eachRun(lo, hi, func(z, mask []complex128, at int) { fft.AddConjProduct(w.x[at:][:len(z)], mask, z) })
 	}
 	if s.IsPictured() {
 		w.spectrum, w.object = make([]float64, 2*s.Cols), newSpectra(s.Object, s.pictured, threads)
@@ -37,8 +37,8 @@ func (s *Stack) NewWorker(threads int) matrix.FrameWorker {
 }
 
 // eachRun matches pixels lo up to hi of the frame, which are whole rows, with
-// those of the mask and the object.
-func (w *worker) eachRun(lo, hi int, visit func(z, mask, x []complex128)) {
+// those of the mask and with a place in the object.
+func (w *worker) eachRun(lo, hi int, visit func(z, mask []complex128, at int)) {
 	rows, cols := w.Frame.Rows, w.Frame.Cols
 	var down, across int
 	if w.Kind == FourierPtychography {
@@ -47,10 +47,10 @@ func (w *worker) eachRun(lo, hi int, visit func(z, mask, x []complex128)) {
 	}
 	for r := lo / cols; r < hi/cols; r++ {
 		from := (r + down) % rows
-		z, mask, x := w.z[r*cols:][:cols], w.masks[w.frame][from*cols:][:cols], w.x[w.start(w.frame, from):][:cols]
-		visit(z[:cols-across], mask[across:], x[across:])
+		z, mask, at := w.z[r*cols:][:cols], w.masks[w.frame][from*cols:][:cols], w.start(w.frame, from)
+		visit(z[:cols-across], mask[across:], at+across)
 		if across > 0 {
-			visit(z[cols-across:], mask[:across], x[:across])
+			visit(z[cols-across:], mask[:across], at)
 		}
 	}
 }
