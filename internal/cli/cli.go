@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/anchored/anchored/internal/dataio"
 	"github.com/anchored/anchored/internal/fault"
 )
 
@@ -42,6 +43,8 @@ type app struct {
 	follower bool
 	// inputs and outputs are the files that the run has claimed.
 	inputs, outputs []claim
+	// reading holds the flags of addReadFlags.
+	reading dataio.Options
 	// warnings holds what warnf has printed.
 	warnings []string
 }
