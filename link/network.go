@@ -104,10 +104,15 @@ func (g network) Conjugate(s []float64) float64 {
 	return sum
 }
 
+// differentiable is a link that knows the Jacobian of its prox.
+type differentiable interface {
+	ProxJacobian(dst, z, v []float64, t float64)
+}
+
 // builtinActivation has the closed forms that this package's scalar links share.
 type builtinActivation interface {
+	differentiable
 	Level(y float64) (edge, slope float64)
-	ProxJacobian(dst, z, v []float64, t float64)
 }
 
 type builtinNetwork struct {
