@@ -1,8 +1,6 @@
 package kernel
 
-func dot(x, y []float64) float64 { return plainDot(x, y) }
-
-func axpy(dst []float64, alpha float64, x []float64) { plainAxpy(dst, alpha, x) }
+// The plain twins of the assembly kernels.
 
 func plainDot[T Float](x []T, y []float64) float64 {
 	var s0, s1, s2, s3 float64
@@ -27,21 +25,52 @@ func plainAxpy[T Float](dst []float64, alpha float64, x []T) {
 	}
 }
 
-// Project sets z[r*vectors+v] to the inner product of row r of a and row v of x.
-// Both have cols columns.
-func Project[T Float](z []float64, a []T, x []float64, cols, vectors int) {
-	for r := range len(a) / cols {
-		for v := range vectors {
-			z[r*vectors+v] = plainDot(a[r*cols:][:cols], x[v*cols:])
+func plainSquares[T Float](columns []float64, x []T) float64 {
+	var sum float64
+	columns = columns[:len(x)]
+	for i, v := range x {
+		square := float64(v) * float64(v)
+		columns[i] += square
+		sum += square
+	}
+	return sum
+}
+
+func plainPack[T Float](dst []float64, step int, x []T, mix Mix) {
+	for first, width := 0, PanelWidth(); first < len(x); first += width {
+		in, out := x[first:min(first+width, len(x))], dst[first/width*step:]
+		for i := 0; i+1 < len(in); i += 2 {
+			even, odd := float64(in[i]), float64(in[i+1])
+			out[i], out[i+1] = mix.Even*even+mix.Swapped*odd, mix.Odd*odd+mix.Swapped*even
+		}
+		if last := len(in) - 1; last%2 == 0 {
+			out[last] = mix.Even * float64(in[last])
 		}
 	}
 }
 
-// Accumulate adds u[r*vectors+v] times row r of a to row v of g, for all r and v.
-func Accumulate[T Float](g []float64, a []T, u []float64, cols, vectors int) {
-	for r := range len(a) / cols {
-		for v := range vectors {
-			plainAxpy(g[v*cols:], u[r*vectors+v], a[r*cols:][:cols])
+// plainUpdate keeps tiles of 2 x 4 in registers. At an edge it repeats the last
+// row or column, and drops the repeats.
+func plainUpdate[T Float](p *Product, b []T) {
+	width := PanelWidth()
+	for i := 0; i < p.Rows; i += 2 {
+		down := min(1, p.Rows-1-i) * p.SRow
+		for j := 0; j < p.Cols; j += 4 {
+			last := min(3, p.Cols-1-j)
+			second, third := min(1, last), min(2, last)
+			var c00, c01, c02, c03, c10, c11, c12, c13 float64
+			s, at := i*p.SRow, j/width*p.BPanel+j%width
+			for range p.Depth {
+				s0, s1 := p.S[s], p.S[s+down]
+				b0, b1, b2, b3 := float64(b[at]), float64(b[at+second]), float64(b[at+third]), float64(b[at+last])
+				c00, c01, c02, c03 = c00+s0*b0, c01+s0*b1, c02+s0*b2, c03+s0*b3
+				c10, c11, c12, c13 = c10+s1*b0, c11+s1*b1, c12+s1*b2, c13+s1*b3
+				s, at = s+p.SDepth, at+p.BDepth
+			}
+			sums := [2][4]float64{{c00, c01, c02, c03}, {c10, c11, c12, c13}}
+			for r := range min(2, p.Rows-i) {
+				plainAxpy(p.C[(i+r)*p.CRow+j:], p.Alpha, sums[r][:last+1])
+			}
 		}
 	}
 }

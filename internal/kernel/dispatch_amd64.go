@@ -1,0 +1,127 @@
+//go:build !noasm
+
+package kernel
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
+
+func detect() instructionSet {
+	switch {
+	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
+		return plain
+	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ:
+		return avx512
+	default:
+		return avx2
+	}
+}
+
+func bytesOf[T Float](x []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(x))) }
+
+// Vector kernels are called directly, so that their arguments can stay on the stack.
+
+func dot[T Float](x []T, y []float64) float64 {
+	switch double := sizeOf[T]() == 8; {
+	case level == avx512 && double:
+		return dotF64AVX512(bytesOf(x), unsafe.SliceData(y), len(x))
+	case level == avx512:
+		return dotF32AVX512(bytesOf(x), unsafe.SliceData(y), len(x))
+	case level == avx2 && double:
+		return dotF64AVX2(bytesOf(x), unsafe.SliceData(y), len(x))
+	case level == avx2:
+		return dotF32AVX2(bytesOf(x), unsafe.SliceData(y), len(x))
+	default:
+		return plainDot(x, y)
+	}
+}
+
+func axpy(dst []float64, alpha float64, x []float64) {
+	switch {
+	case level == plain || len(x) < 8:
+		plainAxpy(dst, alpha, x)
+	case level == avx512:
+		axpyAVX512(&dst[0], &x[0], len(x), alpha)
+	default:
+		axpyAVX2(&dst[0], &x[0], len(x), alpha)
+	}
+}
+
+type projectKernel func(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr)
+
+type updateKernel func(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int,
+	alpha float64, ahead uintptr, pace int)
+
+// kernels are the routines for one instruction set and one type of storage.
+// Their strides are in bytes.
+type kernels struct {
+	squares func(x *byte, y *float64, n int) float64
+	pack    func(dst *float64, step int, x *byte, n int, even, odd, swapped float64)
+	project [2]projectKernel
+	// update[i][j] has 1<<i rows and j+1 vectors. With three vectors, count is the
+	// number of tiles; with fewer there is one tile, and count lanes in its last vector.
+	update [4][3]updateKernel
+}
+
+func kernelsFor[T Float]() *kernels { return &kernelTable[level-avx2][sizeOf[T]()/8] }
+
+func squares[T Float](columns []float64, x []T) float64 {
+	if level == plain {
+		return plainSquares(columns, x)
+	}
+	return kernelsFor[T]().squares(bytesOf(x), unsafe.SliceData(columns), len(x))
+}
+
+func pack[T Float](dst []float64, step int, x []T, mix Mix) {
+	if level == plain {
+		plainPack(dst, step, x, mix)
+		return
+	}
+	kernelsFor[T]().pack(&dst[0], 8*step, bytesOf(x), len(x), mix.Even, mix.Odd, mix.Swapped)
+}
+
+// projectGroups does as many of a's first rows as fill whole groups, and returns their number.
+func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) int {
+	if level == plain || vectors > 2 || a.Rows < lanes() {
+		return 0
+	}
+	groups := a.Rows >> bits.TrailingZeros(uint(lanes()))
+	kernelsFor[T]().project[vectors-1](&z[0], bytesOf(a.Data), a.Stride*sizeOf[T](), &x[0], a.Cols, groups, a.ahead(0))
+	return groups * lanes()
+}
+
+func update[T Float](p *Product, b []T) {
+	if level == plain {
+		plainUpdate(p, b)
+		return
+	}
+	table, size, vector := &kernelsFor[T]().update, sizeOf[T](), lanes()
+	panels := p.Cols / PanelWidth()
+	ahead, pace := p.ahead, 0
+	if ahead == 0 {
+		ahead = uintptr(unsafe.Pointer(&p.S[0]))
+	} else {
+		pace = p.aheadBytes / (((p.Rows + vector - 1) / vector) * ((p.Cols + PanelWidth() - 1) / PanelWidth()) * p.Depth)
+	}
+	for i := 0; i < p.Rows; {
+		order := bits.Len(uint(min(p.Rows-i, vector))) - 1
+		for j := 0; j < p.Cols; {
+			vectors, count, cols, at, steps := 3, panels, panels*PanelWidth(), 0, panels
+			if j >= cols {
+				at, cols, steps = panels*p.BPanel+j-cols, min(p.Cols-j, 2*vector), 1
+				vectors, count = 1, cols
+				if cols > vector {
+					vectors, count = 2, cols-vector
+				}
+			}
+			table[order][vectors-1](&p.C[i*p.CRow+j], 8*p.CRow, &p.S[i*p.SRow], 8*p.SRow, 8*p.SDepth,
+				bytesOf(b[at:]), size*p.BDepth, size*p.BPanel, p.Depth, count, p.Alpha, ahead, pace)
+			ahead += uintptr(pace * p.Depth * steps)
+			j += cols
+		}
+		i += 1 << order
+	}
+}

@@ -1,0 +1,36 @@
+// Command gen writes the assembly of package kernel. It is a module of its own,
+// so that the library does not depend on avo. Run it by go generate in the parent directory.
+package main
+
+import (
+	"flag"
+	"log"
+
+	"github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	name := flag.String("isa", "", "AVX2 or AVX512")
+	flag.Parse()
+	set, known := map[string]isa{"AVX2": {"AVX2", 4}, "AVX512": {"AVX512", 8}}[*name]
+	if !known {
+		log.Fatal("-isa must be AVX2 or AVX512")
+	}
+	build.ConstraintExpr("!noasm")
+	set.declareMasks()
+	set.axpy()
+	for _, stored := range []element{double, single} {
+		set.dot(stored)
+		set.squares(stored)
+		set.pack(stored)
+		set.project(stored, 1)
+		set.project(stored, 2)
+	}
+	for rows := 1; rows <= set.lanes; rows *= 2 {
+		for vectors := 1; vectors <= panelVectors; vectors++ {
+			set.update(tile{rows, vectors, double})
+			set.update(tile{rows, vectors, single})
+		}
+	}
+	build.Generate()
+}

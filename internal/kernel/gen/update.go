@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// panelVectors is the width of a full tile. Narrower tiles mask their last vector.
+const panelVectors = 3
+
+// tile is a block of C that stays in registers.
+type tile struct {
+	rows, vectors int
+	stored        element // of B
+}
+
+// update adds alpha S B to count tiles of C, side by side. Entries of S are broadcast
+// and rows of B are loaded as vectors. The arguments are described in package kernel.
+func (s isa) update(t tile) {
+	s.function(fmt.Sprintf("update%dx%d%v", t.rows, t.vectors, t.stored),
+		"(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int, alpha float64, ahead uintptr, pace int)")
+	full := t.vectors == panelVectors
+	if !full {
+		s.setMask(argument("count"))
+	}
+	masked := func(v int) bool { return !full && v == t.vectors-1 }
+	factors, sDepth, bDepth := newStrided("sRow", t.rows), argument("sDepth"), argument("bDepth")
+	ahead, pace := argument("ahead"), argument("pace")
+	free := t.rows * t.vectors
+	factor := s.vector(free + t.vectors)
+
+	Label("tile")
+	sums := s.zeroed(free)
+	factors.start(inMemory("s"))
+	b, depth := argument("b"), argument("depth")
+	Label("deeper")
+	for v := range t.vectors {
+		s.load(s.vector(free+v), s.at(b, v, t.stored), t.stored, masked(v))
+	}
+	for r := range t.rows {
+		VBROADCASTSD(factors.row(r), factor)
+		for v := range t.vectors {
+			VFMADD231PD(factor, s.vector(free+v), sums[r*t.vectors+v])
+		}
+	}
+	prefetch(ahead, t.vectors*s.lanes*int(t.stored)/2)
+	ADDQ(pace, ahead)
+	factors.advance(sDepth)
+	ADDQ(bDepth, b)
+	DECQ(depth)
+	JNE(LabelRef("deeper"))
+
+	c, old := argument("c"), s.vector(free)
+	VBROADCASTSD(inMemory("alpha"), factor)
+	for i, sum := range sums {
+		v := i % t.vectors
+		if v == 0 && i > 0 {
+			ADDQ(inMemory("cRow"), c)
+		}
+		s.load(old, s.at(c, v, double), double, masked(v))
+		VFMADD213PD(old, factor, sum)
+		s.store(s.at(c, v, double), sum, masked(v))
+	}
+	if full {
+		DECQ(inMemory("count"))
+		JE(LabelRef("done"))
+		ADDQ(U32(panelVectors*s.lanes*8), inMemory("c"))
+		ADDQ(argument("bTile"), inMemory("b"))
+		JMP(LabelRef("tile"))
+		Label("done")
+	}
+	finish()
+}

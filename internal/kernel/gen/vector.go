@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const unroll = 4
+
+// dot returns the sum of x[i] y[i].
+func (s isa) dot(stored element) {
+	s.function(fmt.Sprint("dot", stored), "(x *byte, y *float64, n int) float64")
+	s.maskRemainder("n")
+	x, y, sums := argument("x"), argument("y"), s.zeroed(unroll)
+	left, right := s.vector(unroll), s.vector(unroll+1)
+	s.sweep("n", unroll, func(vectors int, masked bool) {
+		for i := range vectors {
+			s.load(left, s.at(x, i, stored), stored, masked)
+			s.load(right, s.at(y, i, double), double, masked)
+			VFMADD231PD(left, right, sums[i])
+		}
+		s.advance(x, vectors, stored)
+		s.advance(y, vectors, double)
+	})
+	s.returnTotal(sums)
+}
+
+// axpy adds alpha x to y.
+func (s isa) axpy() {
+	s.function("axpy", "(y, x *float64, n int, alpha float64)")
+	s.maskRemainder("n")
+	x, y := argument("x"), argument("y")
+	alpha, term, sum := s.vector(0), s.vector(1), s.vector(2)
+	VBROADCASTSD(inMemory("alpha"), alpha)
+	s.sweep("n", unroll, func(vectors int, masked bool) {
+		for i := range vectors {
+			s.load(term, s.at(x, i, double), double, masked)
+			s.load(sum, s.at(y, i, double), double, masked)
+			VFMADD231PD(alpha, term, sum)
+			s.store(s.at(y, i, double), sum, masked)
+		}
+		s.advance(x, vectors, double)
+		s.advance(y, vectors, double)
+	})
+	finish()
+}
+
+// squares adds x[i]^2 to y[i], and returns the sum of those squares.
+func (s isa) squares(stored element) {
+	s.function(fmt.Sprint("squares", stored), "(x *byte, y *float64, n int) float64")
+	s.maskRemainder("n")
+	x, y, sums := argument("x"), argument("y"), s.zeroed(unroll)
+	term, column := s.vector(unroll), s.vector(unroll+1)
+	s.sweep("n", unroll, func(vectors int, masked bool) {
+		for i := range vectors {
+			s.load(term, s.at(x, i, stored), stored, masked)
+			s.load(column, s.at(y, i, double), double, masked)
+			VFMADD231PD(term, term, sums[i])
+			VFMADD231PD(term, term, column)
+			s.store(s.at(y, i, double), column, masked)
+		}
+		s.advance(x, vectors, stored)
+		s.advance(y, vectors, double)
+	})
+	s.returnTotal(sums)
+}
+
+// pack writes even*x[i] + swapped*x[i+1] at even i and odd*x[i] + swapped*x[i-1] at
+// odd i, moving dst on by step bytes after each panel's width.
+func (s isa) pack(stored element) {
+	s.function(fmt.Sprint("pack", stored), "(dst *float64, step int, x *byte, n int, even, odd, swapped float64)")
+	s.maskRemainder("n")
+	dst, step, x := argument("dst"), argument("step"), argument("x")
+	straight, crossed, term, partner := s.vector(0), s.vector(1), s.vector(2), s.vector(3)
+	VBROADCASTSD(inMemory("even"), straight)
+	VBROADCASTSD(inMemory("odd"), term)
+	VUNPCKLPD(term, straight, straight)
+	VBROADCASTSD(inMemory("swapped"), crossed)
+	s.sweep("n", panelVectors, func(vectors int, masked bool) {
+		for i := range vectors {
+			s.load(term, s.at(x, i, stored), stored, masked)
+			VPERMILPD(Imm(0x55), term, partner)
+			VMULPD(straight, term, term)
+			VFMADD231PD(crossed, partner, term)
+			s.store(s.at(dst, i, double), term, masked)
+		}
+		s.advance(x, vectors, stored)
+		if vectors == panelVectors {
+			ADDQ(step, dst)
+		} else {
+			s.advance(dst, vectors, double)
+		}
+	})
+	finish()
+}
+
+func (s isa) returnTotal(sums []reg.VecPhysical) {
+	total, other := sums[0], sums[1]
+	VADDPD(sums[2], total, total)
+	VADDPD(sums[3], other, other)
+	VADDPD(other, total, total)
+	if s.wide() {
+		VEXTRACTF64X4(Imm(1), total, other.AsY())
+		VADDPD(other.AsY(), total.AsY(), total.AsY())
+	}
+	VEXTRACTF128(Imm(1), total.AsY(), other.AsX())
+	VADDPD(other.AsX(), total.AsX(), total.AsX())
+	VHADDPD(total.AsX(), total.AsX(), total.AsX())
+	VZEROUPPER()
+	Store(total.AsX(), ReturnIndex(0))
+	RET()
+}

@@ -1,0 +1,29 @@
+package kernel
+
+//go:generate go run -C gen . -isa AVX2 -pkg kernel -out ../avx2_amd64.s -stubs ../avx2_amd64.go
+//go:generate go run -C gen . -isa AVX512 -pkg kernel -out ../avx512_amd64.s -stubs ../avx512_amd64.go
+
+type instructionSet int
+
+const (
+	plain instructionSet = iota
+	avx2
+	avx512
+)
+
+// level is the widest instruction set that this processor and build allow.
+var level = detect()
+
+// Instructions names the instruction set in use.
+func Instructions() string { return [...]string{"plain Go", "AVX2", "AVX-512"}[level] }
+
+// lanes is the number of float64 values in a vector register.
+func lanes() int {
+	if level == avx512 {
+		return 8
+	}
+	return 4
+}
+
+// PanelWidth is the number of columns that Update keeps in registers: three vectors.
+func PanelWidth() int { return 3 * lanes() }

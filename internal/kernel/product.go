@@ -1,0 +1,61 @@
+package kernel
+
+// Product describes C += Alpha S B, where C is Rows x Cols and S is Rows x Depth.
+// Entry (k, j) of B is at k*BDepth + j/w*BPanel + j%w, with w = PanelWidth():
+// so BPanel is w for a matrix stored by rows, and larger for packed panels.
+type Product struct {
+	Rows, Cols, Depth int
+	Alpha             float64
+	C                 []float64
+	CRow              int
+	S                 []float64
+	SRow, SDepth      int
+	BDepth, BPanel    int
+
+	// Memory to prefetch meanwhile, if any.
+	ahead      uintptr
+	aheadBytes int
+}
+
+// Update carries out a product. It does no blocking for the caches.
+func Update[T Float](p *Product, b []T) {
+	if p.Rows == 0 || p.Cols == 0 || p.Depth == 0 {
+		return
+	}
+	// The assembly checks no bounds.
+	_ = p.C[(p.Rows-1)*p.CRow+p.Cols-1]
+	_ = p.S[(p.Rows-1)*p.SRow+(p.Depth-1)*p.SDepth]
+	_ = b[(p.Depth-1)*p.BDepth+inPanels(p.Cols-1, p.BPanel)]
+	update(p, b)
+}
+
+// inPanels is the place of column j in a row whose panels are step apart.
+func inPanels(j, step int) int {
+	if j < PanelWidth() {
+		return j
+	}
+	return j/PanelWidth()*step + j%PanelWidth()
+}
+
+// Mix maps each pair (p, q) of a row to (Even p + Swapped q, Odd q + Swapped p).
+type Mix struct{ Even, Odd, Swapped float64 }
+
+// Times is the Mix that multiplies by alpha.
+func Times(alpha float64) Mix { return Mix{Even: alpha, Odd: alpha} }
+
+// ConjugateTimes is the Mix that conjugates complex entries and multiplies them by re + i im.
+func ConjugateTimes(re, im float64) Mix { return Mix{Even: re, Odd: -re, Swapped: im} }
+
+// Pack writes the mixed row x into panels that are step apart.
+func Pack[T Float](dst []float64, step int, x []T, mix Mix) {
+	if len(x) > 0 {
+		_ = dst[inPanels(len(x)-1, step)]
+		pack(dst, step, x, mix)
+	}
+}
+
+// ScaleTo sets dst to alpha x.
+func ScaleTo[T Float](dst []float64, alpha float64, x []T) { Pack(dst, PanelWidth(), x, Times(alpha)) }
+
+// AddSquares adds the square of each entry of x to columns, and returns their sum.
+func AddSquares[T Float](columns []float64, x []T) float64 { return squares(columns[:len(x)], x) }
