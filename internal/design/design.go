@@ -26,6 +26,7 @@ type Design struct {
 	passes *int
 	pool   *parallel.Pool
 	pass   pass
+	gram   gram
 }
 
 // source is what the forks of a design share.
@@ -60,7 +61,7 @@ func (s *source) newDesign(cfg Config, passes *int) *Design {
 }
 
 // Close frees the design's buffers. Its threads end by themselves when idle.
-func (d *Design) Close() { d.pass = pass{} }
+func (d *Design) Close() { d.pass, d.gram = pass{}, gram{} }
 
 // Fork returns a design with its own buffers and pass count, and the same caches.
 // Forks may run at the same time only if Ranks().Size() is 1.

@@ -1,36 +1,145 @@
 package design
 
-import "github.com/anchored/anchored/internal/kernel"
+import (
+	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/linalg"
+	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/parallel"
+)
+
+// smallGram is the largest Len at which each shard sums a Gram matrix of its own.
+// Above it, threads share out the entries of one.
+const smallGram = 256
+
+// gram holds the arguments of the call of Gram in progress.
+type gram struct {
+	dst, weights []float64
+	method       gramMethod
+	parts        int
+	runPart      func(i int)
+}
+
+// gramMethod is a way to sum over equations.
+type gramMethod int
+
+const (
+	byFactors   gramMethod = iota // W = sum of v v^T, and each v gives a row for Syrk
+	byPlainRows                   // W is a multiple of the identity
+	byPairs                       // several units and few columns
+	byEntries                     // sparse rows
+)
+
+// gramScratch belongs to one shard.
+type gramScratch struct {
+	sum, row, mixed, sums, block, factors []float64
+	places                                []int
+}
 
 // Gram sets the lower triangle of dst, which is Len x Len by rows, to the sum over
 // all ranks of A_m^T W_m A_m. weights holds the positive semidefinite blocks W_m,
 // Rows x Width x Width, or is nil for identities. The upper triangle is scratch.
 func (d *Design) Gram(dst, weights []float64) {
-	n, w := d.Len(), d.Width()
-	clear(dst[:n*n])
-	if d.stored == nil {
+	n := d.Len()
+	dst = dst[:n*n]
+	clear(dst)
+	switch {
+	case weights == nil && d.Width() > d.shape.Parts():
+		d.gramOfIdentity(dst)
+	case d.stored == nil:
 		d.gramByProducts(dst, weights)
+	default:
+		d.gramByRows(dst, weights)
+		d.sumLower(dst)
+	}
+}
+
+func (d *Design) gramByRows(dst, weights []float64) {
+	g, shards := &d.gram, d.prepare().shards
+	if g.runPart == nil {
+		g.runPart = d.runGramPart
+	}
+	g.dst, g.weights, g.method, g.parts = dst, weights, d.chooseGramMethod(weights), len(shards)
+	if d.Len() > smallGram && g.method != byPairs {
+		g.parts = 1
+	}
+	d.pool.Run(g.parts, g.runPart)
+	for i := 1; i < g.parts; i++ {
+		kernel.Axpy(dst, 1, shards[i].gram.sum)
+	}
+	if g.method == byPlainRows && d.IsComplex() {
+		complexGramFromParts(dst, d.Len())
+	}
+	g.dst, g.weights = nil, nil
+}
+
+func (d *Design) chooseGramMethod(weights []float64) gramMethod {
+	_, sparse := d.stored.(*matrix.Sparse)
+	switch {
+	case sparse && d.cfg.Group == 1 && d.stored.RowBytes() < 2*d.shape.RealCols():
+		return byEntries // under a sixth of the entries are stored
+	case d.Width() == 1 || d.Width() == 2 && d.IsComplex() && isotropic(weights):
+		return byPlainRows
+	case d.cfg.Group == 1 && !d.IsComplex() && d.shape.Cols <= 64 && d.Len() <= 4*smallGram:
+		return byPairs
+	default:
+		return byFactors
+	}
+}
+
+func isotropic(weights []float64) bool {
+	for ; len(weights) >= 4; weights = weights[4:] {
+		if weights[0] != weights[3] || weights[2] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *Design) runGramPart(i int) {
+	g, s, sum := &d.gram, &d.pass.shards[i], d.gram.dst
+	if i > 0 {
+		sum = grow(&s.gram.sum, len(sum))
+		clear(sum)
+	}
+	grow(&s.gram.row, d.shape.RealCols())
+	lo, hi := parallel.Split(d.Rows(), g.parts, i)
+	switch g.method {
+	case byEntries:
+		d.addEntries(sum, s, lo, hi)
+	case byPairs:
+		d.addPairs(sum, s, lo, hi)
+	default:
+		threads := d.cfg.Threads
+		if g.parts > 1 {
+			threads = 1
+		}
+		outer := linalg.NewOuterSum(sum, d.Len(), threads)
+		if g.method == byPlainRows {
+			d.addPlainRows(&outer, s, lo, hi)
+		} else {
+			d.addFactors(&outer, s, lo, hi)
+		}
+		outer.Close()
+	}
+}
+
+// gramOfIdentity repeats the operator's own Gram matrix for each unit.
+func (d *Design) gramOfIdentity(dst []float64) {
+	n, parts, units := d.shape.RealCols(), d.shape.Parts(), d.cfg.Units
+	if units == 1 {
+		d.With(1, 1).Gram(dst, nil)
 		return
 	}
-	rows, mixed := make([]float64, w*n), make([]float64, n)
-	for m := range d.Rows() {
-		for c := range w {
-			d.Row(rows[c*n:], m, c)
-		}
-		for c := range w {
-			copy(mixed, rows[c*n:])
-			if weights != nil {
-				clear(mixed)
-				kernel.Accumulate(mixed, rows, weights[(m*w+c)*w:][:w], n, 1)
-			}
-			for i, v := range mixed {
-				if v != 0 {
-					kernel.Axpy(dst[i*n:], v, rows[c*n:][:i+1])
-				}
+	single := make([]float64, n*n)
+	d.With(1, 1).Gram(single, nil)
+	place := func(j, unit int) int { return (j/parts*units+unit)*parts + j%parts }
+	for unit := range units {
+		for i := range n {
+			for j, v := range single[i*n:][:i+1] {
+				dst[place(i, unit)*d.Len()+place(j, unit)] = v
 			}
 		}
 	}
-	d.Sum(dst[:n*n])
 }
 
 // gramByProducts finds each row of the Gram matrix with one pass.

@@ -42,7 +42,9 @@ type pass struct {
 type shard struct {
 	lo, hi        int
 	z, grad, sums []float64
+	stored        matrix.Stored
 	worker        matrix.FrameWorker
+	gram          gramScratch
 }
 
 // Pass computes z = A x, lets f turn z into u, and sets grad to A^T u, reading
@@ -56,8 +58,7 @@ func (d *Design) Pass(grad, sums, x []float64, f RowFunc) {
 		*d.passes++
 	}
 	if x != nil && d.stored != nil && d.vectors() > 1 {
-		p.x = grow(&p.spread, d.vectors()*d.shape.RealCols())
-		d.shape.Spread(p.x, x, d.cfg.Units)
+		p.x = d.shape.Spread(grow(&p.spread, 2*d.Len()), x, d.cfg.Units)
 	}
 	if x != nil && d.isOpaque() {
 		d.applyOpaque(p.whole, x)
@@ -144,6 +145,7 @@ func (d *Design) shardStored() {
 	p.tile = min(p.tile, max(tileBytes/(d.stored.RowBytes()*d.cfg.Group)&^7, 8))
 	d.cut(d.stored.RowBytes() * d.shape.Rows * (1 + d.vectors()/4))
 	for i := range p.shards {
+		p.shards[i].stored = matrix.Reader(d.stored)
 		grow(&p.shards[i].z, p.tile*d.Width())
 		grow(&p.shards[i].grad, d.vectors()*d.shape.RealCols())
 	}
@@ -160,13 +162,13 @@ func (d *Design) runStored(i int) {
 		hi := min(lo+p.tile, s.hi)
 		z := s.z[:(hi-lo)*group*vectors]
 		if p.x != nil {
-			d.stored.Project(z, p.x, lo*group, hi*group, vectors)
+			s.stored.Project(z, p.x, lo*group, hi*group, vectors)
 		}
 		if p.f != nil {
 			p.f(lo, hi, z, s.sums)
 		}
 		if p.adjoint {
-			d.stored.Accumulate(s.grad, z, lo*group, hi*group, vectors)
+			s.stored.Accumulate(s.grad, z, lo*group, hi*group, vectors)
 		}
 	}
 }

@@ -70,3 +70,18 @@ func (d *Design) sumBoth(first, second []float64) {
 	d.ranks.Sum(message)
 	copy(second, message[copy(first, message):])
 }
+
+// sumLower sums a lower triangle over the ranks, packed in place for the exchange.
+func (d *Design) sumLower(a []float64) {
+	if d.ranks.Size() == 1 {
+		return
+	}
+	n := d.Len()
+	for i := range n {
+		copy(a[i*(i+1)/2:], a[i*n:][:i+1])
+	}
+	d.ranks.Sum(a[:n*(n+1)/2])
+	for i := n - 1; i > 0; i-- {
+		copy(a[i*n:], a[i*(i+1)/2:][:i+1])
+	}
+}

@@ -12,12 +12,11 @@ func (d *Design) Row(dst []float64, m, c int) {
 		u[m*d.Width()+c] = 0
 		return
 	}
+	row := d.prepare().shards[0].stored.View(r, grow(&d.pass.unitIn, d.shape.RealCols()))
 	if d.vectors() == 1 {
-		d.stored.Row(dst, r)
+		copy(dst, row)
 		return
 	}
-	row := grow(&d.pass.unitIn, d.shape.RealCols())
-	d.stored.Row(row, r)
 	clear(dst[:d.Len()])
 	for j := 0; j < len(row); j += parts {
 		at := j*units + unit*parts

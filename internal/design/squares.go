@@ -74,9 +74,7 @@ func (d *Design) CheckFinite() error {
 		if square <= math.MaxFloat64 {
 			continue
 		}
-		row := make([]float64, d.shape.RealCols())
-		d.stored.Row(row, r)
-		for j, v := range row {
+		for j, v := range d.stored.View(r, make([]float64, d.shape.RealCols())) {
 			if math.IsNaN(v) || math.IsInf(v, 0) {
 				return fault.Inputf("the design holds %v at row %d, column %d (counted from 1): mend it or leave the row out",
 					v, d.firstRow+r+1, j/d.shape.Parts()+1)
@@ -109,7 +107,7 @@ func (d *Design) storedSquares() squares {
 	rows := make([]float64, d.Rows())
 	parallel.For(d.cfg.Threads, len(shards), func(i int) {
 		s := shards[i]
-		matrix.AddSquares(d.stored, rows[s.lo:s.hi], s.grad[:n], s.lo)
+		matrix.AddSquares(s.stored, rows[s.lo:s.hi], s.grad[:n], s.lo)
 	})
 	columns := make([]float64, d.shape.Cols)
 	for _, s := range shards {

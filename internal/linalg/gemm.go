@@ -1,6 +1,8 @@
 // Package linalg holds the dense products, factorisations and Krylov methods that the solvers share.
 package linalg
 
+import "github.com/anchored/anchored/internal/kernel"
+
 // Matrix views a slice as a matrix: entry (i, j) is Data[i*RowStride+j*ColStride].
 type Matrix struct {
 	Data                 []float64
@@ -23,23 +25,38 @@ func (a Matrix) Block(i, j, rows, cols int) Matrix {
 
 // Gemm adds alpha a b to c, whose ColStride must be 1.
 func Gemm(c Matrix, alpha float64, a, b Matrix, threads int) {
-	multiply(c, alpha, a, b, false, threads)
+	if b.ColStride == 1 && (c.Rows <= 16 || b.Rows*b.Cols <= 2048) {
+		// Packing would cost more than it saves.
+		kernel.Update(&kernel.Product{
+			Rows: c.Rows, Cols: c.Cols, Depth: a.Cols, Alpha: alpha, C: c.Data, CRow: c.RowStride,
+			S: a.Data, SRow: a.RowStride, SDepth: a.ColStride, BDepth: b.RowStride, BPanel: kernel.PanelWidth(),
+		}, b.Data)
+		return
+	}
+	w := borrow(threads)
+	defer w.release()
+	const side = 8 * blockCols
+	for k := 0; k < a.Cols; k += blockDepth {
+		depth := min(blockDepth, a.Cols-k)
+		for j := 0; j < c.Cols; j += side {
+			w.right.fill(b.Block(k, j, depth, min(side, c.Cols-j)))
+			for i := 0; i < c.Rows; i += side {
+				w.left.fill(a.Block(i, k, min(side, c.Rows-i), depth).T())
+				w.multiply(c.Block(i, j, w.left.cols, w.right.cols), alpha, &w.left, depth)
+			}
+		}
+	}
 }
 
 // Syrk adds alpha a a^T to the lower triangle of c, whose ColStride must be 1.
 // The upper triangle is scratch.
 func Syrk(c Matrix, alpha float64, a Matrix, threads int) {
-	multiply(c, alpha, a, a.T(), true, threads)
-}
-
-func multiply(c Matrix, alpha float64, a, b Matrix, _ bool, _ int) {
-	for i := range c.Rows {
-		for k := range a.Cols {
-			v := alpha * a.Data[i*a.RowStride+k*a.ColStride]
-			for j := range c.Cols {
-				c.Data[i*c.RowStride+j] += v * b.Data[k*b.RowStride+j*b.ColStride]
-			}
-		}
+	w := borrow(threads)
+	defer w.release()
+	for k := 0; k < a.Cols; k += blockDepth {
+		depth := min(blockDepth, a.Cols-k)
+		w.right.fill(a.Block(0, k, a.Rows, depth).T())
+		w.multiply(c, alpha, &w.right, depth)
 	}
 }
 

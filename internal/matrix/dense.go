@@ -20,22 +20,32 @@ func (a *Dense[T]) Adjoint(dst, u []float64) { a.adjoint(a, dst, u) }
 
 // Project implements Stored.
 func (a *Dense[T]) Project(z, x []float64, lo, hi, vectors int) {
-	kernel.Project(z, a.rows(lo, hi), x, a.RealCols(), vectors)
+	if vectors > 2 {
+		a.block(lo, hi).Multiply(z, x, vectors)
+	} else {
+		a.block(lo, hi).Project(z, x, vectors)
+	}
 }
 
 // Accumulate implements Stored.
 func (a *Dense[T]) Accumulate(g, u []float64, lo, hi, vectors int) {
-	kernel.Accumulate(g, a.rows(lo, hi), u, a.RealCols(), vectors)
+	a.block(lo, hi).Accumulate(g, 1, u, vectors)
 }
 
-// Row implements Stored.
-func (a *Dense[T]) Row(dst []float64, r int) {
-	for j, v := range a.rows(r, r+1) {
-		dst[j] = float64(v)
+// View implements Stored.
+func (a *Dense[T]) View(r int, scratch []float64) []float64 {
+	row := a.block(r, r+1).Data
+	if direct, ok := any(row).([]float64); ok {
+		return direct
 	}
+	kernel.ScaleTo(scratch, 1, row)
+	return scratch[:len(row)]
 }
 
 // RowBytes implements Stored.
 func (a *Dense[T]) RowBytes() int { return a.RealCols() * int(unsafe.Sizeof(T(0))) }
 
-func (a *Dense[T]) rows(lo, hi int) []T { return a.Data[lo*a.RealCols() : hi*a.RealCols()] }
+func (a *Dense[T]) block(lo, hi int) kernel.Block[T] {
+	n := a.RealCols()
+	return kernel.Block[T]{Data: a.Data[lo*n : hi*n], Rows: hi - lo, Cols: n, Stride: n}
+}

@@ -31,12 +31,13 @@ func (s Shape) RealCols() int { return s.Cols * s.Parts() }
 // one with two vectors (see Shape.Spread), so one set of kernels serves real,
 // complex and K-unit designs.
 type Stored interface {
-	// Project sets z[(r-lo)*vectors+v] to the inner product of row r and row v of x, for lo <= r < hi.
+	// Project sets z[(r-lo)*vectors+v] to the inner product of row r and vector v, for
+	// lo <= r < hi. One or two vectors lie end to end in x; more are its columns.
 	Project(z, x []float64, lo, hi, vectors int)
 	// Accumulate adds u[(r-lo)*vectors+v] times row r to row v of g, for lo <= r < hi.
 	Accumulate(g, u []float64, lo, hi, vectors int)
-	// Row copies row r to dst.
-	Row(dst []float64, r int)
+	// View returns row r, for reading until the next call. It may use scratch, which holds a row.
+	View(r int, scratch []float64) []float64
 	// RowBytes is the mean storage of a row.
 	RowBytes() int
 }
@@ -67,27 +68,35 @@ type Bracketed interface {
 	EndPass(grad []float64)
 }
 
-// Spread turns x, which is N x units by rows, into the vectors that
-// Stored.Project needs to give A x. dst holds units*Parts rows of RealCols.
-func (s Shape) Spread(dst, x []float64, units int) {
+// Spread returns x, which is N x units by rows, as the vectors that Stored.Project
+// needs to give A x. It may put them in scratch, which is twice as long as x.
+func (s Shape) Spread(scratch, x []float64, units int) []float64 {
 	n := s.RealCols()
-	for k := range units {
-		if !s.Complex {
-			for j := range n {
-				dst[k*n+j] = x[j*units+k]
-			}
-			continue
-		}
-		forReal, forImag := dst[2*k*n:][:n], dst[(2*k+1)*n:][:n]
+	switch {
+	case s.Complex && units == 1:
 		for j := 0; j < n; j += 2 {
-			re, im := x[j*units+2*k], x[j*units+2*k+1]
-			forReal[j], forReal[j+1] = re, -im
-			forImag[j], forImag[j+1] = im, re
+			scratch[j], scratch[j+1] = x[j], -x[j+1]
+			scratch[n+j], scratch[n+j+1] = x[j+1], x[j]
 		}
+	case s.Complex:
+		for j := 0; j < n; j += 2 {
+			entries, byReal, byImag := x[j*units:][:2*units], scratch[2*j*units:], scratch[2*(j+1)*units:]
+			for k := 0; k < len(entries); k += 2 {
+				byReal[k], byReal[k+1] = entries[k], entries[k+1]
+				byImag[k], byImag[k+1] = -entries[k+1], entries[k]
+			}
+		}
+	case units == 2:
+		for j := range n {
+			scratch[j], scratch[n+j] = x[2*j], x[2*j+1]
+		}
+	default:
+		return x
 	}
+	return scratch
 }
 
-// Collect is the transpose of Spread: it turns the sums of Stored.Accumulate into A^H u.
+// Collect turns the sums of Stored.Accumulate into A^H u, which is N x units by rows.
 func (s Shape) Collect(dst, g []float64, units int) {
 	n := s.RealCols()
 	for k := range units {
@@ -107,9 +116,7 @@ func (s Shape) Collect(dst, g []float64, units int) {
 
 func (s Shape) apply(a Stored, dst, x []float64) {
 	if s.Complex {
-		spread := make([]float64, 2*s.RealCols())
-		s.Spread(spread, x, 1)
-		x = spread
+		x = s.Spread(make([]float64, 2*s.RealCols()), x, 1)
 	}
 	a.Project(dst, x, 0, s.Rows, s.Parts())
 }

@@ -55,14 +55,17 @@ func (a *Sparse) Adjoint(dst, u []float64) { a.adjoint(a, dst, u) }
 
 // Project implements Stored.
 func (a *Sparse) Project(z, x []float64, lo, hi, vectors int) {
-	n := a.RealCols()
+	apart, step := a.RealCols(), 1
+	if vectors > 2 {
+		apart, step = 1, vectors
+	}
 	for v := range vectors {
-		vector := x[v*n:][:n]
+		vector := x[v*apart:]
 		for r := lo; r < hi; r++ {
 			columns, values := a.Entries(r)
 			var sum float64
 			for i, value := range values[:len(columns)] {
-				sum += value * vector[columns[i]]
+				sum += value * vector[int(columns[i])*step]
 			}
 			z[(r-lo)*vectors+v] = sum
 		}
@@ -87,13 +90,15 @@ func (a *Sparse) Accumulate(g, u []float64, lo, hi, vectors int) {
 	}
 }
 
-// Row implements Stored.
-func (a *Sparse) Row(dst []float64, r int) {
-	clear(dst[:a.RealCols()])
+// View implements Stored.
+func (a *Sparse) View(r int, scratch []float64) []float64 {
+	row := scratch[:a.RealCols()]
+	clear(row)
 	columns, values := a.Entries(r)
 	for i, j := range columns {
-		dst[j] = values[i]
+		row[j] = values[i]
 	}
+	return row
 }
 
 // RowBytes implements Stored.

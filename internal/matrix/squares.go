@@ -1,5 +1,7 @@
 package matrix
 
+import "github.com/anchored/anchored/internal/kernel"
+
 // AddSquares sets rows to the squared norms of a's rows from first on, and adds
 // the squares of their entries to columns, which has a place for each real of a row.
 func AddSquares(a Stored, rows, columns []float64, first int) {
@@ -14,14 +16,8 @@ func AddSquares(a Stored, rows, columns []float64, first int) {
 		}
 		return
 	}
-	row := make([]float64, len(columns))
+	scratch := make([]float64, len(columns))
 	for r := range rows {
-		a.Row(row, first+r)
-		var sum float64
-		for j, v := range row {
-			sum += v * v
-			columns[j] += v * v
-		}
-		rows[r] = sum
+		rows[r] = kernel.AddSquares(columns, a.View(first+r, scratch))
 	}
 }
