@@ -1,5 +1,7 @@
 package fft
 
+//go:generate go run -C ../kernel/gen ./fft -pkg fft -out ../../fft/kernels_amd64.s -stubs ../../fft/kernels_amd64.go
+
 import "math"
 
 // kernels are the inner loops, for one kind of processor.
