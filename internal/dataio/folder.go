@@ -1,0 +1,115 @@
+package dataio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func init() {
+	Register(Format{Name: "folder of frames", Match: func(src *Source) bool { return src.IsDir }, Open: openFolder})
+}
+
+// frameExtensions are the kinds of file that a folder may hold its frames in.
+// Only the first kind that is present is read, so that a table of windows or a
+// mask may lie beside the pictures.
+var frameExtensions = [][]string{{".png", ".tif", ".tiff"}, {".npy"}}
+
+// FrameFiles lists the frames in a folder in natural order, where frame2 comes
+// before frame10. Hidden files and those of other kinds are left out.
+func FrameFiles(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range frameExtensions {
+		var names []string
+		for _, e := range entries {
+			if !e.IsDir() && !strings.HasPrefix(e.Name(), ".") && slices.Contains(kind, extension(e.Name())) {
+				names = append(names, e.Name())
+			}
+		}
+		slices.SortStableFunc(names, compareNaturally)
+		for i, name := range names {
+			names[i] = filepath.Join(folder, name)
+		}
+		if names != nil {
+			return names, nil
+		}
+	}
+	return nil, errors.New("it is a folder with no .png, .tif or .npy frames in it; name a file")
+}
+
+var digitsOrText = regexp.MustCompile(`\d+|\D+`)
+
+func compareNaturally(a, b string) int {
+	words := func(name string) []string {
+		return digitsOrText.FindAllString(strings.ToLower(strings.TrimSuffix(name, filepath.Ext(name))), -1)
+	}
+	isNumber := func(word string) bool { return '0' <= word[0] && word[0] <= '9' }
+	return slices.CompareFunc(words(a), words(b), func(p, q string) int {
+		if !isNumber(p) || !isNumber(q) {
+			return cmp.Compare(p, q)
+		}
+		p, q = strings.TrimLeft(p, "0"), strings.TrimLeft(q, "0")
+		return cmp.Or(cmp.Compare(len(p), len(q)), cmp.Compare(p, q))
+	})
+}
+
+// openFolder stacks a folder's frames, with the frame index first.
+func openFolder(src *Source) ([]Entry, error) {
+	files, err := FrameFiles(src.Path)
+	if err != nil {
+		return nil, err
+	}
+	var first Entry
+	for i, file := range files {
+		f, err := Open(file, Options{})
+		if err != nil {
+			return nil, err
+		}
+		entry, err := f.choose()
+		f.Close()
+		if i == 0 {
+			first = entry
+		}
+		switch {
+		case err != nil:
+			return nil, f.source.blame(err)
+		case len(entry.Shape) != 2:
+			return nil, fmt.Errorf("%s is %s, and each file in a folder of frames must be one picture; name one file, or move this one out",
+				filepath.Base(file), ShapeText(entry.Shape))
+		case !slices.Equal(entry.Shape, first.Shape) || entry.Complex != first.Complex:
+			return nil, errUnequalFrames(fmt.Sprintf("frame %d (%s)", i+1, filepath.Base(file)), entry.Shape, filepath.Base(files[0]), first.Shape)
+		}
+	}
+	stack := Entry{Type: first.Type, Shape: slices.Concat([]int{len(files)}, first.Shape), Complex: first.Complex}
+	stack.Load = func() (*Array, error) { return loadFrames(files, stack, src.options) }
+	return []Entry{stack}, nil
+}
+
+func loadFrames(files []string, stack Entry, opt Options) (*Array, error) {
+	a, err := newDense(stack.Shape, stack.Complex, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, file := range files {
+		frame, err := Read(file, opt)
+		if err != nil {
+			return nil, err
+		}
+		values, err := frame.Dense()
+		if err != nil {
+			return nil, err
+		}
+		copy(a.Data[i*len(a.Data)/len(files):], values)
+		// What is noted of the first frame would only be repeated for the others.
+		opt.Note = nil
+	}
+	return a, nil
+}
