@@ -136,11 +136,13 @@ func TestForksTakeTurnsAtAUsersOperator(t *testing.T) {
 }
 
 func TestCheckFiniteNamesTheEntry(t *testing.T) {
-	f := newFixture(matrix.Shape{Rows: 9, Cols: 4, Complex: true}, Config{1, 1, 1}, 1)
-	f.entries[6*8+5] = math.Inf(-1)
-	err := New(f.operators(0, 9)["dense"], f.cfg).CheckFinite()
-	if !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), "row 7, column 3") {
-		t.Errorf("got %v", err)
+	f := newFixture(matrix.Shape{Rows: 9, Cols: 4}, Config{1, 1, 1}, 1)
+	f.entries[6*4+3] = math.Inf(-1)
+	for name, op := range f.operators(0, 9) {
+		err := New(op, f.cfg).CheckFinite()
+		if name != "opaque" && (!errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), "-Inf at row 7, column 4")) {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 

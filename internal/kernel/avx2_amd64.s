@@ -28,9 +28,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTSD alpha+24(FP), Y0
 	MOVQ         n+16(FP), DX
 	CMPQ         DX, $0x10
-	JL           unrolledDone
+	JL           entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VMOVUPD     (AX), Y1
 	VMOVUPD     (CX), Y2
 	VFMADD231PD Y0, Y1, Y2
@@ -51,13 +51,13 @@ unrolled:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x04
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VMOVUPD     (AX), Y1
 	VMOVUPD     (CX), Y2
 	VFMADD231PD Y0, Y1, Y2
@@ -66,11 +66,11 @@ single:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMASKMOVPD  (AX), Y15, Y1
 	VMASKMOVPD  (CX), Y15, Y2
 	VFMADD231PD Y0, Y1, Y2
@@ -78,7 +78,7 @@ singleDone:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 
-swept:
+entriesEnd:
 	VZEROUPPER
 	RET
 
@@ -99,9 +99,9 @@ TEXT ·dotF64AVX2(SB), NOSPLIT, $0-32
 	VXORPD  Y3, Y3, Y3
 	MOVQ    n+16(FP), DX
 	CMPQ    DX, $0x10
-	JL      unrolledDone
+	JL      entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -118,13 +118,13 @@ unrolled:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x04
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -132,18 +132,18 @@ single:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMASKMOVPD  (AX), Y15, Y4
 	VMASKMOVPD  (CX), Y15, Y5
 	VFMADD231PD Y4, Y5, Y0
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 
-swept:
+entriesEnd:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -171,9 +171,9 @@ TEXT ·squaresF64AVX2(SB), NOSPLIT, $0-32
 	VXORPD  Y3, Y3, Y3
 	MOVQ    n+16(FP), DX
 	CMPQ    DX, $0x10
-	JL      unrolledDone
+	JL      entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y4, Y0
@@ -198,13 +198,13 @@ unrolled:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x04
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y4, Y0
@@ -214,11 +214,11 @@ single:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMASKMOVPD  (AX), Y15, Y4
 	VMASKMOVPD  (CX), Y15, Y5
 	VFMADD231PD Y4, Y4, Y0
@@ -227,7 +227,7 @@ singleDone:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 
-swept:
+entriesEnd:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -254,60 +254,110 @@ TEXT ·packF64AVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD odd+40(FP), Y2
 	VUNPCKLPD    Y2, Y0, Y0
 	VBROADCASTSD swapped+48(FP), Y1
+	CMPQ         swapped+48(FP), $0x00
+	JNE          cross
 	MOVQ         n+24(FP), BX
 	CMPQ         BX, $0x0c
-	JL           unrolledDone
+	JL           straightUnrolledDone
 
-unrolled:
+straightUnrolled:
+	VMOVUPD (DX), Y2
+	VMULPD  Y0, Y2, Y3
+	VMOVUPD Y3, (AX)
+	VMOVUPD 32(DX), Y2
+	VMULPD  Y0, Y2, Y3
+	VMOVUPD Y3, 32(AX)
+	VMOVUPD 64(DX), Y2
+	VMULPD  Y0, Y2, Y3
+	VMOVUPD Y3, 64(AX)
+	ADDQ    $0x00000060, DX
+	ADDQ    CX, AX
+	SUBQ    $0x0c, BX
+	CMPQ    BX, $0x0c
+	JGE     straightUnrolled
+
+straightUnrolledDone:
+	CMPQ BX, $0x04
+	JL   straightSingleDone
+
+straightSingle:
+	VMOVUPD (DX), Y2
+	VMULPD  Y0, Y2, Y3
+	VMOVUPD Y3, (AX)
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x04, BX
+	CMPQ    BX, $0x04
+	JGE     straightSingle
+
+straightSingleDone:
+	TESTQ      BX, BX
+	JE         straightEnd
+	VMASKMOVPD (DX), Y15, Y2
+	VMULPD     Y0, Y2, Y3
+	VMASKMOVPD Y3, Y15, (AX)
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000020, AX
+
+straightEnd:
+	VZEROUPPER
+	RET
+
+cross:
+	MOVQ n+24(FP), BX
+	CMPQ BX, $0x0c
+	JL   crossedUnrolledDone
+
+crossedUnrolled:
 	VMOVUPD     (DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, (AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (AX)
 	VMOVUPD     32(DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, 32(AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, 32(AX)
 	VMOVUPD     64(DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, 64(AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, 64(AX)
 	ADDQ        $0x00000060, DX
 	ADDQ        CX, AX
 	SUBQ        $0x0c, BX
 	CMPQ        BX, $0x0c
-	JGE         unrolled
+	JGE         crossedUnrolled
 
-unrolledDone:
+crossedUnrolledDone:
 	CMPQ BX, $0x04
-	JL   singleDone
+	JL   crossedSingleDone
 
-single:
+crossedSingle:
 	VMOVUPD     (DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, (AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (AX)
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         single
+	JGE         crossedSingle
 
-singleDone:
+crossedSingleDone:
 	TESTQ       BX, BX
-	JE          swept
+	JE          crossedEnd
 	VMASKMOVPD  (DX), Y15, Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMASKMOVPD  Y2, Y15, (AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMASKMOVPD  Y3, Y15, (AX)
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000020, AX
 
-swept:
+crossedEnd:
 	VZEROUPPER
 	RET
 
@@ -338,9 +388,9 @@ group:
 	MOVQ   BX, R10
 	MOVQ   n+32(FP), R11
 	CMPQ   R11, $0x04
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R9), Y4
 	VMOVUPD     (SI), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -356,11 +406,11 @@ single:
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x04, R11
 	CMPQ        R11, $0x04
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R11, R11
-	JE          swept
+	JE          columnsEnd
 	VMASKMOVPD  (R9), Y15, Y4
 	VMASKMOVPD  (SI), Y15, Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -375,7 +425,7 @@ singleDone:
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, R9
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y5
 	VUNPCKLPD  Y1, Y0, Y0
 	VADDPD     Y5, Y0, Y0
@@ -425,9 +475,9 @@ group:
 	MOVQ   BX, R11
 	MOVQ   n+32(FP), R12
 	CMPQ   R12, $0x04
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (R10)(SI*8), Y9
 	VMOVUPD     (DI), Y10
@@ -448,11 +498,11 @@ single:
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x04, R12
 	CMPQ        R12, $0x04
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R12, R12
-	JE          swept
+	JE          columnsEnd
 	VMASKMOVPD  (R10), Y15, Y8
 	VMASKMOVPD  (R10)(SI*8), Y15, Y9
 	VMASKMOVPD  (DI), Y15, Y10
@@ -472,7 +522,7 @@ singleDone:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R10
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y10
 	VUNPCKLPD  Y1, Y0, Y0
 	VADDPD     Y10, Y0, Y0
@@ -518,9 +568,9 @@ TEXT ·dotF32AVX2(SB), NOSPLIT, $0-32
 	VXORPD  Y3, Y3, Y3
 	MOVQ    n+16(FP), DX
 	CMPQ    DX, $0x10
-	JL      unrolledDone
+	JL      entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VCVTPS2PD   (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -537,13 +587,13 @@ unrolled:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x04
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VCVTPS2PD   (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -551,11 +601,11 @@ single:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMASKMOVPS  (AX), X14, X4
 	VCVTPS2PD   X4, Y4
 	VMASKMOVPD  (CX), Y15, Y5
@@ -563,7 +613,7 @@ singleDone:
 	ADDQ        $0x00000010, AX
 	ADDQ        $0x00000020, CX
 
-swept:
+entriesEnd:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -591,9 +641,9 @@ TEXT ·squaresF32AVX2(SB), NOSPLIT, $0-32
 	VXORPD  Y3, Y3, Y3
 	MOVQ    n+16(FP), DX
 	CMPQ    DX, $0x10
-	JL      unrolledDone
+	JL      entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VCVTPS2PD   (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y4, Y0
@@ -618,13 +668,13 @@ unrolled:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x04
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VCVTPS2PD   (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y4, Y0
@@ -634,11 +684,11 @@ single:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMASKMOVPS  (AX), X14, X4
 	VCVTPS2PD   X4, Y4
 	VMASKMOVPD  (CX), Y15, Y5
@@ -648,7 +698,7 @@ singleDone:
 	ADDQ        $0x00000010, AX
 	ADDQ        $0x00000020, CX
 
-swept:
+entriesEnd:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -675,61 +725,112 @@ TEXT ·packF32AVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD odd+40(FP), Y2
 	VUNPCKLPD    Y2, Y0, Y0
 	VBROADCASTSD swapped+48(FP), Y1
+	CMPQ         swapped+48(FP), $0x00
+	JNE          cross
 	MOVQ         n+24(FP), BX
 	CMPQ         BX, $0x0c
-	JL           unrolledDone
+	JL           straightUnrolledDone
 
-unrolled:
+straightUnrolled:
+	VCVTPS2PD (DX), Y2
+	VMULPD    Y0, Y2, Y3
+	VMOVUPD   Y3, (AX)
+	VCVTPS2PD 16(DX), Y2
+	VMULPD    Y0, Y2, Y3
+	VMOVUPD   Y3, 32(AX)
+	VCVTPS2PD 32(DX), Y2
+	VMULPD    Y0, Y2, Y3
+	VMOVUPD   Y3, 64(AX)
+	ADDQ      $0x00000030, DX
+	ADDQ      CX, AX
+	SUBQ      $0x0c, BX
+	CMPQ      BX, $0x0c
+	JGE       straightUnrolled
+
+straightUnrolledDone:
+	CMPQ BX, $0x04
+	JL   straightSingleDone
+
+straightSingle:
+	VCVTPS2PD (DX), Y2
+	VMULPD    Y0, Y2, Y3
+	VMOVUPD   Y3, (AX)
+	ADDQ      $0x00000010, DX
+	ADDQ      $0x00000020, AX
+	SUBQ      $0x04, BX
+	CMPQ      BX, $0x04
+	JGE       straightSingle
+
+straightSingleDone:
+	TESTQ      BX, BX
+	JE         straightEnd
+	VMASKMOVPS (DX), X14, X2
+	VCVTPS2PD  X2, Y2
+	VMULPD     Y0, Y2, Y3
+	VMASKMOVPD Y3, Y15, (AX)
+	ADDQ       $0x00000010, DX
+	ADDQ       $0x00000020, AX
+
+straightEnd:
+	VZEROUPPER
+	RET
+
+cross:
+	MOVQ n+24(FP), BX
+	CMPQ BX, $0x0c
+	JL   crossedUnrolledDone
+
+crossedUnrolled:
 	VCVTPS2PD   (DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, (AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (AX)
 	VCVTPS2PD   16(DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, 32(AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, 32(AX)
 	VCVTPS2PD   32(DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, 64(AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, 64(AX)
 	ADDQ        $0x00000030, DX
 	ADDQ        CX, AX
 	SUBQ        $0x0c, BX
 	CMPQ        BX, $0x0c
-	JGE         unrolled
+	JGE         crossedUnrolled
 
-unrolledDone:
+crossedUnrolledDone:
 	CMPQ BX, $0x04
-	JL   singleDone
+	JL   crossedSingleDone
 
-single:
+crossedSingle:
 	VCVTPS2PD   (DX), Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMOVUPD     Y2, (AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMOVUPD     Y3, (AX)
 	ADDQ        $0x00000010, DX
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, BX
 	CMPQ        BX, $0x04
-	JGE         single
+	JGE         crossedSingle
 
-singleDone:
+crossedSingleDone:
 	TESTQ       BX, BX
-	JE          swept
+	JE          crossedEnd
 	VMASKMOVPS  (DX), X14, X2
 	VCVTPS2PD   X2, Y2
-	VPERMILPD   $0x55, Y2, Y3
-	VMULPD      Y0, Y2, Y2
-	VFMADD231PD Y1, Y3, Y2
-	VMASKMOVPD  Y2, Y15, (AX)
+	VMULPD      Y0, Y2, Y3
+	VPERMILPD   $0x55, Y2, Y2
+	VFMADD231PD Y1, Y2, Y3
+	VMASKMOVPD  Y3, Y15, (AX)
 	ADDQ        $0x00000010, DX
 	ADDQ        $0x00000020, AX
 
-swept:
+crossedEnd:
 	VZEROUPPER
 	RET
 
@@ -760,9 +861,9 @@ group:
 	MOVQ   BX, R10
 	MOVQ   n+32(FP), R11
 	CMPQ   R11, $0x04
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R9), Y4
 	VCVTPS2PD   (SI), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -778,11 +879,11 @@ single:
 	ADDQ        $0x00000020, R9
 	SUBQ        $0x04, R11
 	CMPQ        R11, $0x04
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R11, R11
-	JE          swept
+	JE          columnsEnd
 	VMASKMOVPD  (R9), Y15, Y4
 	VMASKMOVPS  (SI), X14, X5
 	VCVTPS2PD   X5, Y5
@@ -801,7 +902,7 @@ singleDone:
 	ADDQ        $0x00000010, SI
 	ADDQ        $0x00000020, R9
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y5
 	VUNPCKLPD  Y1, Y0, Y0
 	VADDPD     Y5, Y0, Y0
@@ -851,9 +952,9 @@ group:
 	MOVQ   BX, R11
 	MOVQ   n+32(FP), R12
 	CMPQ   R12, $0x04
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R10), Y8
 	VMOVUPD     (R10)(SI*8), Y9
 	VCVTPS2PD   (DI), Y10
@@ -874,11 +975,11 @@ single:
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x04, R12
 	CMPQ        R12, $0x04
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R12, R12
-	JE          swept
+	JE          columnsEnd
 	VMASKMOVPD  (R10), Y15, Y8
 	VMASKMOVPD  (R10)(SI*8), Y15, Y9
 	VMASKMOVPS  (DI), X14, X10
@@ -902,7 +1003,7 @@ singleDone:
 	ADDQ        $0x00000010, DI
 	ADDQ        $0x00000020, R10
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y10
 	VUNPCKLPD  Y1, Y0, Y0
 	VADDPD     Y10, Y0, Y0

@@ -18,9 +18,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-32
 	VBROADCASTSD alpha+24(FP), Z0
 	MOVQ         n+16(FP), DX
 	CMPQ         DX, $0x20
-	JL           unrolledDone
+	JL           entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VMOVUPD     (AX), Z1
 	VMOVUPD     (CX), Z2
 	VFMADD231PD Z0, Z1, Z2
@@ -41,13 +41,13 @@ unrolled:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x08
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VMOVUPD     (AX), Z1
 	VMOVUPD     (CX), Z2
 	VFMADD231PD Z0, Z1, Z2
@@ -56,11 +56,11 @@ single:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMOVUPD.Z   (AX), K1, Z1
 	VMOVUPD.Z   (CX), K1, Z2
 	VFMADD231PD Z0, Z1, Z2
@@ -68,7 +68,7 @@ singleDone:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 
-swept:
+entriesEnd:
 	VZEROUPPER
 	RET
 
@@ -89,9 +89,9 @@ TEXT ·dotF64AVX512(SB), NOSPLIT, $0-32
 	VXORPD Z3, Z3, Z3
 	MOVQ   n+16(FP), DX
 	CMPQ   DX, $0x20
-	JL     unrolledDone
+	JL     entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -108,13 +108,13 @@ unrolled:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x08
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -122,18 +122,18 @@ single:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMOVUPD.Z   (AX), K1, Z4
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 
-swept:
+entriesEnd:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -163,9 +163,9 @@ TEXT ·squaresF64AVX512(SB), NOSPLIT, $0-32
 	VXORPD Z3, Z3, Z3
 	MOVQ   n+16(FP), DX
 	CMPQ   DX, $0x20
-	JL     unrolledDone
+	JL     entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z4, Z0
@@ -190,13 +190,13 @@ unrolled:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x08
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z4, Z0
@@ -206,11 +206,11 @@ single:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VMOVUPD.Z   (AX), K1, Z4
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z4, Z4, Z0
@@ -219,7 +219,7 @@ singleDone:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 
-swept:
+entriesEnd:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -248,60 +248,110 @@ TEXT ·packF64AVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD odd+40(FP), Z2
 	VUNPCKLPD    Z2, Z0, Z0
 	VBROADCASTSD swapped+48(FP), Z1
+	CMPQ         swapped+48(FP), $0x00
+	JNE          cross
 	MOVQ         n+24(FP), BX
 	CMPQ         BX, $0x18
-	JL           unrolledDone
+	JL           straightUnrolledDone
 
-unrolled:
+straightUnrolled:
+	VMOVUPD (DX), Z2
+	VMULPD  Z0, Z2, Z3
+	VMOVUPD Z3, (AX)
+	VMOVUPD 64(DX), Z2
+	VMULPD  Z0, Z2, Z3
+	VMOVUPD Z3, 64(AX)
+	VMOVUPD 128(DX), Z2
+	VMULPD  Z0, Z2, Z3
+	VMOVUPD Z3, 128(AX)
+	ADDQ    $0x000000c0, DX
+	ADDQ    CX, AX
+	SUBQ    $0x18, BX
+	CMPQ    BX, $0x18
+	JGE     straightUnrolled
+
+straightUnrolledDone:
+	CMPQ BX, $0x08
+	JL   straightSingleDone
+
+straightSingle:
+	VMOVUPD (DX), Z2
+	VMULPD  Z0, Z2, Z3
+	VMOVUPD Z3, (AX)
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x08, BX
+	CMPQ    BX, $0x08
+	JGE     straightSingle
+
+straightSingleDone:
+	TESTQ     BX, BX
+	JE        straightEnd
+	VMOVUPD.Z (DX), K1, Z2
+	VMULPD    Z0, Z2, Z3
+	VMOVUPD   Z3, K1, (AX)
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000040, AX
+
+straightEnd:
+	VZEROUPPER
+	RET
+
+cross:
+	MOVQ n+24(FP), BX
+	CMPQ BX, $0x18
+	JL   crossedUnrolledDone
+
+crossedUnrolled:
 	VMOVUPD     (DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, (AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (AX)
 	VMOVUPD     64(DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, 64(AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, 64(AX)
 	VMOVUPD     128(DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, 128(AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, 128(AX)
 	ADDQ        $0x000000c0, DX
 	ADDQ        CX, AX
 	SUBQ        $0x18, BX
 	CMPQ        BX, $0x18
-	JGE         unrolled
+	JGE         crossedUnrolled
 
-unrolledDone:
+crossedUnrolledDone:
 	CMPQ BX, $0x08
-	JL   singleDone
+	JL   crossedSingleDone
 
-single:
+crossedSingle:
 	VMOVUPD     (DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, (AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (AX)
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         single
+	JGE         crossedSingle
 
-singleDone:
+crossedSingleDone:
 	TESTQ       BX, BX
-	JE          swept
+	JE          crossedEnd
 	VMOVUPD.Z   (DX), K1, Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, K1, (AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, K1, (AX)
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000040, AX
 
-swept:
+crossedEnd:
 	VZEROUPPER
 	RET
 
@@ -337,9 +387,9 @@ group:
 	MOVQ   BX, R11
 	MOVQ   n+32(FP), R12
 	CMPQ   R12, $0x08
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R10), Z8
 	VMOVUPD     (SI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -367,11 +417,11 @@ single:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x08, R12
 	CMPQ        R12, $0x08
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R12, R12
-	JE          swept
+	JE          columnsEnd
 	VMOVUPD.Z   (R10), K1, Z8
 	VMOVUPD.Z   (SI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -398,7 +448,7 @@ singleDone:
 	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000040, R10
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z9
 	VUNPCKLPD  Z1, Z0, Z0
 	VADDPD     Z9, Z0, Z0
@@ -469,9 +519,9 @@ group:
 	MOVQ   BX, R12
 	MOVQ   n+32(FP), R13
 	CMPQ   R13, $0x08
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R11), Z16
 	VMOVUPD     (R11)(SI*8), Z17
 	VMOVUPD     (DI), Z18
@@ -508,11 +558,11 @@ single:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x08, R13
 	CMPQ        R13, $0x08
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R13, R13
-	JE          swept
+	JE          columnsEnd
 	VMOVUPD.Z   (R11), K1, Z16
 	VMOVUPD.Z   (R11)(SI*8), K1, Z17
 	VMOVUPD.Z   (DI), K1, Z18
@@ -548,7 +598,7 @@ singleDone:
 	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000040, R11
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z18
 	VUNPCKLPD  Z1, Z0, Z0
 	VADDPD     Z18, Z0, Z0
@@ -618,9 +668,9 @@ TEXT ·dotF32AVX512(SB), NOSPLIT, $0-32
 	VXORPD Z3, Z3, Z3
 	MOVQ   n+16(FP), DX
 	CMPQ   DX, $0x20
-	JL     unrolledDone
+	JL     entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VCVTPS2PD   (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -637,13 +687,13 @@ unrolled:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x08
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VCVTPS2PD   (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -651,18 +701,18 @@ single:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VCVTPS2PD.Z (AX), K1, Z4
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000040, CX
 
-swept:
+entriesEnd:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -692,9 +742,9 @@ TEXT ·squaresF32AVX512(SB), NOSPLIT, $0-32
 	VXORPD Z3, Z3, Z3
 	MOVQ   n+16(FP), DX
 	CMPQ   DX, $0x20
-	JL     unrolledDone
+	JL     entriesUnrolledDone
 
-unrolled:
+entriesUnrolled:
 	VCVTPS2PD   (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z4, Z0
@@ -719,13 +769,13 @@ unrolled:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         unrolled
+	JGE         entriesUnrolled
 
-unrolledDone:
+entriesUnrolledDone:
 	CMPQ DX, $0x08
-	JL   singleDone
+	JL   entriesSingleDone
 
-single:
+entriesSingle:
 	VCVTPS2PD   (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z4, Z0
@@ -735,11 +785,11 @@ single:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         single
+	JGE         entriesSingle
 
-singleDone:
+entriesSingleDone:
 	TESTQ       DX, DX
-	JE          swept
+	JE          entriesEnd
 	VCVTPS2PD.Z (AX), K1, Z4
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z4, Z4, Z0
@@ -748,7 +798,7 @@ singleDone:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000040, CX
 
-swept:
+entriesEnd:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -777,60 +827,110 @@ TEXT ·packF32AVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD odd+40(FP), Z2
 	VUNPCKLPD    Z2, Z0, Z0
 	VBROADCASTSD swapped+48(FP), Z1
+	CMPQ         swapped+48(FP), $0x00
+	JNE          cross
 	MOVQ         n+24(FP), BX
 	CMPQ         BX, $0x18
-	JL           unrolledDone
+	JL           straightUnrolledDone
 
-unrolled:
+straightUnrolled:
+	VCVTPS2PD (DX), Z2
+	VMULPD    Z0, Z2, Z3
+	VMOVUPD   Z3, (AX)
+	VCVTPS2PD 32(DX), Z2
+	VMULPD    Z0, Z2, Z3
+	VMOVUPD   Z3, 64(AX)
+	VCVTPS2PD 64(DX), Z2
+	VMULPD    Z0, Z2, Z3
+	VMOVUPD   Z3, 128(AX)
+	ADDQ      $0x00000060, DX
+	ADDQ      CX, AX
+	SUBQ      $0x18, BX
+	CMPQ      BX, $0x18
+	JGE       straightUnrolled
+
+straightUnrolledDone:
+	CMPQ BX, $0x08
+	JL   straightSingleDone
+
+straightSingle:
+	VCVTPS2PD (DX), Z2
+	VMULPD    Z0, Z2, Z3
+	VMOVUPD   Z3, (AX)
+	ADDQ      $0x00000020, DX
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x08, BX
+	CMPQ      BX, $0x08
+	JGE       straightSingle
+
+straightSingleDone:
+	TESTQ       BX, BX
+	JE          straightEnd
+	VCVTPS2PD.Z (DX), K1, Z2
+	VMULPD      Z0, Z2, Z3
+	VMOVUPD     Z3, K1, (AX)
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000040, AX
+
+straightEnd:
+	VZEROUPPER
+	RET
+
+cross:
+	MOVQ n+24(FP), BX
+	CMPQ BX, $0x18
+	JL   crossedUnrolledDone
+
+crossedUnrolled:
 	VCVTPS2PD   (DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, (AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (AX)
 	VCVTPS2PD   32(DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, 64(AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, 64(AX)
 	VCVTPS2PD   64(DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, 128(AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, 128(AX)
 	ADDQ        $0x00000060, DX
 	ADDQ        CX, AX
 	SUBQ        $0x18, BX
 	CMPQ        BX, $0x18
-	JGE         unrolled
+	JGE         crossedUnrolled
 
-unrolledDone:
+crossedUnrolledDone:
 	CMPQ BX, $0x08
-	JL   singleDone
+	JL   crossedSingleDone
 
-single:
+crossedSingle:
 	VCVTPS2PD   (DX), Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, (AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, (AX)
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         single
+	JGE         crossedSingle
 
-singleDone:
+crossedSingleDone:
 	TESTQ       BX, BX
-	JE          swept
+	JE          crossedEnd
 	VCVTPS2PD.Z (DX), K1, Z2
-	VPERMILPD   $0x55, Z2, Z3
-	VMULPD      Z0, Z2, Z2
-	VFMADD231PD Z1, Z3, Z2
-	VMOVUPD     Z2, K1, (AX)
+	VMULPD      Z0, Z2, Z3
+	VPERMILPD   $0x55, Z2, Z2
+	VFMADD231PD Z1, Z2, Z3
+	VMOVUPD     Z3, K1, (AX)
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000040, AX
 
-swept:
+crossedEnd:
 	VZEROUPPER
 	RET
 
@@ -866,9 +966,9 @@ group:
 	MOVQ   BX, R11
 	MOVQ   n+32(FP), R12
 	CMPQ   R12, $0x08
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R10), Z8
 	VCVTPS2PD   (SI), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -894,11 +994,11 @@ single:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x08, R12
 	CMPQ        R12, $0x08
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R12, R12
-	JE          swept
+	JE          columnsEnd
 	VMOVUPD.Z   (R10), K1, Z8
 	VCVTPS2PD.Z (SI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -923,7 +1023,7 @@ singleDone:
 	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000040, R10
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z9
 	VUNPCKLPD  Z1, Z0, Z0
 	VADDPD     Z9, Z0, Z0
@@ -994,9 +1094,9 @@ group:
 	MOVQ   BX, R12
 	MOVQ   n+32(FP), R13
 	CMPQ   R13, $0x08
-	JL     singleDone
+	JL     columnsSingleDone
 
-single:
+columnsSingle:
 	VMOVUPD     (R11), Z16
 	VMOVUPD     (R11)(SI*8), Z17
 	VCVTPS2PD   (DI), Z18
@@ -1031,11 +1131,11 @@ single:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x08, R13
 	CMPQ        R13, $0x08
-	JGE         single
+	JGE         columnsSingle
 
-singleDone:
+columnsSingleDone:
 	TESTQ       R13, R13
-	JE          swept
+	JE          columnsEnd
 	VMOVUPD.Z   (R11), K1, Z16
 	VMOVUPD.Z   (R11)(SI*8), K1, Z17
 	VCVTPS2PD.Z (DI), K1, Z18
@@ -1069,7 +1169,7 @@ singleDone:
 	ADDQ        $0x00000020, R10
 	ADDQ        $0x00000040, R11
 
-swept:
+columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z18
 	VUNPCKLPD  Z1, Z0, Z0
 	VADDPD     Z18, Z0, Z0

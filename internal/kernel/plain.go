@@ -41,7 +41,10 @@ func plainPack[T Float](dst []float64, step int, x []T, mix Mix) {
 		in, out := x[first:min(first+width, len(x))], dst[first/width*step:]
 		for i := 0; i+1 < len(in); i += 2 {
 			even, odd := float64(in[i]), float64(in[i+1])
-			out[i], out[i+1] = mix.Even*even+mix.Swapped*odd, mix.Odd*odd+mix.Swapped*even
+			out[i], out[i+1] = mix.Even*even, mix.Odd*odd
+			if mix.Swapped != 0 {
+				out[i], out[i+1] = out[i]+mix.Swapped*odd, out[i+1]+mix.Swapped*even
+			}
 		}
 		if last := len(in) - 1; last%2 == 0 {
 			out[last] = mix.Even * float64(in[last])

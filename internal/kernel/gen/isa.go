@@ -152,16 +152,16 @@ func repeatWhile(name string, left reg.Register, step int, body func()) {
 }
 
 // sweep covers the named length: unroll vectors at a time, then one at a time, then a masked one.
-func (s isa) sweep(length string, unroll int, body func(vectors int, masked bool)) {
+func (s isa) sweep(name, length string, unroll int, body func(vectors int, masked bool)) {
 	left := argument(length)
 	if unroll > 1 {
-		repeatWhile("unrolled", left, unroll*s.lanes, func() { body(unroll, false) })
+		repeatWhile(name+"Unrolled", left, unroll*s.lanes, func() { body(unroll, false) })
 	}
-	repeatWhile("single", left, s.lanes, func() { body(1, false) })
+	repeatWhile(name+"Single", left, s.lanes, func() { body(1, false) })
 	TESTQ(left, left)
-	JE(LabelRef("swept"))
+	JE(LabelRef(name + "End"))
 	body(1, true)
-	Label("swept")
+	Label(name + "End")
 }
 
 // strided addresses up to eight rows that are a fixed number of bytes apart.

@@ -23,7 +23,7 @@ func (s isa) project(stored element, vectors int) {
 	rows.start(a)
 	Load(Param("x"), x)
 	MOVQ(ahead, fetch)
-	s.sweep("n", 1, func(_ int, masked bool) {
+	s.sweep("columns", "n", 1, func(_ int, masked bool) {
 		for v := range vectors {
 			s.load(s.vector(free+v), [2]Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}[v], double, masked)
 		}

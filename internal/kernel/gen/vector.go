@@ -16,7 +16,7 @@ func (s isa) dot(stored element) {
 	s.maskRemainder("n")
 	x, y, sums := argument("x"), argument("y"), s.zeroed(unroll)
 	left, right := s.vector(unroll), s.vector(unroll+1)
-	s.sweep("n", unroll, func(vectors int, masked bool) {
+	s.sweep("entries", "n", unroll, func(vectors int, masked bool) {
 		for i := range vectors {
 			s.load(left, s.at(x, i, stored), stored, masked)
 			s.load(right, s.at(y, i, double), double, masked)
@@ -35,7 +35,7 @@ func (s isa) axpy() {
 	x, y := argument("x"), argument("y")
 	alpha, term, sum := s.vector(0), s.vector(1), s.vector(2)
 	VBROADCASTSD(inMemory("alpha"), alpha)
-	s.sweep("n", unroll, func(vectors int, masked bool) {
+	s.sweep("entries", "n", unroll, func(vectors int, masked bool) {
 		for i := range vectors {
 			s.load(term, s.at(x, i, double), double, masked)
 			s.load(sum, s.at(y, i, double), double, masked)
@@ -54,7 +54,7 @@ func (s isa) squares(stored element) {
 	s.maskRemainder("n")
 	x, y, sums := argument("x"), argument("y"), s.zeroed(unroll)
 	term, column := s.vector(unroll), s.vector(unroll+1)
-	s.sweep("n", unroll, func(vectors int, masked bool) {
+	s.sweep("entries", "n", unroll, func(vectors int, masked bool) {
 		for i := range vectors {
 			s.load(term, s.at(x, i, stored), stored, masked)
 			s.load(column, s.at(y, i, double), double, masked)
@@ -74,27 +74,37 @@ func (s isa) pack(stored element) {
 	s.function(fmt.Sprint("pack", stored), "(dst *float64, step int, x *byte, n int, even, odd, swapped float64)")
 	s.maskRemainder("n")
 	dst, step, x := argument("dst"), argument("step"), argument("x")
-	straight, crossed, term, partner := s.vector(0), s.vector(1), s.vector(2), s.vector(3)
+	straight, crossed, term, mixed := s.vector(0), s.vector(1), s.vector(2), s.vector(3)
 	VBROADCASTSD(inMemory("even"), straight)
 	VBROADCASTSD(inMemory("odd"), term)
 	VUNPCKLPD(term, straight, straight)
 	VBROADCASTSD(inMemory("swapped"), crossed)
-	s.sweep("n", panelVectors, func(vectors int, masked bool) {
-		for i := range vectors {
-			s.load(term, s.at(x, i, stored), stored, masked)
-			VPERMILPD(Imm(0x55), term, partner)
-			VMULPD(straight, term, term)
-			VFMADD231PD(crossed, partner, term)
-			s.store(s.at(dst, i, double), term, masked)
-		}
-		s.advance(x, vectors, stored)
-		if vectors == panelVectors {
-			ADDQ(step, dst)
-		} else {
-			s.advance(dst, vectors, double)
-		}
-	})
-	finish()
+	sweep := func(name string, cross bool) {
+		s.sweep(name, "n", panelVectors, func(vectors int, masked bool) {
+			for i := range vectors {
+				s.load(term, s.at(x, i, stored), stored, masked)
+				VMULPD(straight, term, mixed)
+				if cross {
+					VPERMILPD(Imm(0x55), term, term)
+					VFMADD231PD(crossed, term, mixed)
+				}
+				s.store(s.at(dst, i, double), mixed, masked)
+			}
+			s.advance(x, vectors, stored)
+			if vectors == panelVectors {
+				ADDQ(step, dst)
+			} else {
+				s.advance(dst, vectors, double)
+			}
+		})
+		finish()
+	}
+	// Without a swapped part, a NaN must not spread to its neighbour.
+	CMPQ(inMemory("swapped"), Imm(0))
+	JNE(LabelRef("cross"))
+	sweep("straight", false)
+	Label("cross")
+	sweep("crossed", true)
 }
 
 func (s isa) returnTotal(sums []reg.VecPhysical) {
