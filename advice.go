@@ -1,0 +1,42 @@
+package anchored
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/solver"
+)
+
+// roundingMargin keeps a budget feasible when it is printed to four digits.
+const roundingMargin = 1 + 6e-4
+
+// advice says what would turn the outcome into an optimal one.
+func advice(p *problem.Program, r *solver.Result, tol float64) string {
+	switch r.Status {
+	case problem.Optimal:
+		return ""
+	case problem.Infeasible:
+		cause := "no point keeps to the budget"
+		if r.UnmetRow >= 0 {
+			cause = fmt.Sprintf("row %d (counted from 1) cannot be met: the %s model never comes down to its observation", r.UnmetRow+1, p.Link.Traits().Name)
+		}
+		return fmt.Sprintf("%s; the smallest feasible budget is about %.4g. Give a larger budget or a noise model, or use fit, which needs neither", cause, max(r.Excess, tol*p.MeanMagnitude())*roundingMargin)
+	case problem.Unbounded:
+		remedy := "a regulariser"
+		if len(p.Terms) > 0 {
+			remedy = "a larger regulariser weight"
+		}
+		return fmt.Sprintf("the objective rises without end along a direction that no equation limits. More equations, %s or a better anchor would bound it", remedy)
+	}
+	reached := "no proof was begun"
+	if r.Error < 1 {
+		reached = fmt.Sprintf("the best point is proved only to a tolerance of %.1e", r.Error)
+	} else if !math.IsInf(r.Error, 1) {
+		reached = "the best point is far from proved"
+	}
+	if r.Status == problem.Stalled {
+		return reached + ", and the solvers gain no more. Ask for a looser tolerance, or move the budget away from the smallest feasible one"
+	}
+	return reached + ". Allow more time or iterations, or ask for a looser tolerance"
+}

@@ -1,0 +1,166 @@
+package anchored
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored/internal/checkpoint"
+	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/monitor"
+	"github.com/anchored/anchored/internal/parallel"
+	"github.com/anchored/anchored/internal/problem"
+)
+
+// batch is one call's validated problem: a job for each column of observations,
+// all sharing the work that depends on the design alone.
+type batch struct {
+	Problem
+	options  Options
+	columns  int
+	shared   *problem.Equations // without observations
+	started  time.Time
+	file     *checkpoint.File
+	progress sync.Mutex
+}
+
+// job is the work on one column of observations.
+type job struct {
+	column    int
+	equations *problem.Equations
+	monitor   *monitor.Monitor
+	started   time.Time
+}
+
+// newBatch validates p. The task names the call and every setting that changes
+// its answer, so that a checkpoint can tell another call's.
+func newBatch(p Problem, o Options, task ...any) (*batch, error) {
+	b := &batch{Problem: p, options: o, started: time.Now()}
+	if err := errors.Join(o.validate(), p.checkShapes()); err != nil {
+		return nil, err
+	}
+	_, b.columns = p.Observed.Dims()
+	traits := p.Link.Traits()
+	a := design.New(p.Design, design.Config{Threads: o.Threads, Units: traits.Units, Group: traits.Group})
+	err := errors.Join(a.CheckFinite(), p.checkObservations(a.FirstRow()))
+	if err == nil {
+		b.shared, err = p.equations(a)
+	}
+	if err = agree(a, err); err != nil {
+		return nil, err
+	}
+	if b.shared.Y = make([]float64, a.Rows()); b.shared.Count() == 0 {
+		return nil, fault.Inputf("every observation is missing or saturated: there is nothing to fit")
+	}
+	b.shared.Y = nil
+	if o.Checkpoint != "" {
+		b.file, err = checkpoint.Open(o.Checkpoint, b.fingerprint(task))
+	}
+	return b, agree(a, err)
+}
+
+// agree gives every rank the error of the first that has one.
+func agree(a *design.Design, err error) error {
+	if a.Ranks().Size() == 1 {
+		return err
+	}
+	var message []byte
+	if err != nil {
+		message = []byte(err.Error())
+	}
+	for _, theirs := range a.Ranks().Gather(message) {
+		if len(theirs) > 0 {
+			return fault.Inputf("%s", theirs)
+		}
+	}
+	return nil
+}
+
+// runBatch gives each job to work. With enough columns each gets one core,
+// which is cheaper than sharing out the rows of each.
+func runBatch[Result any](ctx context.Context, b *batch, work func(*job) (Result, error)) ([]Result, error) {
+	a := b.shared.A
+	together, threadsEach := 1, a.Threads()
+	if b.columns >= a.Threads() && b.columns > 1 && a.Ranks().Size() == 1 {
+		together, threadsEach = a.Threads(), 1
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	results, errs := make([]Result, b.columns), make([]error, b.columns)
+	parallel.For(together, b.columns, func(column int) {
+		j := b.newJob(ctx, column, threadsEach)
+		defer j.equations.A.Close()
+		if results[column], errs[column] = work(j); errs[column] == nil {
+			errs[column] = j.monitor.Err()
+		}
+		if errs[column] != nil {
+			cancel()
+		}
+	})
+	for column, err := range errs {
+		if err != nil && b.columns > 1 {
+			return nil, fmt.Errorf("column %d of the observations: %w", column+1, err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+func (b *batch) newJob(ctx context.Context, column, threads int) *job {
+	equations := *b.shared
+	equations.A, equations.Y = b.shared.A.Fork(threads), b.observations(column)
+	o := b.options
+	settings := monitor.Settings{Tol: o.Tol, MaxIter: o.MaxIter, Seed: o.Seed, Checkpoint: b.file, Name: strconv.Itoa(column)}
+	if o.TimeLimit > 0 {
+		settings.Deadline = b.started.Add(o.TimeLimit)
+	}
+	if o.Progress != nil {
+		settings.Progress = func(stage string, iteration int, residual float64) {
+			b.progress.Lock()
+			defer b.progress.Unlock()
+			o.Progress(Progress{column, stage, iteration, residual})
+		}
+	}
+	j := &job{column, &equations, monitor.New(ctx, equations.A, settings), time.Now()}
+	if b.columns == 1 {
+		j.started = b.started
+	}
+	return j
+}
+
+// observations returns a column of y, with 0 in place of what is missing.
+func (b *batch) observations(column int) []float64 {
+	y := mat.Col(nil, column, b.Observed)
+	for m, missing := range b.Missing {
+		if missing {
+			y[m] = 0
+		}
+	}
+	return y
+}
+
+// checkOneColumn keeps Solve and Fit from dropping columns unseen.
+func checkOneColumn(p Problem, plural string) error {
+	if p.Observed == nil {
+		return nil
+	}
+	if _, columns := p.Observed.Dims(); columns > 1 {
+		return fault.Inputf("there are %d columns of observations: give one, or call %s", columns, plural)
+	}
+	return nil
+}
+
+// recoverInput, deferred by each entry point, turns a panic in the caller's
+// operator, link, regulariser or matrix into an error.
+func recoverInput(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the call failed inside a design, link or regulariser: %v", cause)
+	}
+}

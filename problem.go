@@ -1,0 +1,140 @@
+package anchored
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/link"
+	"github.com/anchored/anchored/linop"
+	"github.com/anchored/anchored/reg"
+)
+
+// Problem states the equations y_m = g((A x)_m) + noise, and what is known of x.
+type Problem struct {
+	// Design is A. If it is complex, so is x.
+	Design linop.Operator
+	// Link is g.
+	Link link.Link
+	// Observed holds y in a column. R columns are R problems on one design.
+	Observed mat.Matrix
+	// Regularizers sum to Omega. Their weights are relative to a unit anchor.
+	Regularizers []reg.Regularizer
+	// Real confines x to real values, and NonNeg to real ones of 0 or more.
+	Real, NonNeg bool
+	// Support, if set, has an entry for each column of the design. x is held at
+	// 0 where it is false.
+	Support []bool
+	// Missing, if set, marks equations whose observations are to be ignored.
+	Missing []bool
+	// Saturated, if set, marks equations whose observations are only lower bounds.
+	Saturated []bool
+}
+
+// checkShapes checks all that needs no pass over the data.
+func (p Problem) checkShapes() error {
+	if p.Design == nil || p.Link == nil || p.Observed == nil {
+		return fault.Inputf("a problem needs a design, a link and observations")
+	}
+	rows, cols := p.Design.Dims()
+	observed, columns := p.Observed.Dims()
+	traits := p.Link.Traits()
+	group := max(traits.Group, 1)
+	switch {
+	case rows < 1 || cols < 1:
+		return fault.Inputf("the design is empty (%d x %d): it needs a row for each equation and a column for each unknown", rows, cols)
+	case observed < 1 || columns < 1:
+		return fault.Inputf("there are no observations: give one for each equation")
+	case p.Design.IsComplex() && (!traits.Radial || traits.Units > 1):
+		return fault.Inputf("the %s model takes only a real design, and this one is complex: use square or abs, or give the real part", traits.Name)
+	case rows%group != 0:
+		return fault.Inputf("the %s model takes %d rows for each equation, but the design has %d rows: give a multiple of %d", traits.Name, group, rows, group)
+	case observed != rows/group:
+		return fault.Inputf("the design has %d equations but there are %d rows of observations: give one for each equation", rows/group, observed)
+	case p.Support != nil && len(p.Support) != cols:
+		return fault.Inputf("the support has %d entries but the design has %d columns: give one for each", len(p.Support), cols)
+	case p.Support != nil && !slices.Contains(p.Support, true):
+		return fault.Inputf("the support is empty, which leaves nothing to estimate: mark the entries that may be non-zero")
+	case p.Missing != nil && len(p.Missing) != observed:
+		return fault.Inputf("Missing has %d entries but there are %d equations: give one for each", len(p.Missing), observed)
+	case p.Saturated != nil && len(p.Saturated) != observed:
+		return fault.Inputf("Saturated has %d entries but there are %d equations: give one for each", len(p.Saturated), observed)
+	}
+	if _, transforms := p.Link.(link.Transformer); transforms && slices.Contains(p.Saturated, true) {
+		return fault.Inputf("the %s model cannot take saturated observations: mark them as missing", traits.Name)
+	}
+	return nil
+}
+
+// largestMagnitude keeps squares and sums of squares of the data finite.
+const largestMagnitude = 1e100
+
+func (p Problem) checkObservations(firstRow int) error {
+	rows, columns := p.Observed.Dims()
+	for m := range rows {
+		if p.Missing != nil && p.Missing[m] {
+			continue
+		}
+		for c := range columns {
+			if y := p.Observed.At(m, c); !(math.Abs(y) <= largestMagnitude) {
+				return fault.Inputf("the observation in row %d, column %d (counted from 1) is %g: correct it or leave the row out; magnitudes up to %g are taken", firstRow+m+1, c+1, y, largestMagnitude)
+			}
+		}
+	}
+	return nil
+}
+
+// equations returns all of the equations but their observations.
+func (p Problem) equations(a *design.Design) (*problem.Equations, error) {
+	_, cols := p.Design.Dims()
+	layout := reg.Layout{N: cols, Units: a.Units(), Complex: a.IsComplex()}
+	bound := slices.Clone(p.Regularizers)
+	for i, r := range bound {
+		if r == nil {
+			return nil, fault.Inputf("regulariser %d is nil: leave it out", i+1)
+		}
+		if binder, ok := r.(reg.Binder); ok {
+			var err error
+			if bound[i], err = binder.Bind(layout); err != nil {
+				return nil, fault.Inputf("%w", err)
+			}
+		}
+	}
+	return &problem.Equations{
+		A: a, Link: p.Link, Kinds: p.kinds(a.Rows()), Fixed: p.fixed(a),
+		Terms: problem.Terms(bound, p.NonNeg), NonNeg: p.NonNeg,
+	}, nil
+}
+
+func (p Problem) kinds(rows int) []problem.Kind {
+	if p.Missing == nil && p.Saturated == nil {
+		return nil
+	}
+	kinds := make([]problem.Kind, rows)
+	for m := range kinds {
+		switch {
+		case p.Missing != nil && p.Missing[m]:
+			kinds[m] = problem.Missing
+		case p.Saturated != nil && p.Saturated[m]:
+			kinds[m] = problem.Saturated
+		}
+	}
+	return kinds
+}
+
+func (p Problem) fixed(a *design.Design) []bool {
+	realOnly := a.IsComplex() && (p.Real || p.NonNeg)
+	if !realOnly && !slices.Contains(p.Support, false) {
+		return nil
+	}
+	_, cols := p.Design.Dims()
+	fixed := make([]bool, a.Len())
+	for i := range fixed {
+		fixed[i] = (realOnly && i%2 == 1) || (p.Support != nil && !p.Support[i/(a.Len()/cols)])
+	}
+	return fixed
+}
