@@ -30,6 +30,9 @@ type Cone struct {
 	Distance float64
 }
 
+// ErrUndecided ends a cone test with a regulariser that has found neither proof.
+var ErrUndecided = errors.New("the cone test is undecided: the anchor is too close to the edge of the cone")
+
 // An anchor is inside when this little of it is left. A regulariser's
 // subgradients come from differences, and are less exact.
 const (
@@ -94,7 +97,7 @@ func (r *region) regularizedTest(ctx context.Context, cone *nnls.Cone) (Cone, er
 		}
 		floats.AddScaledTo(ahead, g, run/(run+3), move)
 	}
-	return Cone{}, errors.New("the cone test is undecided: the anchor is too close to the edge of the cone")
+	return Cone{}, ErrUndecided
 }
 
 // SearchOutside looks for a unit vector of C_delta, the anchors with a

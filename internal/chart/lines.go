@@ -37,6 +37,7 @@ const (
 	Marked              // a line with a dot on each point, for measurements
 	Dashed              // a broken line, for formulas and bounds
 	Dots                // points alone
+	Rings               // open circles, which leave dots visible
 )
 
 // colors is Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -108,17 +109,20 @@ func (all traces) Plot(c draw.Canvas, _ *plot.Plot) {
 // stroke draws one unbroken run of points.
 func (t trace) stroke(c draw.Canvas, run []vg.Point) {
 	paint := colors[(t.Color-1)%len(colors)]
-	if t.Style != Dots {
+	if t.Style != Dots && t.Style != Rings {
 		line := draw.LineStyle{Color: paint, Width: 1.4}
 		if t.Style == Dashed {
 			line.Dashes = []vg.Length{5, 3}
 		}
 		c.StrokeLines(line, c.ClipLinesXY(run)...)
 	}
-	if t.Style == Dots || t.Style == Marked || len(run) == 1 {
+	if t.Style != Solid && t.Style != Dashed || len(run) == 1 {
 		dot := draw.GlyphStyle{Color: paint, Radius: 2.2, Shape: draw.CircleGlyph{}}
 		if len(run) > 150 {
 			dot.Radius = 1.1
+		}
+		if t.Style == Rings {
+			dot.Radius, dot.Shape = dot.Radius+1.3, draw.RingGlyph{}
 		}
 		for _, point := range run {
 			c.DrawGlyph(dot, point)
