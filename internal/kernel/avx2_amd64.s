@@ -361,9 +361,9 @@ crossedEnd:
 	VZEROUPPER
 	RET
 
-// func project1F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project1F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·project1F64AVX2(SB), NOSPLIT, $0-56
+TEXT ·project1F64AVX2(SB), NOSPLIT, $0-64
 	MOVQ    n+32(FP), AX
 	ANDQ    $0x03, AX
 	LEAQ    masks<>+0(SB), CX
@@ -372,58 +372,58 @@ TEXT ·project1F64AVX2(SB), NOSPLIT, $0-56
 	VMOVUPS 32(CX)(AX*4), X14
 	MOVQ    z+0(FP), AX
 	MOVQ    a+8(FP), CX
-	MOVQ    groups+40(FP), DX
-	MOVQ    ahead+48(FP), BX
-	MOVQ    n+32(FP), SI
-	MOVQ    stride+16(FP), DI
-	LEAQ    (DI)(DI*2), R8
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), DX
+	SHRQ    $0x00, DX
+	MOVQ    stride+16(FP), DX
+	LEAQ    (DX)(DX*2), SI
 
 group:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   CX, SI
-	MOVQ   x+24(FP), R9
-	MOVQ   BX, R10
-	MOVQ   n+32(FP), R11
-	CMPQ   R11, $0x04
+	MOVQ   CX, BX
+	MOVQ   x+24(FP), R8
+	MOVQ   ahead+48(FP), DI
+	MOVQ   n+32(FP), R9
+	CMPQ   R9, $0x04
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R9), Y4
-	VMOVUPD     (SI), Y5
+	VMOVUPD     (R8), Y4
+	VMOVUPD     (BX), Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMOVUPD     (SI)(DI*1), Y5
+	VMOVUPD     (BX)(DX*1), Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMOVUPD     (SI)(DI*2), Y5
+	VMOVUPD     (BX)(DX*2), Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMOVUPD     (SI)(R8*1), Y5
+	VMOVUPD     (BX)(SI*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	PREFETCHT1  (R10)
-	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, R9
-	SUBQ        $0x04, R11
-	CMPQ        R11, $0x04
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000020, BX
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x04, R9
+	CMPQ        R9, $0x04
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R11, R11
+	TESTQ       R9, R9
 	JE          columnsEnd
-	VMASKMOVPD  (R9), Y15, Y4
-	VMASKMOVPD  (SI), Y15, Y5
+	VMASKMOVPD  (R8), Y15, Y4
+	VMASKMOVPD  (BX), Y15, Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMASKMOVPD  (SI)(DI*1), Y15, Y5
+	VMASKMOVPD  (BX)(DX*1), Y15, Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMASKMOVPD  (SI)(DI*2), Y15, Y5
+	VMASKMOVPD  (BX)(DX*2), Y15, Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMASKMOVPD  (SI)(R8*1), Y15, Y5
+	VMASKMOVPD  (BX)(SI*1), Y15, Y5
 	VFMADD231PD Y5, Y4, Y3
-	PREFETCHT1  (R10)
-	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, R9
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000020, BX
+	ADDQ        $0x00000020, R8
 
 columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y5
@@ -437,16 +437,17 @@ columnsEnd:
 	VADDPD     Y5, Y0, Y0
 	VMOVUPD    Y0, (AX)
 	ADDQ       $0x00000020, AX
-	LEAQ       (CX)(DI*4), CX
-	LEAQ       (BX)(DI*2), BX
-	DECQ       DX
+	LEAQ       (CX)(DX*4), CX
+	IMUL3Q     $0x00000002, DX, R8
+	ADDQ       R8, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
 
-// func project2F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project2F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·project2F64AVX2(SB), NOSPLIT, $0-56
+TEXT ·project2F64AVX2(SB), NOSPLIT, $0-64
 	MOVQ    n+32(FP), AX
 	ANDQ    $0x03, AX
 	LEAQ    masks<>+0(SB), CX
@@ -455,11 +456,11 @@ TEXT ·project2F64AVX2(SB), NOSPLIT, $0-56
 	VMOVUPS 32(CX)(AX*4), X14
 	MOVQ    z+0(FP), AX
 	MOVQ    a+8(FP), CX
-	MOVQ    groups+40(FP), DX
-	MOVQ    ahead+48(FP), BX
-	MOVQ    n+32(FP), SI
-	MOVQ    stride+16(FP), R8
-	LEAQ    (R8)(R8*2), R9
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), BX
+	SHRQ    $0x00, BX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (BX)(BX*2), DI
 
 group:
 	VXORPD Y0, Y0, Y0
@@ -470,57 +471,57 @@ group:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, DI
-	MOVQ   x+24(FP), R10
-	MOVQ   BX, R11
-	MOVQ   n+32(FP), R12
-	CMPQ   R12, $0x04
+	MOVQ   CX, SI
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+48(FP), R8
+	MOVQ   n+32(FP), R10
+	CMPQ   R10, $0x04
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R10), Y8
-	VMOVUPD     (R10)(SI*8), Y9
-	VMOVUPD     (DI), Y10
+	VMOVUPD     (R9), Y8
+	VMOVUPD     (R9)(DX*8), Y9
+	VMOVUPD     (SI), Y10
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y10, Y9, Y1
-	VMOVUPD     (DI)(R8*1), Y10
+	VMOVUPD     (SI)(BX*1), Y10
 	VFMADD231PD Y10, Y8, Y2
 	VFMADD231PD Y10, Y9, Y3
-	VMOVUPD     (DI)(R8*2), Y10
+	VMOVUPD     (SI)(BX*2), Y10
 	VFMADD231PD Y10, Y8, Y4
 	VFMADD231PD Y10, Y9, Y5
-	VMOVUPD     (DI)(R9*1), Y10
+	VMOVUPD     (SI)(DI*1), Y10
 	VFMADD231PD Y10, Y8, Y6
 	VFMADD231PD Y10, Y9, Y7
-	PREFETCHT1  (R11)
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000020, DI
-	ADDQ        $0x00000020, R10
-	SUBQ        $0x04, R12
-	CMPQ        R12, $0x04
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R12, R12
+	TESTQ       R10, R10
 	JE          columnsEnd
-	VMASKMOVPD  (R10), Y15, Y8
-	VMASKMOVPD  (R10)(SI*8), Y15, Y9
-	VMASKMOVPD  (DI), Y15, Y10
+	VMASKMOVPD  (R9), Y15, Y8
+	VMASKMOVPD  (R9)(DX*8), Y15, Y9
+	VMASKMOVPD  (SI), Y15, Y10
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y10, Y9, Y1
-	VMASKMOVPD  (DI)(R8*1), Y15, Y10
+	VMASKMOVPD  (SI)(BX*1), Y15, Y10
 	VFMADD231PD Y10, Y8, Y2
 	VFMADD231PD Y10, Y9, Y3
-	VMASKMOVPD  (DI)(R8*2), Y15, Y10
+	VMASKMOVPD  (SI)(BX*2), Y15, Y10
 	VFMADD231PD Y10, Y8, Y4
 	VFMADD231PD Y10, Y9, Y5
-	VMASKMOVPD  (DI)(R9*1), Y15, Y10
+	VMASKMOVPD  (SI)(DI*1), Y15, Y10
 	VFMADD231PD Y10, Y8, Y6
 	VFMADD231PD Y10, Y9, Y7
-	PREFETCHT1  (R11)
-	ADDQ        $0x00000040, R11
-	ADDQ        $0x00000020, DI
-	ADDQ        $0x00000020, R10
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, R9
 
 columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y10
@@ -544,9 +545,10 @@ columnsEnd:
 	VADDPD     Y10, Y4, Y4
 	VMOVUPD    Y4, 32(AX)
 	ADDQ       $0x00000040, AX
-	LEAQ       (CX)(R8*4), CX
-	LEAQ       (BX)(R8*2), BX
-	DECQ       DX
+	LEAQ       (CX)(BX*4), CX
+	IMUL3Q     $0x00000002, BX, R9
+	ADDQ       R9, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
@@ -834,9 +836,9 @@ crossedEnd:
 	VZEROUPPER
 	RET
 
-// func project1F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project1F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·project1F32AVX2(SB), NOSPLIT, $0-56
+TEXT ·project1F32AVX2(SB), NOSPLIT, $0-64
 	MOVQ    n+32(FP), AX
 	ANDQ    $0x03, AX
 	LEAQ    masks<>+0(SB), CX
@@ -845,62 +847,62 @@ TEXT ·project1F32AVX2(SB), NOSPLIT, $0-56
 	VMOVUPS 32(CX)(AX*4), X14
 	MOVQ    z+0(FP), AX
 	MOVQ    a+8(FP), CX
-	MOVQ    groups+40(FP), DX
-	MOVQ    ahead+48(FP), BX
-	MOVQ    n+32(FP), SI
-	MOVQ    stride+16(FP), DI
-	LEAQ    (DI)(DI*2), R8
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), DX
+	SHRQ    $0x00, DX
+	MOVQ    stride+16(FP), DX
+	LEAQ    (DX)(DX*2), SI
 
 group:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   CX, SI
-	MOVQ   x+24(FP), R9
-	MOVQ   BX, R10
-	MOVQ   n+32(FP), R11
-	CMPQ   R11, $0x04
+	MOVQ   CX, BX
+	MOVQ   x+24(FP), R8
+	MOVQ   ahead+48(FP), DI
+	MOVQ   n+32(FP), R9
+	CMPQ   R9, $0x04
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R9), Y4
-	VCVTPS2PD   (SI), Y5
+	VMOVUPD     (R8), Y4
+	VCVTPS2PD   (BX), Y5
 	VFMADD231PD Y5, Y4, Y0
-	VCVTPS2PD   (SI)(DI*1), Y5
+	VCVTPS2PD   (BX)(DX*1), Y5
 	VFMADD231PD Y5, Y4, Y1
-	VCVTPS2PD   (SI)(DI*2), Y5
+	VCVTPS2PD   (BX)(DX*2), Y5
 	VFMADD231PD Y5, Y4, Y2
-	VCVTPS2PD   (SI)(R8*1), Y5
+	VCVTPS2PD   (BX)(SI*1), Y5
 	VFMADD231PD Y5, Y4, Y3
-	PREFETCHT1  (R10)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000010, SI
-	ADDQ        $0x00000020, R9
-	SUBQ        $0x04, R11
-	CMPQ        R11, $0x04
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x04, R9
+	CMPQ        R9, $0x04
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R11, R11
+	TESTQ       R9, R9
 	JE          columnsEnd
-	VMASKMOVPD  (R9), Y15, Y4
-	VMASKMOVPS  (SI), X14, X5
+	VMASKMOVPD  (R8), Y15, Y4
+	VMASKMOVPS  (BX), X14, X5
 	VCVTPS2PD   X5, Y5
 	VFMADD231PD Y5, Y4, Y0
-	VMASKMOVPS  (SI)(DI*1), X14, X5
+	VMASKMOVPS  (BX)(DX*1), X14, X5
 	VCVTPS2PD   X5, Y5
 	VFMADD231PD Y5, Y4, Y1
-	VMASKMOVPS  (SI)(DI*2), X14, X5
+	VMASKMOVPS  (BX)(DX*2), X14, X5
 	VCVTPS2PD   X5, Y5
 	VFMADD231PD Y5, Y4, Y2
-	VMASKMOVPS  (SI)(R8*1), X14, X5
+	VMASKMOVPS  (BX)(SI*1), X14, X5
 	VCVTPS2PD   X5, Y5
 	VFMADD231PD Y5, Y4, Y3
-	PREFETCHT1  (R10)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000010, SI
-	ADDQ        $0x00000020, R9
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000020, R8
 
 columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y5
@@ -914,16 +916,17 @@ columnsEnd:
 	VADDPD     Y5, Y0, Y0
 	VMOVUPD    Y0, (AX)
 	ADDQ       $0x00000020, AX
-	LEAQ       (CX)(DI*4), CX
-	LEAQ       (BX)(DI*2), BX
-	DECQ       DX
+	LEAQ       (CX)(DX*4), CX
+	IMUL3Q     $0x00000002, DX, R8
+	ADDQ       R8, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
 
-// func project2F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project2F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·project2F32AVX2(SB), NOSPLIT, $0-56
+TEXT ·project2F32AVX2(SB), NOSPLIT, $0-64
 	MOVQ    n+32(FP), AX
 	ANDQ    $0x03, AX
 	LEAQ    masks<>+0(SB), CX
@@ -932,11 +935,11 @@ TEXT ·project2F32AVX2(SB), NOSPLIT, $0-56
 	VMOVUPS 32(CX)(AX*4), X14
 	MOVQ    z+0(FP), AX
 	MOVQ    a+8(FP), CX
-	MOVQ    groups+40(FP), DX
-	MOVQ    ahead+48(FP), BX
-	MOVQ    n+32(FP), SI
-	MOVQ    stride+16(FP), R8
-	LEAQ    (R8)(R8*2), R9
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), BX
+	SHRQ    $0x00, BX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (BX)(BX*2), DI
 
 group:
 	VXORPD Y0, Y0, Y0
@@ -947,61 +950,61 @@ group:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   CX, DI
-	MOVQ   x+24(FP), R10
-	MOVQ   BX, R11
-	MOVQ   n+32(FP), R12
-	CMPQ   R12, $0x04
+	MOVQ   CX, SI
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+48(FP), R8
+	MOVQ   n+32(FP), R10
+	CMPQ   R10, $0x04
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R10), Y8
-	VMOVUPD     (R10)(SI*8), Y9
-	VCVTPS2PD   (DI), Y10
+	VMOVUPD     (R9), Y8
+	VMOVUPD     (R9)(DX*8), Y9
+	VCVTPS2PD   (SI), Y10
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y10, Y9, Y1
-	VCVTPS2PD   (DI)(R8*1), Y10
+	VCVTPS2PD   (SI)(BX*1), Y10
 	VFMADD231PD Y10, Y8, Y2
 	VFMADD231PD Y10, Y9, Y3
-	VCVTPS2PD   (DI)(R8*2), Y10
+	VCVTPS2PD   (SI)(BX*2), Y10
 	VFMADD231PD Y10, Y8, Y4
 	VFMADD231PD Y10, Y9, Y5
-	VCVTPS2PD   (DI)(R9*1), Y10
+	VCVTPS2PD   (SI)(DI*1), Y10
 	VFMADD231PD Y10, Y8, Y6
 	VFMADD231PD Y10, Y9, Y7
-	PREFETCHT1  (R11)
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000010, DI
-	ADDQ        $0x00000020, R10
-	SUBQ        $0x04, R12
-	CMPQ        R12, $0x04
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000010, SI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R12, R12
+	TESTQ       R10, R10
 	JE          columnsEnd
-	VMASKMOVPD  (R10), Y15, Y8
-	VMASKMOVPD  (R10)(SI*8), Y15, Y9
-	VMASKMOVPS  (DI), X14, X10
+	VMASKMOVPD  (R9), Y15, Y8
+	VMASKMOVPD  (R9)(DX*8), Y15, Y9
+	VMASKMOVPS  (SI), X14, X10
 	VCVTPS2PD   X10, Y10
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y10, Y9, Y1
-	VMASKMOVPS  (DI)(R8*1), X14, X10
+	VMASKMOVPS  (SI)(BX*1), X14, X10
 	VCVTPS2PD   X10, Y10
 	VFMADD231PD Y10, Y8, Y2
 	VFMADD231PD Y10, Y9, Y3
-	VMASKMOVPS  (DI)(R8*2), X14, X10
+	VMASKMOVPS  (SI)(BX*2), X14, X10
 	VCVTPS2PD   X10, Y10
 	VFMADD231PD Y10, Y8, Y4
 	VFMADD231PD Y10, Y9, Y5
-	VMASKMOVPS  (DI)(R9*1), X14, X10
+	VMASKMOVPS  (SI)(DI*1), X14, X10
 	VCVTPS2PD   X10, Y10
 	VFMADD231PD Y10, Y8, Y6
 	VFMADD231PD Y10, Y9, Y7
-	PREFETCHT1  (R11)
-	ADDQ        $0x00000020, R11
-	ADDQ        $0x00000010, DI
-	ADDQ        $0x00000020, R10
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000010, SI
+	ADDQ        $0x00000020, R9
 
 columnsEnd:
 	VUNPCKHPD  Y1, Y0, Y10
@@ -1025,16 +1028,17 @@ columnsEnd:
 	VADDPD     Y10, Y4, Y4
 	VMOVUPD    Y4, 32(AX)
 	ADDQ       $0x00000040, AX
-	LEAQ       (CX)(R8*4), CX
-	LEAQ       (BX)(R8*2), BX
-	DECQ       DX
+	LEAQ       (CX)(BX*4), CX
+	IMUL3Q     $0x00000002, BX, R9
+	ADDQ       R9, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
 
-// func update1x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update1x1F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update1x1F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
@@ -1043,22 +1047,24 @@ TEXT ·update1x1F64AVX2(SB), NOSPLIT, $0-104
 	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), CX
 	MOVQ    bDepth+48(FP), DX
-	MOVQ    ahead+88(FP), BX
-	MOVQ    pace+96(FP), SI
+	MOVQ    apart+104(FP), BX
+	MOVQ    pace+96(FP), DI
+	MOVQ    ahead+88(FP), SI
 	VXORPD  Y0, Y0, Y0
 	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), DI
-	MOVQ    depth+64(FP), R8
+	MOVQ    b+40(FP), R8
+	MOVQ    depth+64(FP), R9
 
 deeper:
-	VMASKMOVPD   (DI), Y15, Y1
+	VMASKMOVPD   (R8), Y15, Y1
 	VBROADCASTSD (AX), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y2
@@ -1068,9 +1074,9 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update1x1F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update1x1F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
@@ -1079,23 +1085,25 @@ TEXT ·update1x1F32AVX2(SB), NOSPLIT, $0-104
 	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), CX
 	MOVQ    bDepth+48(FP), DX
-	MOVQ    ahead+88(FP), BX
-	MOVQ    pace+96(FP), SI
+	MOVQ    apart+104(FP), BX
+	MOVQ    pace+96(FP), DI
+	MOVQ    ahead+88(FP), SI
 	VXORPD  Y0, Y0, Y0
 	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), DI
-	MOVQ    depth+64(FP), R8
+	MOVQ    b+40(FP), R8
+	MOVQ    depth+64(FP), R9
 
 deeper:
-	VMASKMOVPS   (DI), X14, X1
+	VMASKMOVPS   (R8), X14, X1
 	VCVTPS2PD    X1, Y1
 	VBROADCASTSD (AX), Y2
 	VFMADD231PD  Y2, Y1, Y0
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y2
@@ -1105,9 +1113,9 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update1x2F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update1x2F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
@@ -1116,25 +1124,27 @@ TEXT ·update1x2F64AVX2(SB), NOSPLIT, $0-104
 	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), CX
 	MOVQ    bDepth+48(FP), DX
-	MOVQ    ahead+88(FP), BX
-	MOVQ    pace+96(FP), SI
+	MOVQ    apart+104(FP), BX
+	MOVQ    pace+96(FP), DI
+	MOVQ    ahead+88(FP), SI
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), DI
-	MOVQ    depth+64(FP), R8
+	MOVQ    b+40(FP), R8
+	MOVQ    depth+64(FP), R9
 
 deeper:
-	VMOVUPD      (DI), Y2
-	VMASKMOVPD   32(DI), Y15, Y3
+	VMOVUPD      (R8), Y2
+	VMASKMOVPD   32(R8), Y15, Y3
 	VBROADCASTSD (AX), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y4
@@ -1147,9 +1157,9 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update1x2F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update1x2F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
@@ -1158,26 +1168,28 @@ TEXT ·update1x2F32AVX2(SB), NOSPLIT, $0-104
 	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), CX
 	MOVQ    bDepth+48(FP), DX
-	MOVQ    ahead+88(FP), BX
-	MOVQ    pace+96(FP), SI
+	MOVQ    apart+104(FP), BX
+	MOVQ    pace+96(FP), DI
+	MOVQ    ahead+88(FP), SI
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), DI
-	MOVQ    depth+64(FP), R8
+	MOVQ    b+40(FP), R8
+	MOVQ    depth+64(FP), R9
 
 deeper:
-	VCVTPS2PD    (DI), Y2
-	VMASKMOVPS   16(DI), X14, X3
+	VCVTPS2PD    (R8), Y2
+	VMASKMOVPS   16(R8), X14, X3
 	VCVTPS2PD    X3, Y3
 	VBROADCASTSD (AX), Y4
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y4, Y3, Y1
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y4
@@ -1190,36 +1202,38 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update1x3F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update1x3F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), CX
 	MOVQ bDepth+48(FP), DX
-	MOVQ ahead+88(FP), BX
-	MOVQ pace+96(FP), SI
+	MOVQ apart+104(FP), BX
+	MOVQ pace+96(FP), DI
+	MOVQ ahead+88(FP), SI
 
 tile:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VMOVUPD      (DI), Y3
-	VMOVUPD      32(DI), Y4
-	VMOVUPD      64(DI), Y5
+	VMOVUPD      (R8), Y3
+	VMOVUPD      32(R8), Y4
+	VMOVUPD      64(R8), Y5
 	VBROADCASTSD (AX), Y6
 	VFMADD231PD  Y6, Y3, Y0
 	VFMADD231PD  Y6, Y4, Y1
 	VFMADD231PD  Y6, Y5, Y2
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y6
@@ -1243,36 +1257,38 @@ done:
 	VZEROUPPER
 	RET
 
-// func update1x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update1x3F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update1x3F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), CX
 	MOVQ bDepth+48(FP), DX
-	MOVQ ahead+88(FP), BX
-	MOVQ pace+96(FP), SI
+	MOVQ apart+104(FP), BX
+	MOVQ pace+96(FP), DI
+	MOVQ ahead+88(FP), SI
 
 tile:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VCVTPS2PD    (DI), Y3
-	VCVTPS2PD    16(DI), Y4
-	VCVTPS2PD    32(DI), Y5
+	VCVTPS2PD    (R8), Y3
+	VCVTPS2PD    16(R8), Y4
+	VCVTPS2PD    32(R8), Y5
 	VBROADCASTSD (AX), Y6
 	VFMADD231PD  Y6, Y3, Y0
 	VFMADD231PD  Y6, Y4, Y1
 	VFMADD231PD  Y6, Y5, Y2
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y6
@@ -1296,36 +1312,38 @@ done:
 	VZEROUPPER
 	RET
 
-// func update2x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update2x1F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update2x1F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
+	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), DX
 	MOVQ    bDepth+48(FP), BX
-	MOVQ    ahead+88(FP), SI
-	MOVQ    pace+96(FP), DI
+	MOVQ    apart+104(FP), SI
+	MOVQ    pace+96(FP), R8
+	MOVQ    ahead+88(FP), DI
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R8
-	MOVQ    depth+64(FP), R9
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R9
+	MOVQ    depth+64(FP), R10
 
 deeper:
-	VMASKMOVPD   (R8), Y15, Y2
-	VBROADCASTSD (AX), Y3
+	VMASKMOVPD   (R9), Y15, Y2
+	VBROADCASTSD (CX), Y3
 	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD (AX)(CX*1), Y3
+	VBROADCASTSD (CX)(AX*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y3
@@ -1339,37 +1357,39 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update2x1F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update2x1F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
+	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), DX
 	MOVQ    bDepth+48(FP), BX
-	MOVQ    ahead+88(FP), SI
-	MOVQ    pace+96(FP), DI
+	MOVQ    apart+104(FP), SI
+	MOVQ    pace+96(FP), R8
+	MOVQ    ahead+88(FP), DI
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R8
-	MOVQ    depth+64(FP), R9
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R9
+	MOVQ    depth+64(FP), R10
 
 deeper:
-	VMASKMOVPS   (R8), X14, X2
+	VMASKMOVPS   (R9), X14, X2
 	VCVTPS2PD    X2, Y2
-	VBROADCASTSD (AX), Y3
+	VBROADCASTSD (CX), Y3
 	VFMADD231PD  Y3, Y2, Y0
-	VBROADCASTSD (AX)(CX*1), Y3
+	VBROADCASTSD (CX)(AX*1), Y3
 	VFMADD231PD  Y3, Y2, Y1
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y3
@@ -1383,41 +1403,43 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update2x2F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update2x2F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
+	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), DX
 	MOVQ    bDepth+48(FP), BX
-	MOVQ    ahead+88(FP), SI
-	MOVQ    pace+96(FP), DI
+	MOVQ    apart+104(FP), SI
+	MOVQ    pace+96(FP), R8
+	MOVQ    ahead+88(FP), DI
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R8
-	MOVQ    depth+64(FP), R9
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R9
+	MOVQ    depth+64(FP), R10
 
 deeper:
-	VMOVUPD      (R8), Y4
-	VMASKMOVPD   32(R8), Y15, Y5
-	VBROADCASTSD (AX), Y6
+	VMOVUPD      (R9), Y4
+	VMASKMOVPD   32(R9), Y15, Y5
+	VBROADCASTSD (CX), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (AX)(CX*1), Y6
+	VBROADCASTSD (CX)(AX*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y6
@@ -1437,42 +1459,44 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update2x2F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update2x2F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
+	MOVQ    sRow+24(FP), AX
 	MOVQ    sDepth+32(FP), DX
 	MOVQ    bDepth+48(FP), BX
-	MOVQ    ahead+88(FP), SI
-	MOVQ    pace+96(FP), DI
+	MOVQ    apart+104(FP), SI
+	MOVQ    pace+96(FP), R8
+	MOVQ    ahead+88(FP), DI
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R8
-	MOVQ    depth+64(FP), R9
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R9
+	MOVQ    depth+64(FP), R10
 
 deeper:
-	VCVTPS2PD    (R8), Y4
-	VMASKMOVPS   16(R8), X14, X5
+	VCVTPS2PD    (R9), Y4
+	VMASKMOVPS   16(R9), X14, X5
 	VCVTPS2PD    X5, Y5
-	VBROADCASTSD (AX), Y6
+	VBROADCASTSD (CX), Y6
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y1
-	VBROADCASTSD (AX)(CX*1), Y6
+	VBROADCASTSD (CX)(AX*1), Y6
 	VFMADD231PD  Y6, Y4, Y2
 	VFMADD231PD  Y6, Y5, Y3
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y6
@@ -1492,14 +1516,15 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update2x3F64AVX2(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
+TEXT ·update2x3F64AVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), DX
 	MOVQ bDepth+48(FP), BX
-	MOVQ ahead+88(FP), SI
-	MOVQ pace+96(FP), DI
+	MOVQ apart+104(FP), SI
+	MOVQ pace+96(FP), R8
+	MOVQ ahead+88(FP), DI
 
 tile:
 	VXORPD Y0, Y0, Y0
@@ -1508,68 +1533,70 @@ tile:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VMOVUPD      (R8), Y6
-	VMOVUPD      32(R8), Y7
-	VMOVUPD      64(R8), Y8
-	VBROADCASTSD (AX), Y9
+	VMOVUPD      (R9), Y6
+	VMOVUPD      32(R9), Y7
+	VMOVUPD      64(R9), Y8
+	VBROADCASTSD (CX), Y9
 	VFMADD231PD  Y9, Y6, Y0
 	VFMADD231PD  Y9, Y7, Y1
 	VFMADD231PD  Y9, Y8, Y2
-	VBROADCASTSD (AX)(CX*1), Y9
+	VBROADCASTSD (CX)(AX*1), Y9
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  Y9, Y7, Y4
 	VFMADD231PD  Y9, Y8, Y5
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Y9
-	VMOVUPD      (AX), Y6
+	VMOVUPD      (CX), Y6
 	VFMADD213PD  Y6, Y9, Y0
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y6
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      32(CX), Y6
 	VFMADD213PD  Y6, Y9, Y1
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      64(AX), Y6
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      64(CX), Y6
 	VFMADD213PD  Y6, Y9, Y2
-	VMOVUPD      Y2, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y6
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y6
 	VFMADD213PD  Y6, Y9, Y3
-	VMOVUPD      Y3, (AX)
-	VMOVUPD      32(AX), Y6
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y6
 	VFMADD213PD  Y6, Y9, Y4
-	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      64(AX), Y6
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      64(CX), Y6
 	VFMADD213PD  Y6, Y9, Y5
-	VMOVUPD      Y5, 64(AX)
+	VMOVUPD      Y5, 64(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x00000060, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:
 	VZEROUPPER
 	RET
 
-// func update2x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update2x3F32AVX2(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
+TEXT ·update2x3F32AVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), DX
 	MOVQ bDepth+48(FP), BX
-	MOVQ ahead+88(FP), SI
-	MOVQ pace+96(FP), DI
+	MOVQ apart+104(FP), SI
+	MOVQ pace+96(FP), R8
+	MOVQ ahead+88(FP), DI
 
 tile:
 	VXORPD Y0, Y0, Y0
@@ -1578,97 +1605,100 @@ tile:
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VCVTPS2PD    (R8), Y6
-	VCVTPS2PD    16(R8), Y7
-	VCVTPS2PD    32(R8), Y8
-	VBROADCASTSD (AX), Y9
+	VCVTPS2PD    (R9), Y6
+	VCVTPS2PD    16(R9), Y7
+	VCVTPS2PD    32(R9), Y8
+	VBROADCASTSD (CX), Y9
 	VFMADD231PD  Y9, Y6, Y0
 	VFMADD231PD  Y9, Y7, Y1
 	VFMADD231PD  Y9, Y8, Y2
-	VBROADCASTSD (AX)(CX*1), Y9
+	VBROADCASTSD (CX)(AX*1), Y9
 	VFMADD231PD  Y9, Y6, Y3
 	VFMADD231PD  Y9, Y7, Y4
 	VFMADD231PD  Y9, Y8, Y5
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Y9
-	VMOVUPD      (AX), Y6
+	VMOVUPD      (CX), Y6
 	VFMADD213PD  Y6, Y9, Y0
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y6
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      32(CX), Y6
 	VFMADD213PD  Y6, Y9, Y1
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      64(AX), Y6
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      64(CX), Y6
 	VFMADD213PD  Y6, Y9, Y2
-	VMOVUPD      Y2, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y6
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y6
 	VFMADD213PD  Y6, Y9, Y3
-	VMOVUPD      Y3, (AX)
-	VMOVUPD      32(AX), Y6
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y6
 	VFMADD213PD  Y6, Y9, Y4
-	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      64(AX), Y6
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      64(CX), Y6
 	VFMADD213PD  Y6, Y9, Y5
-	VMOVUPD      Y5, 64(AX)
+	VMOVUPD      Y5, 64(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x00000060, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:
 	VZEROUPPER
 	RET
 
-// func update4x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update4x1F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update4x1F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
-	LEAQ    (CX)(CX*2), DX
+	MOVQ    sRow+24(FP), AX
+	LEAQ    (AX)(AX*2), DX
 	MOVQ    sDepth+32(FP), BX
 	MOVQ    bDepth+48(FP), SI
-	MOVQ    ahead+88(FP), DI
-	MOVQ    pace+96(FP), R8
+	MOVQ    apart+104(FP), DI
+	MOVQ    pace+96(FP), R9
+	MOVQ    ahead+88(FP), R8
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R9
-	MOVQ    depth+64(FP), R10
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R10
+	MOVQ    depth+64(FP), R11
 
 deeper:
-	VMASKMOVPD   (R9), Y15, Y4
-	VBROADCASTSD (AX), Y5
+	VMASKMOVPD   (R10), Y15, Y4
+	VBROADCASTSD (CX), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD (AX)(CX*1), Y5
+	VBROADCASTSD (CX)(AX*1), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD (AX)(CX*2), Y5
+	VBROADCASTSD (CX)(AX*2), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD (AX)(DX*1), Y5
+	VBROADCASTSD (CX)(DX*1), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y5
@@ -1690,44 +1720,46 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update4x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update4x1F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update4x1F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
-	LEAQ    (CX)(CX*2), DX
+	MOVQ    sRow+24(FP), AX
+	LEAQ    (AX)(AX*2), DX
 	MOVQ    sDepth+32(FP), BX
 	MOVQ    bDepth+48(FP), SI
-	MOVQ    ahead+88(FP), DI
-	MOVQ    pace+96(FP), R8
+	MOVQ    apart+104(FP), DI
+	MOVQ    pace+96(FP), R9
+	MOVQ    ahead+88(FP), R8
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R9
-	MOVQ    depth+64(FP), R10
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R10
+	MOVQ    depth+64(FP), R11
 
 deeper:
-	VMASKMOVPS   (R9), X14, X4
+	VMASKMOVPS   (R10), X14, X4
 	VCVTPS2PD    X4, Y4
-	VBROADCASTSD (AX), Y5
+	VBROADCASTSD (CX), Y5
 	VFMADD231PD  Y5, Y4, Y0
-	VBROADCASTSD (AX)(CX*1), Y5
+	VBROADCASTSD (CX)(AX*1), Y5
 	VFMADD231PD  Y5, Y4, Y1
-	VBROADCASTSD (AX)(CX*2), Y5
+	VBROADCASTSD (CX)(AX*2), Y5
 	VFMADD231PD  Y5, Y4, Y2
-	VBROADCASTSD (AX)(DX*1), Y5
+	VBROADCASTSD (CX)(DX*1), Y5
 	VFMADD231PD  Y5, Y4, Y3
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y5
@@ -1749,20 +1781,21 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update4x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update4x2F64AVX2(SB), NOSPLIT, $0-104
+TEXT ·update4x2F64AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
-	LEAQ    (CX)(CX*2), DX
+	MOVQ    sRow+24(FP), AX
+	LEAQ    (AX)(AX*2), DX
 	MOVQ    sDepth+32(FP), BX
 	MOVQ    bDepth+48(FP), SI
-	MOVQ    ahead+88(FP), DI
-	MOVQ    pace+96(FP), R8
+	MOVQ    apart+104(FP), DI
+	MOVQ    pace+96(FP), R9
+	MOVQ    ahead+88(FP), R8
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -1771,30 +1804,31 @@ TEXT ·update4x2F64AVX2(SB), NOSPLIT, $0-104
 	VXORPD  Y5, Y5, Y5
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R9
-	MOVQ    depth+64(FP), R10
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R10
+	MOVQ    depth+64(FP), R11
 
 deeper:
-	VMOVUPD      (R9), Y8
-	VMASKMOVPD   32(R9), Y15, Y9
-	VBROADCASTSD (AX), Y10
+	VMOVUPD      (R10), Y8
+	VMASKMOVPD   32(R10), Y15, Y9
+	VBROADCASTSD (CX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (AX)(CX*1), Y10
+	VBROADCASTSD (CX)(AX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (AX)(CX*2), Y10
+	VBROADCASTSD (CX)(AX*2), Y10
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (AX)(DX*1), Y10
+	VBROADCASTSD (CX)(DX*1), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y10
@@ -1828,20 +1862,21 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update4x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update4x2F32AVX2(SB), NOSPLIT, $0-104
+TEXT ·update4x2F32AVX2(SB), NOSPLIT, $0-112
 	MOVQ    count+72(FP), AX
 	LEAQ    masks<>+0(SB), CX
 	NEGQ    AX
 	VMOVUPD 32(CX)(AX*8), Y15
 	VMOVUPS 32(CX)(AX*4), X14
-	MOVQ    sRow+24(FP), CX
-	LEAQ    (CX)(CX*2), DX
+	MOVQ    sRow+24(FP), AX
+	LEAQ    (AX)(AX*2), DX
 	MOVQ    sDepth+32(FP), BX
 	MOVQ    bDepth+48(FP), SI
-	MOVQ    ahead+88(FP), DI
-	MOVQ    pace+96(FP), R8
+	MOVQ    apart+104(FP), DI
+	MOVQ    pace+96(FP), R9
+	MOVQ    ahead+88(FP), R8
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -1850,31 +1885,32 @@ TEXT ·update4x2F32AVX2(SB), NOSPLIT, $0-104
 	VXORPD  Y5, Y5, Y5
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
-	MOVQ    s+16(FP), AX
-	MOVQ    b+40(FP), R9
-	MOVQ    depth+64(FP), R10
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R10
+	MOVQ    depth+64(FP), R11
 
 deeper:
-	VCVTPS2PD    (R9), Y8
-	VMASKMOVPS   16(R9), X14, X9
+	VCVTPS2PD    (R10), Y8
+	VMASKMOVPS   16(R10), X14, X9
 	VCVTPS2PD    X9, Y9
-	VBROADCASTSD (AX), Y10
+	VBROADCASTSD (CX), Y10
 	VFMADD231PD  Y10, Y8, Y0
 	VFMADD231PD  Y10, Y9, Y1
-	VBROADCASTSD (AX)(CX*1), Y10
+	VBROADCASTSD (CX)(AX*1), Y10
 	VFMADD231PD  Y10, Y8, Y2
 	VFMADD231PD  Y10, Y9, Y3
-	VBROADCASTSD (AX)(CX*2), Y10
+	VBROADCASTSD (CX)(AX*2), Y10
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y10, Y9, Y5
-	VBROADCASTSD (AX)(DX*1), Y10
+	VBROADCASTSD (CX)(DX*1), Y10
 	VFMADD231PD  Y10, Y8, Y6
 	VFMADD231PD  Y10, Y9, Y7
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Y10
@@ -1908,15 +1944,16 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update4x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update4x3F64AVX2(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
-	LEAQ (CX)(CX*2), DX
+TEXT ·update4x3F64AVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
 	MOVQ sDepth+32(FP), BX
 	MOVQ bDepth+48(FP), SI
-	MOVQ ahead+88(FP), DI
-	MOVQ pace+96(FP), R8
+	MOVQ apart+104(FP), DI
+	MOVQ pace+96(FP), R9
+	MOVQ ahead+88(FP), R8
 
 tile:
 	VXORPD Y0, Y0, Y0
@@ -1931,97 +1968,99 @@ tile:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
 
 deeper:
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (AX), Y15
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (CX), Y15
 	VFMADD231PD  Y15, Y12, Y0
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (AX)(CX*1), Y15
+	VBROADCASTSD (CX)(AX*1), Y15
 	VFMADD231PD  Y15, Y12, Y3
 	VFMADD231PD  Y15, Y13, Y4
 	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD (AX)(CX*2), Y15
+	VBROADCASTSD (CX)(AX*2), Y15
 	VFMADD231PD  Y15, Y12, Y6
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (AX)(DX*1), Y15
+	VBROADCASTSD (CX)(DX*1), Y15
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Y15
-	VMOVUPD      (AX), Y12
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y0
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y1
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y2
-	VMOVUPD      Y2, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y12
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y3
-	VMOVUPD      Y3, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y4
-	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y5
-	VMOVUPD      Y5, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y12
+	VMOVUPD      Y5, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y6
-	VMOVUPD      Y6, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y7
-	VMOVUPD      Y7, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y8
-	VMOVUPD      Y8, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y12
+	VMOVUPD      Y8, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y9
-	VMOVUPD      Y9, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y10
-	VMOVUPD      Y10, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y10, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y11
-	VMOVUPD      Y11, 64(AX)
+	VMOVUPD      Y11, 64(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x00000060, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:
 	VZEROUPPER
 	RET
 
-// func update4x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
-TEXT ·update4x3F32AVX2(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
-	LEAQ (CX)(CX*2), DX
+TEXT ·update4x3F32AVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
 	MOVQ sDepth+32(FP), BX
 	MOVQ bDepth+48(FP), SI
-	MOVQ ahead+88(FP), DI
-	MOVQ pace+96(FP), R8
+	MOVQ apart+104(FP), DI
+	MOVQ pace+96(FP), R9
+	MOVQ ahead+88(FP), R8
 
 tile:
 	VXORPD Y0, Y0, Y0
@@ -2036,82 +2075,83 @@ tile:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
 
 deeper:
-	VCVTPS2PD    (R9), Y12
-	VCVTPS2PD    16(R9), Y13
-	VCVTPS2PD    32(R9), Y14
-	VBROADCASTSD (AX), Y15
+	VCVTPS2PD    (R10), Y12
+	VCVTPS2PD    16(R10), Y13
+	VCVTPS2PD    32(R10), Y14
+	VBROADCASTSD (CX), Y15
 	VFMADD231PD  Y15, Y12, Y0
 	VFMADD231PD  Y15, Y13, Y1
 	VFMADD231PD  Y15, Y14, Y2
-	VBROADCASTSD (AX)(CX*1), Y15
+	VBROADCASTSD (CX)(AX*1), Y15
 	VFMADD231PD  Y15, Y12, Y3
 	VFMADD231PD  Y15, Y13, Y4
 	VFMADD231PD  Y15, Y14, Y5
-	VBROADCASTSD (AX)(CX*2), Y15
+	VBROADCASTSD (CX)(AX*2), Y15
 	VFMADD231PD  Y15, Y12, Y6
 	VFMADD231PD  Y15, Y13, Y7
 	VFMADD231PD  Y15, Y14, Y8
-	VBROADCASTSD (AX)(DX*1), Y15
+	VBROADCASTSD (CX)(DX*1), Y15
 	VFMADD231PD  Y15, Y12, Y9
 	VFMADD231PD  Y15, Y13, Y10
 	VFMADD231PD  Y15, Y14, Y11
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Y15
-	VMOVUPD      (AX), Y12
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y0
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y0, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y1
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y1, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y2
-	VMOVUPD      Y2, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y12
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y3
-	VMOVUPD      Y3, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y3, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y4
-	VMOVUPD      Y4, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y4, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y5
-	VMOVUPD      Y5, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y12
+	VMOVUPD      Y5, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y6
-	VMOVUPD      Y6, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y6, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y7
-	VMOVUPD      Y7, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y7, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y8
-	VMOVUPD      Y8, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Y12
+	VMOVUPD      Y8, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Y12
 	VFMADD213PD  Y12, Y15, Y9
-	VMOVUPD      Y9, (AX)
-	VMOVUPD      32(AX), Y12
+	VMOVUPD      Y9, (CX)
+	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y10
-	VMOVUPD      Y10, 32(AX)
-	VMOVUPD      64(AX), Y12
+	VMOVUPD      Y10, 32(CX)
+	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y11
-	VMOVUPD      Y11, 64(AX)
+	VMOVUPD      Y11, 64(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x00000060, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:

@@ -17,10 +17,10 @@ func squaresF64AVX512(x *byte, y *float64, n int) float64
 func packF64AVX512(dst *float64, step int, x *byte, n int, even float64, odd float64, swapped float64)
 
 //go:noescape
-func project1F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+func project1F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
-func project2F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+func project2F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
 func dotF32AVX512(x *byte, y *float64, n int) float64
@@ -32,79 +32,79 @@ func squaresF32AVX512(x *byte, y *float64, n int) float64
 func packF32AVX512(dst *float64, step int, x *byte, n int, even float64, odd float64, swapped float64)
 
 //go:noescape
-func project1F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+func project1F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
-func project2F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+func project2F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
-func update1x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update1x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update1x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update1x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update1x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update1x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update1x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update1x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update1x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update1x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update1x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update1x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update2x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update2x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update2x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update2x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update2x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update2x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update2x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update2x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update2x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update2x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update2x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update2x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update4x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update4x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update4x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update4x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update4x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update4x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update4x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update4x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update4x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update4x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update8x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update8x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update8x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update8x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update8x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update8x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update8x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update8x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update8x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update8x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
-func update8x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+func update8x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)

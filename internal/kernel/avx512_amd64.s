@@ -355,9 +355,9 @@ crossedEnd:
 	VZEROUPPER
 	RET
 
-// func project1F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project1F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·project1F64AVX512(SB), NOSPLIT, $0-56
+TEXT ·project1F64AVX512(SB), NOSPLIT, $0-64
 	MOVQ  n+32(FP), AX
 	ANDQ  $0x07, AX
 	XORQ  CX, CX
@@ -366,11 +366,12 @@ TEXT ·project1F64AVX512(SB), NOSPLIT, $0-56
 	KMOVW CX, K1
 	MOVQ  z+0(FP), AX
 	MOVQ  a+8(FP), CX
-	MOVQ  groups+40(FP), DX
-	MOVQ  ahead+48(FP), BX
-	MOVQ  n+32(FP), SI
-	MOVQ  stride+16(FP), DI
-	LEAQ  (DI)(DI*2), R8
+	MOVQ  n+32(FP), DX
+	MOVQ  aheadBytes+56(FP), DX
+	SHRQ  $0x02, DX
+	MOVQ  stride+16(FP), BX
+	LEAQ  (BX)(BX*2), DI
+	LEAQ  (DX)(DX*2), R10
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -382,39 +383,39 @@ group:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   CX, SI
-	LEAQ   (SI)(DI*4), R9
-	MOVQ   x+24(FP), R10
-	MOVQ   BX, R11
+	LEAQ   (SI)(BX*4), R8
+	MOVQ   x+24(FP), R11
+	MOVQ   ahead+48(FP), R9
 	MOVQ   n+32(FP), R12
 	CMPQ   R12, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R10), Z8
+	VMOVUPD     (R11), Z8
 	VMOVUPD     (SI), Z9
 	VFMADD231PD Z9, Z8, Z0
-	VMOVUPD     (SI)(DI*1), Z9
+	VMOVUPD     (SI)(BX*1), Z9
 	VFMADD231PD Z9, Z8, Z1
-	VMOVUPD     (SI)(DI*2), Z9
+	VMOVUPD     (SI)(BX*2), Z9
 	VFMADD231PD Z9, Z8, Z2
-	VMOVUPD     (SI)(R8*1), Z9
+	VMOVUPD     (SI)(DI*1), Z9
 	VFMADD231PD Z9, Z8, Z3
-	VMOVUPD     (R9), Z9
+	VMOVUPD     (R8), Z9
 	VFMADD231PD Z9, Z8, Z4
-	VMOVUPD     (R9)(DI*1), Z9
+	VMOVUPD     (R8)(BX*1), Z9
 	VFMADD231PD Z9, Z8, Z5
-	VMOVUPD     (R9)(DI*2), Z9
+	VMOVUPD     (R8)(BX*2), Z9
 	VFMADD231PD Z9, Z8, Z6
-	VMOVUPD     (R9)(R8*1), Z9
+	VMOVUPD     (R8)(DI*1), Z9
 	VFMADD231PD Z9, Z8, Z7
-	PREFETCHT1  (R11)
-	PREFETCHT1  64(R11)
-	PREFETCHT1  128(R11)
-	PREFETCHT1  192(R11)
-	ADDQ        $0x00000100, R11
-	ADDQ        $0x00000040, SI
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(DX*1)
+	PREFETCHT1  (R9)(DX*2)
+	PREFETCHT1  (R9)(R10*1)
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R11
 	SUBQ        $0x08, R12
 	CMPQ        R12, $0x08
 	JGE         columnsSingle
@@ -422,31 +423,31 @@ columnsSingle:
 columnsSingleDone:
 	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R10), K1, Z8
+	VMOVUPD.Z   (R11), K1, Z8
 	VMOVUPD.Z   (SI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
-	VMOVUPD.Z   (SI)(DI*1), K1, Z9
+	VMOVUPD.Z   (SI)(BX*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z1
-	VMOVUPD.Z   (SI)(DI*2), K1, Z9
+	VMOVUPD.Z   (SI)(BX*2), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
-	VMOVUPD.Z   (SI)(R8*1), K1, Z9
+	VMOVUPD.Z   (SI)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z3
-	VMOVUPD.Z   (R9), K1, Z9
+	VMOVUPD.Z   (R8), K1, Z9
 	VFMADD231PD Z9, Z8, Z4
-	VMOVUPD.Z   (R9)(DI*1), K1, Z9
+	VMOVUPD.Z   (R8)(BX*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z5
-	VMOVUPD.Z   (R9)(DI*2), K1, Z9
+	VMOVUPD.Z   (R8)(BX*2), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
-	VMOVUPD.Z   (R9)(R8*1), K1, Z9
+	VMOVUPD.Z   (R8)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z7
-	PREFETCHT1  (R11)
-	PREFETCHT1  64(R11)
-	PREFETCHT1  128(R11)
-	PREFETCHT1  192(R11)
-	ADDQ        $0x00000100, R11
-	ADDQ        $0x00000040, SI
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(DX*1)
+	PREFETCHT1  (R9)(DX*2)
+	PREFETCHT1  (R9)(R10*1)
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R10
+	ADDQ        $0x00000040, SI
+	ADDQ        $0x00000040, R8
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z9
@@ -472,16 +473,17 @@ columnsEnd:
 	VADDPD     Z9, Z0, Z0
 	VMOVUPD    Z0, (AX)
 	ADDQ       $0x00000040, AX
-	LEAQ       (CX)(DI*8), CX
-	LEAQ       (BX)(DI*4), BX
-	DECQ       DX
+	LEAQ       (CX)(BX*8), CX
+	IMUL3Q     $0x00000001, BX, R11
+	ADDQ       R11, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
 
-// func project2F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project2F64AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·project2F64AVX512(SB), NOSPLIT, $0-56
+TEXT ·project2F64AVX512(SB), NOSPLIT, $0-64
 	MOVQ  n+32(FP), AX
 	ANDQ  $0x07, AX
 	XORQ  CX, CX
@@ -490,11 +492,12 @@ TEXT ·project2F64AVX512(SB), NOSPLIT, $0-56
 	KMOVW CX, K1
 	MOVQ  z+0(FP), AX
 	MOVQ  a+8(FP), CX
-	MOVQ  groups+40(FP), DX
-	MOVQ  ahead+48(FP), BX
-	MOVQ  n+32(FP), SI
-	MOVQ  stride+16(FP), R8
-	LEAQ  (R8)(R8*2), R9
+	MOVQ  n+32(FP), DX
+	MOVQ  aheadBytes+56(FP), BX
+	SHRQ  $0x02, BX
+	MOVQ  stride+16(FP), SI
+	LEAQ  (SI)(SI*2), R8
+	LEAQ  (BX)(BX*2), R11
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -514,48 +517,48 @@ group:
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
 	MOVQ   CX, DI
-	LEAQ   (DI)(R8*4), R10
-	MOVQ   x+24(FP), R11
-	MOVQ   BX, R12
+	LEAQ   (DI)(SI*4), R9
+	MOVQ   x+24(FP), R12
+	MOVQ   ahead+48(FP), R10
 	MOVQ   n+32(FP), R13
 	CMPQ   R13, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R11), Z16
-	VMOVUPD     (R11)(SI*8), Z17
+	VMOVUPD     (R12), Z16
+	VMOVUPD     (R12)(DX*8), Z17
 	VMOVUPD     (DI), Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
-	VMOVUPD     (DI)(R8*1), Z18
+	VMOVUPD     (DI)(SI*1), Z18
 	VFMADD231PD Z18, Z16, Z2
 	VFMADD231PD Z18, Z17, Z3
-	VMOVUPD     (DI)(R8*2), Z18
+	VMOVUPD     (DI)(SI*2), Z18
 	VFMADD231PD Z18, Z16, Z4
 	VFMADD231PD Z18, Z17, Z5
-	VMOVUPD     (DI)(R9*1), Z18
+	VMOVUPD     (DI)(R8*1), Z18
 	VFMADD231PD Z18, Z16, Z6
 	VFMADD231PD Z18, Z17, Z7
-	VMOVUPD     (R10), Z18
+	VMOVUPD     (R9), Z18
 	VFMADD231PD Z18, Z16, Z8
 	VFMADD231PD Z18, Z17, Z9
-	VMOVUPD     (R10)(R8*1), Z18
+	VMOVUPD     (R9)(SI*1), Z18
 	VFMADD231PD Z18, Z16, Z10
 	VFMADD231PD Z18, Z17, Z11
-	VMOVUPD     (R10)(R8*2), Z18
+	VMOVUPD     (R9)(SI*2), Z18
 	VFMADD231PD Z18, Z16, Z12
 	VFMADD231PD Z18, Z17, Z13
-	VMOVUPD     (R10)(R9*1), Z18
+	VMOVUPD     (R9)(R8*1), Z18
 	VFMADD231PD Z18, Z16, Z14
 	VFMADD231PD Z18, Z17, Z15
-	PREFETCHT1  (R12)
-	PREFETCHT1  64(R12)
-	PREFETCHT1  128(R12)
-	PREFETCHT1  192(R12)
-	ADDQ        $0x00000100, R12
-	ADDQ        $0x00000040, DI
+	PREFETCHT1  (R10)
+	PREFETCHT1  (R10)(BX*1)
+	PREFETCHT1  (R10)(BX*2)
+	PREFETCHT1  (R10)(R11*1)
 	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R12
 	SUBQ        $0x08, R13
 	CMPQ        R13, $0x08
 	JGE         columnsSingle
@@ -563,40 +566,40 @@ columnsSingle:
 columnsSingleDone:
 	TESTQ       R13, R13
 	JE          columnsEnd
-	VMOVUPD.Z   (R11), K1, Z16
-	VMOVUPD.Z   (R11)(SI*8), K1, Z17
+	VMOVUPD.Z   (R12), K1, Z16
+	VMOVUPD.Z   (R12)(DX*8), K1, Z17
 	VMOVUPD.Z   (DI), K1, Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
-	VMOVUPD.Z   (DI)(R8*1), K1, Z18
+	VMOVUPD.Z   (DI)(SI*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z2
 	VFMADD231PD Z18, Z17, Z3
-	VMOVUPD.Z   (DI)(R8*2), K1, Z18
+	VMOVUPD.Z   (DI)(SI*2), K1, Z18
 	VFMADD231PD Z18, Z16, Z4
 	VFMADD231PD Z18, Z17, Z5
-	VMOVUPD.Z   (DI)(R9*1), K1, Z18
+	VMOVUPD.Z   (DI)(R8*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z6
 	VFMADD231PD Z18, Z17, Z7
-	VMOVUPD.Z   (R10), K1, Z18
+	VMOVUPD.Z   (R9), K1, Z18
 	VFMADD231PD Z18, Z16, Z8
 	VFMADD231PD Z18, Z17, Z9
-	VMOVUPD.Z   (R10)(R8*1), K1, Z18
+	VMOVUPD.Z   (R9)(SI*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z10
 	VFMADD231PD Z18, Z17, Z11
-	VMOVUPD.Z   (R10)(R8*2), K1, Z18
+	VMOVUPD.Z   (R9)(SI*2), K1, Z18
 	VFMADD231PD Z18, Z16, Z12
 	VFMADD231PD Z18, Z17, Z13
-	VMOVUPD.Z   (R10)(R9*1), K1, Z18
+	VMOVUPD.Z   (R9)(R8*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z14
 	VFMADD231PD Z18, Z17, Z15
-	PREFETCHT1  (R12)
-	PREFETCHT1  64(R12)
-	PREFETCHT1  128(R12)
-	PREFETCHT1  192(R12)
-	ADDQ        $0x00000100, R12
-	ADDQ        $0x00000040, DI
+	PREFETCHT1  (R10)
+	PREFETCHT1  (R10)(BX*1)
+	PREFETCHT1  (R10)(BX*2)
+	PREFETCHT1  (R10)(R11*1)
 	ADDQ        $0x00000040, R10
-	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, DI
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R12
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z18
@@ -644,9 +647,10 @@ columnsEnd:
 	VADDPD     Z18, Z8, Z8
 	VMOVUPD    Z8, 64(AX)
 	ADDQ       $0x00000080, AX
-	LEAQ       (CX)(R8*8), CX
-	LEAQ       (BX)(R8*4), BX
-	DECQ       DX
+	LEAQ       (CX)(SI*8), CX
+	IMUL3Q     $0x00000001, SI, R12
+	ADDQ       R12, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
@@ -934,9 +938,9 @@ crossedEnd:
 	VZEROUPPER
 	RET
 
-// func project1F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project1F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·project1F32AVX512(SB), NOSPLIT, $0-56
+TEXT ·project1F32AVX512(SB), NOSPLIT, $0-64
 	MOVQ  n+32(FP), AX
 	ANDQ  $0x07, AX
 	XORQ  CX, CX
@@ -945,11 +949,11 @@ TEXT ·project1F32AVX512(SB), NOSPLIT, $0-56
 	KMOVW CX, K1
 	MOVQ  z+0(FP), AX
 	MOVQ  a+8(FP), CX
-	MOVQ  groups+40(FP), DX
-	MOVQ  ahead+48(FP), BX
-	MOVQ  n+32(FP), SI
-	MOVQ  stride+16(FP), DI
-	LEAQ  (DI)(DI*2), R8
+	MOVQ  n+32(FP), DX
+	MOVQ  aheadBytes+56(FP), DX
+	SHRQ  $0x01, DX
+	MOVQ  stride+16(FP), BX
+	LEAQ  (BX)(BX*2), DI
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -961,66 +965,66 @@ group:
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	MOVQ   CX, SI
-	LEAQ   (SI)(DI*4), R9
+	LEAQ   (SI)(BX*4), R8
 	MOVQ   x+24(FP), R10
-	MOVQ   BX, R11
-	MOVQ   n+32(FP), R12
-	CMPQ   R12, $0x08
+	MOVQ   ahead+48(FP), R9
+	MOVQ   n+32(FP), R11
+	CMPQ   R11, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
 	VMOVUPD     (R10), Z8
 	VCVTPS2PD   (SI), Z9
 	VFMADD231PD Z9, Z8, Z0
-	VCVTPS2PD   (SI)(DI*1), Z9
+	VCVTPS2PD   (SI)(BX*1), Z9
 	VFMADD231PD Z9, Z8, Z1
-	VCVTPS2PD   (SI)(DI*2), Z9
+	VCVTPS2PD   (SI)(BX*2), Z9
 	VFMADD231PD Z9, Z8, Z2
-	VCVTPS2PD   (SI)(R8*1), Z9
+	VCVTPS2PD   (SI)(DI*1), Z9
 	VFMADD231PD Z9, Z8, Z3
-	VCVTPS2PD   (R9), Z9
+	VCVTPS2PD   (R8), Z9
 	VFMADD231PD Z9, Z8, Z4
-	VCVTPS2PD   (R9)(DI*1), Z9
+	VCVTPS2PD   (R8)(BX*1), Z9
 	VFMADD231PD Z9, Z8, Z5
-	VCVTPS2PD   (R9)(DI*2), Z9
+	VCVTPS2PD   (R8)(BX*2), Z9
 	VFMADD231PD Z9, Z8, Z6
-	VCVTPS2PD   (R9)(R8*1), Z9
+	VCVTPS2PD   (R8)(DI*1), Z9
 	VFMADD231PD Z9, Z8, Z7
-	PREFETCHT1  (R11)
-	PREFETCHT1  64(R11)
-	ADDQ        $0x00000080, R11
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(DX*1)
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000040, R10
-	SUBQ        $0x08, R12
-	CMPQ        R12, $0x08
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R12, R12
+	TESTQ       R11, R11
 	JE          columnsEnd
 	VMOVUPD.Z   (R10), K1, Z8
 	VCVTPS2PD.Z (SI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
-	VCVTPS2PD.Z (SI)(DI*1), K1, Z9
+	VCVTPS2PD.Z (SI)(BX*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z1
-	VCVTPS2PD.Z (SI)(DI*2), K1, Z9
+	VCVTPS2PD.Z (SI)(BX*2), K1, Z9
 	VFMADD231PD Z9, Z8, Z2
-	VCVTPS2PD.Z (SI)(R8*1), K1, Z9
+	VCVTPS2PD.Z (SI)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z3
-	VCVTPS2PD.Z (R9), K1, Z9
+	VCVTPS2PD.Z (R8), K1, Z9
 	VFMADD231PD Z9, Z8, Z4
-	VCVTPS2PD.Z (R9)(DI*1), K1, Z9
+	VCVTPS2PD.Z (R8)(BX*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z5
-	VCVTPS2PD.Z (R9)(DI*2), K1, Z9
+	VCVTPS2PD.Z (R8)(BX*2), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
-	VCVTPS2PD.Z (R9)(R8*1), K1, Z9
+	VCVTPS2PD.Z (R8)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z7
-	PREFETCHT1  (R11)
-	PREFETCHT1  64(R11)
-	ADDQ        $0x00000080, R11
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(DX*1)
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000020, SI
-	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, R8
 	ADDQ        $0x00000040, R10
 
 columnsEnd:
@@ -1047,16 +1051,17 @@ columnsEnd:
 	VADDPD     Z9, Z0, Z0
 	VMOVUPD    Z0, (AX)
 	ADDQ       $0x00000040, AX
-	LEAQ       (CX)(DI*8), CX
-	LEAQ       (BX)(DI*4), BX
-	DECQ       DX
+	LEAQ       (CX)(BX*8), CX
+	IMUL3Q     $0x00000002, BX, R10
+	ADDQ       R10, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
 
-// func project2F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr)
+// func project2F32AVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·project2F32AVX512(SB), NOSPLIT, $0-56
+TEXT ·project2F32AVX512(SB), NOSPLIT, $0-64
 	MOVQ  n+32(FP), AX
 	ANDQ  $0x07, AX
 	XORQ  CX, CX
@@ -1065,11 +1070,11 @@ TEXT ·project2F32AVX512(SB), NOSPLIT, $0-56
 	KMOVW CX, K1
 	MOVQ  z+0(FP), AX
 	MOVQ  a+8(FP), CX
-	MOVQ  groups+40(FP), DX
-	MOVQ  ahead+48(FP), BX
-	MOVQ  n+32(FP), SI
-	MOVQ  stride+16(FP), R8
-	LEAQ  (R8)(R8*2), R9
+	MOVQ  n+32(FP), DX
+	MOVQ  aheadBytes+56(FP), BX
+	SHRQ  $0x01, BX
+	MOVQ  stride+16(FP), SI
+	LEAQ  (SI)(SI*2), R8
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -1089,84 +1094,84 @@ group:
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
 	MOVQ   CX, DI
-	LEAQ   (DI)(R8*4), R10
+	LEAQ   (DI)(SI*4), R9
 	MOVQ   x+24(FP), R11
-	MOVQ   BX, R12
-	MOVQ   n+32(FP), R13
-	CMPQ   R13, $0x08
+	MOVQ   ahead+48(FP), R10
+	MOVQ   n+32(FP), R12
+	CMPQ   R12, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
 	VMOVUPD     (R11), Z16
-	VMOVUPD     (R11)(SI*8), Z17
+	VMOVUPD     (R11)(DX*8), Z17
 	VCVTPS2PD   (DI), Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
-	VCVTPS2PD   (DI)(R8*1), Z18
+	VCVTPS2PD   (DI)(SI*1), Z18
 	VFMADD231PD Z18, Z16, Z2
 	VFMADD231PD Z18, Z17, Z3
-	VCVTPS2PD   (DI)(R8*2), Z18
+	VCVTPS2PD   (DI)(SI*2), Z18
 	VFMADD231PD Z18, Z16, Z4
 	VFMADD231PD Z18, Z17, Z5
-	VCVTPS2PD   (DI)(R9*1), Z18
+	VCVTPS2PD   (DI)(R8*1), Z18
 	VFMADD231PD Z18, Z16, Z6
 	VFMADD231PD Z18, Z17, Z7
-	VCVTPS2PD   (R10), Z18
+	VCVTPS2PD   (R9), Z18
 	VFMADD231PD Z18, Z16, Z8
 	VFMADD231PD Z18, Z17, Z9
-	VCVTPS2PD   (R10)(R8*1), Z18
+	VCVTPS2PD   (R9)(SI*1), Z18
 	VFMADD231PD Z18, Z16, Z10
 	VFMADD231PD Z18, Z17, Z11
-	VCVTPS2PD   (R10)(R8*2), Z18
+	VCVTPS2PD   (R9)(SI*2), Z18
 	VFMADD231PD Z18, Z16, Z12
 	VFMADD231PD Z18, Z17, Z13
-	VCVTPS2PD   (R10)(R9*1), Z18
+	VCVTPS2PD   (R9)(R8*1), Z18
 	VFMADD231PD Z18, Z16, Z14
 	VFMADD231PD Z18, Z17, Z15
-	PREFETCHT1  (R12)
-	PREFETCHT1  64(R12)
-	ADDQ        $0x00000080, R12
+	PREFETCHT1  (R10)
+	PREFETCHT1  (R10)(BX*1)
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000020, DI
-	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000040, R11
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R12, R12
 	JE          columnsEnd
 	VMOVUPD.Z   (R11), K1, Z16
-	VMOVUPD.Z   (R11)(SI*8), K1, Z17
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VCVTPS2PD.Z (DI), K1, Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
-	VCVTPS2PD.Z (DI)(R8*1), K1, Z18
+	VCVTPS2PD.Z (DI)(SI*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z2
 	VFMADD231PD Z18, Z17, Z3
-	VCVTPS2PD.Z (DI)(R8*2), K1, Z18
+	VCVTPS2PD.Z (DI)(SI*2), K1, Z18
 	VFMADD231PD Z18, Z16, Z4
 	VFMADD231PD Z18, Z17, Z5
-	VCVTPS2PD.Z (DI)(R9*1), K1, Z18
+	VCVTPS2PD.Z (DI)(R8*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z6
 	VFMADD231PD Z18, Z17, Z7
-	VCVTPS2PD.Z (R10), K1, Z18
+	VCVTPS2PD.Z (R9), K1, Z18
 	VFMADD231PD Z18, Z16, Z8
 	VFMADD231PD Z18, Z17, Z9
-	VCVTPS2PD.Z (R10)(R8*1), K1, Z18
+	VCVTPS2PD.Z (R9)(SI*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z10
 	VFMADD231PD Z18, Z17, Z11
-	VCVTPS2PD.Z (R10)(R8*2), K1, Z18
+	VCVTPS2PD.Z (R9)(SI*2), K1, Z18
 	VFMADD231PD Z18, Z16, Z12
 	VFMADD231PD Z18, Z17, Z13
-	VCVTPS2PD.Z (R10)(R9*1), K1, Z18
+	VCVTPS2PD.Z (R9)(R8*1), K1, Z18
 	VFMADD231PD Z18, Z16, Z14
 	VFMADD231PD Z18, Z17, Z15
-	PREFETCHT1  (R12)
-	PREFETCHT1  64(R12)
-	ADDQ        $0x00000080, R12
+	PREFETCHT1  (R10)
+	PREFETCHT1  (R10)(BX*1)
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000020, DI
-	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000020, R9
 	ADDQ        $0x00000040, R11
 
 columnsEnd:
@@ -1215,16 +1220,17 @@ columnsEnd:
 	VADDPD     Z18, Z8, Z8
 	VMOVUPD    Z8, 64(AX)
 	ADDQ       $0x00000080, AX
-	LEAQ       (CX)(R8*8), CX
-	LEAQ       (BX)(R8*4), BX
-	DECQ       DX
+	LEAQ       (CX)(SI*8), CX
+	IMUL3Q     $0x00000002, SI, R11
+	ADDQ       R11, ahead+48(FP)
+	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
 	RET
 
-// func update1x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update1x1F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update1x1F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
@@ -1233,22 +1239,24 @@ TEXT ·update1x1F64AVX512(SB), NOSPLIT, $0-104
 	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), CX
 	MOVQ   bDepth+48(FP), DX
-	MOVQ   ahead+88(FP), BX
-	MOVQ   pace+96(FP), SI
+	MOVQ   apart+104(FP), BX
+	MOVQ   pace+96(FP), DI
+	MOVQ   ahead+88(FP), SI
 	VXORPD Z0, Z0, Z0
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VMOVUPD.Z    (DI), K1, Z1
+	VMOVUPD.Z    (R8), K1, Z1
 	VBROADCASTSD (AX), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z2
@@ -1258,9 +1266,9 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update1x1F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update1x1F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
@@ -1269,22 +1277,24 @@ TEXT ·update1x1F32AVX512(SB), NOSPLIT, $0-104
 	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), CX
 	MOVQ   bDepth+48(FP), DX
-	MOVQ   ahead+88(FP), BX
-	MOVQ   pace+96(FP), SI
+	MOVQ   apart+104(FP), BX
+	MOVQ   pace+96(FP), DI
+	MOVQ   ahead+88(FP), SI
 	VXORPD Z0, Z0, Z0
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VCVTPS2PD.Z  (DI), K1, Z1
+	VCVTPS2PD.Z  (R8), K1, Z1
 	VBROADCASTSD (AX), Z2
 	VFMADD231PD  Z2, Z1, Z0
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z2
@@ -1294,9 +1304,9 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update1x2F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update1x2F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
@@ -1305,25 +1315,27 @@ TEXT ·update1x2F64AVX512(SB), NOSPLIT, $0-104
 	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), CX
 	MOVQ   bDepth+48(FP), DX
-	MOVQ   ahead+88(FP), BX
-	MOVQ   pace+96(FP), SI
+	MOVQ   apart+104(FP), BX
+	MOVQ   pace+96(FP), DI
+	MOVQ   ahead+88(FP), SI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VMOVUPD      (DI), Z2
-	VMOVUPD.Z    64(DI), K1, Z3
+	VMOVUPD      (R8), Z2
+	VMOVUPD.Z    64(R8), K1, Z3
 	VBROADCASTSD (AX), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z4
@@ -1336,9 +1348,9 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update1x2F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update1x2F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
@@ -1347,25 +1359,27 @@ TEXT ·update1x2F32AVX512(SB), NOSPLIT, $0-104
 	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), CX
 	MOVQ   bDepth+48(FP), DX
-	MOVQ   ahead+88(FP), BX
-	MOVQ   pace+96(FP), SI
+	MOVQ   apart+104(FP), BX
+	MOVQ   pace+96(FP), DI
+	MOVQ   ahead+88(FP), SI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VCVTPS2PD    (DI), Z2
-	VCVTPS2PD.Z  32(DI), K1, Z3
+	VCVTPS2PD    (R8), Z2
+	VCVTPS2PD.Z  32(R8), K1, Z3
 	VBROADCASTSD (AX), Z4
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z4, Z3, Z1
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z4
@@ -1378,37 +1392,38 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update1x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update1x3F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update1x3F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), CX
 	MOVQ bDepth+48(FP), DX
-	MOVQ ahead+88(FP), BX
-	MOVQ pace+96(FP), SI
+	MOVQ apart+104(FP), BX
+	MOVQ pace+96(FP), DI
+	MOVQ ahead+88(FP), SI
 
 tile:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VMOVUPD      (DI), Z3
-	VMOVUPD      64(DI), Z4
-	VMOVUPD      128(DI), Z5
+	VMOVUPD      (R8), Z3
+	VMOVUPD      64(R8), Z4
+	VMOVUPD      128(R8), Z5
 	VBROADCASTSD (AX), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	PREFETCHT1   (BX)
-	PREFETCHT1   64(BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z6
@@ -1432,36 +1447,38 @@ done:
 	VZEROUPPER
 	RET
 
-// func update1x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update1x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update1x3F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update1x3F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), CX
 	MOVQ bDepth+48(FP), DX
-	MOVQ ahead+88(FP), BX
-	MOVQ pace+96(FP), SI
+	MOVQ apart+104(FP), BX
+	MOVQ pace+96(FP), DI
+	MOVQ ahead+88(FP), SI
 
 tile:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), DI
-	MOVQ   depth+64(FP), R8
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
 
 deeper:
-	VCVTPS2PD    (DI), Z3
-	VCVTPS2PD    32(DI), Z4
-	VCVTPS2PD    64(DI), Z5
+	VCVTPS2PD    (R8), Z3
+	VCVTPS2PD    32(R8), Z4
+	VCVTPS2PD    64(R8), Z5
 	VBROADCASTSD (AX), Z6
 	VFMADD231PD  Z6, Z3, Z0
 	VFMADD231PD  Z6, Z4, Z1
 	VFMADD231PD  Z6, Z5, Z2
-	PREFETCHT1   (BX)
-	ADDQ         SI, BX
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
 	ADDQ         CX, AX
-	ADDQ         DX, DI
-	DECQ         R8
+	ADDQ         DX, R8
+	DECQ         R9
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z6
@@ -1485,36 +1502,38 @@ done:
 	VZEROUPPER
 	RET
 
-// func update2x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update2x1F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update2x1F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
+	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), DX
 	MOVQ   bDepth+48(FP), BX
-	MOVQ   ahead+88(FP), SI
-	MOVQ   pace+96(FP), DI
+	MOVQ   apart+104(FP), SI
+	MOVQ   pace+96(FP), R8
+	MOVQ   ahead+88(FP), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VMOVUPD.Z    (R8), K1, Z2
-	VBROADCASTSD (AX), Z3
+	VMOVUPD.Z    (R9), K1, Z2
+	VBROADCASTSD (CX), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (AX)(CX*1), Z3
+	VBROADCASTSD (CX)(AX*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z3
@@ -1528,36 +1547,38 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update2x1F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update2x1F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
+	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), DX
 	MOVQ   bDepth+48(FP), BX
-	MOVQ   ahead+88(FP), SI
-	MOVQ   pace+96(FP), DI
+	MOVQ   apart+104(FP), SI
+	MOVQ   pace+96(FP), R8
+	MOVQ   ahead+88(FP), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VCVTPS2PD.Z  (R8), K1, Z2
-	VBROADCASTSD (AX), Z3
+	VCVTPS2PD.Z  (R9), K1, Z2
+	VBROADCASTSD (CX), Z3
 	VFMADD231PD  Z3, Z2, Z0
-	VBROADCASTSD (AX)(CX*1), Z3
+	VBROADCASTSD (CX)(AX*1), Z3
 	VFMADD231PD  Z3, Z2, Z1
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z3
@@ -1571,41 +1592,43 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update2x2F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update2x2F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
+	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), DX
 	MOVQ   bDepth+48(FP), BX
-	MOVQ   ahead+88(FP), SI
-	MOVQ   pace+96(FP), DI
+	MOVQ   apart+104(FP), SI
+	MOVQ   pace+96(FP), R8
+	MOVQ   ahead+88(FP), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VMOVUPD      (R8), Z4
-	VMOVUPD.Z    64(R8), K1, Z5
-	VBROADCASTSD (AX), Z6
+	VMOVUPD      (R9), Z4
+	VMOVUPD.Z    64(R9), K1, Z5
+	VBROADCASTSD (CX), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (AX)(CX*1), Z6
+	VBROADCASTSD (CX)(AX*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z6
@@ -1625,41 +1648,43 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update2x2F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update2x2F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
+	MOVQ   sRow+24(FP), AX
 	MOVQ   sDepth+32(FP), DX
 	MOVQ   bDepth+48(FP), BX
-	MOVQ   ahead+88(FP), SI
-	MOVQ   pace+96(FP), DI
+	MOVQ   apart+104(FP), SI
+	MOVQ   pace+96(FP), R8
+	MOVQ   ahead+88(FP), DI
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VCVTPS2PD    (R8), Z4
-	VCVTPS2PD.Z  32(R8), K1, Z5
-	VBROADCASTSD (AX), Z6
+	VCVTPS2PD    (R9), Z4
+	VCVTPS2PD.Z  32(R9), K1, Z5
+	VBROADCASTSD (CX), Z6
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (AX)(CX*1), Z6
+	VBROADCASTSD (CX)(AX*1), Z6
 	VFMADD231PD  Z6, Z4, Z2
 	VFMADD231PD  Z6, Z5, Z3
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z6
@@ -1679,14 +1704,15 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update2x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update2x3F64AVX512(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
+TEXT ·update2x3F64AVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), DX
 	MOVQ bDepth+48(FP), BX
-	MOVQ ahead+88(FP), SI
-	MOVQ pace+96(FP), DI
+	MOVQ apart+104(FP), SI
+	MOVQ pace+96(FP), R8
+	MOVQ ahead+88(FP), DI
 
 tile:
 	VXORPD Z0, Z0, Z0
@@ -1695,69 +1721,70 @@ tile:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VMOVUPD      (R8), Z6
-	VMOVUPD      64(R8), Z7
-	VMOVUPD      128(R8), Z8
-	VBROADCASTSD (AX), Z9
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VBROADCASTSD (CX), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (AX)(CX*1), Z9
+	VBROADCASTSD (CX)(AX*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	PREFETCHT1   (SI)
-	PREFETCHT1   64(SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Z9
-	VMOVUPD      (AX), Z6
+	VMOVUPD      (CX), Z6
 	VFMADD213PD  Z6, Z9, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      64(AX), Z6
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      64(CX), Z6
 	VFMADD213PD  Z6, Z9, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      128(AX), Z6
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      128(CX), Z6
 	VFMADD213PD  Z6, Z9, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z6
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z6
 	VFMADD213PD  Z6, Z9, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      64(AX), Z6
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z6
 	VFMADD213PD  Z6, Z9, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      128(AX), Z6
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      128(CX), Z6
 	VFMADD213PD  Z6, Z9, Z5
-	VMOVUPD      Z5, 128(AX)
+	VMOVUPD      Z5, 128(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x000000c0, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:
 	VZEROUPPER
 	RET
 
-// func update2x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update2x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update2x3F32AVX512(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
+TEXT ·update2x3F32AVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
 	MOVQ sDepth+32(FP), DX
 	MOVQ bDepth+48(FP), BX
-	MOVQ ahead+88(FP), SI
-	MOVQ pace+96(FP), DI
+	MOVQ apart+104(FP), SI
+	MOVQ pace+96(FP), R8
+	MOVQ ahead+88(FP), DI
 
 tile:
 	VXORPD Z0, Z0, Z0
@@ -1766,596 +1793,610 @@ tile:
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R8
-	MOVQ   depth+64(FP), R9
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
 
 deeper:
-	VCVTPS2PD    (R8), Z6
-	VCVTPS2PD    32(R8), Z7
-	VCVTPS2PD    64(R8), Z8
-	VBROADCASTSD (AX), Z9
+	VCVTPS2PD    (R9), Z6
+	VCVTPS2PD    32(R9), Z7
+	VCVTPS2PD    64(R9), Z8
+	VBROADCASTSD (CX), Z9
 	VFMADD231PD  Z9, Z6, Z0
 	VFMADD231PD  Z9, Z7, Z1
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (AX)(CX*1), Z9
+	VBROADCASTSD (CX)(AX*1), Z9
 	VFMADD231PD  Z9, Z6, Z3
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z9, Z8, Z5
-	PREFETCHT1   (SI)
-	ADDQ         DI, SI
-	ADDQ         DX, AX
-	ADDQ         BX, R8
-	DECQ         R9
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Z9
-	VMOVUPD      (AX), Z6
+	VMOVUPD      (CX), Z6
 	VFMADD213PD  Z6, Z9, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      64(AX), Z6
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      64(CX), Z6
 	VFMADD213PD  Z6, Z9, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      128(AX), Z6
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      128(CX), Z6
 	VFMADD213PD  Z6, Z9, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z6
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z6
 	VFMADD213PD  Z6, Z9, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      64(AX), Z6
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z6
 	VFMADD213PD  Z6, Z9, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      128(AX), Z6
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      128(CX), Z6
 	VFMADD213PD  Z6, Z9, Z5
-	VMOVUPD      Z5, 128(AX)
+	VMOVUPD      Z5, 128(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x000000c0, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:
 	VZEROUPPER
 	RET
 
-// func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update4x1F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update4x1F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
 	MOVQ   sDepth+32(FP), BX
 	MOVQ   bDepth+48(FP), SI
-	MOVQ   ahead+88(FP), DI
-	MOVQ   pace+96(FP), R8
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
-
-deeper:
-	VMOVUPD.Z    (R9), K1, Z4
-	VBROADCASTSD (AX), Z5
-	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (AX)(CX*1), Z5
-	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (AX)(CX*2), Z5
-	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (AX)(DX*1), Z5
-	VFMADD231PD  Z5, Z4, Z3
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
-	JNE          deeper
-	MOVQ         c+0(FP), AX
-	VBROADCASTSD alpha+80(FP), Z5
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z0
-	VMOVUPD      Z0, K1, (AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z1
-	VMOVUPD      Z1, K1, (AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z2
-	VMOVUPD      Z2, K1, (AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z3
-	VMOVUPD      Z3, K1, (AX)
-	VZEROUPPER
-	RET
-
-// func update4x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update4x1F32AVX512(SB), NOSPLIT, $0-104
-	MOVQ   count+72(FP), AX
-	XORQ   CX, CX
-	BTSQ   AX, CX
-	DECQ   CX
-	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
-	MOVQ   sDepth+32(FP), BX
-	MOVQ   bDepth+48(FP), SI
-	MOVQ   ahead+88(FP), DI
-	MOVQ   pace+96(FP), R8
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
-
-deeper:
-	VCVTPS2PD.Z  (R9), K1, Z4
-	VBROADCASTSD (AX), Z5
-	VFMADD231PD  Z5, Z4, Z0
-	VBROADCASTSD (AX)(CX*1), Z5
-	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (AX)(CX*2), Z5
-	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (AX)(DX*1), Z5
-	VFMADD231PD  Z5, Z4, Z3
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
-	JNE          deeper
-	MOVQ         c+0(FP), AX
-	VBROADCASTSD alpha+80(FP), Z5
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z0
-	VMOVUPD      Z0, K1, (AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z1
-	VMOVUPD      Z1, K1, (AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z2
-	VMOVUPD      Z2, K1, (AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD.Z    (AX), K1, Z4
-	VFMADD213PD  Z4, Z5, Z3
-	VMOVUPD      Z3, K1, (AX)
-	VZEROUPPER
-	RET
-
-// func update4x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update4x2F64AVX512(SB), NOSPLIT, $0-104
-	MOVQ   count+72(FP), AX
-	XORQ   CX, CX
-	BTSQ   AX, CX
-	DECQ   CX
-	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
-	MOVQ   sDepth+32(FP), BX
-	MOVQ   bDepth+48(FP), SI
-	MOVQ   ahead+88(FP), DI
-	MOVQ   pace+96(FP), R8
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
-
-deeper:
-	VMOVUPD      (R9), Z8
-	VMOVUPD.Z    64(R9), K1, Z9
-	VBROADCASTSD (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VFMADD231PD  Z10, Z9, Z1
-	VBROADCASTSD (AX)(CX*1), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VFMADD231PD  Z10, Z9, Z3
-	VBROADCASTSD (AX)(CX*2), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VFMADD231PD  Z10, Z9, Z5
-	VBROADCASTSD (AX)(DX*1), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VFMADD231PD  Z10, Z9, Z7
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
-	JNE          deeper
-	MOVQ         c+0(FP), AX
-	VBROADCASTSD alpha+80(FP), Z10
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z1
-	VMOVUPD      Z1, K1, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z2
-	VMOVUPD      Z2, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z3
-	VMOVUPD      Z3, K1, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z4
-	VMOVUPD      Z4, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z5
-	VMOVUPD      Z5, K1, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z7
-	VMOVUPD      Z7, K1, 64(AX)
-	VZEROUPPER
-	RET
-
-// func update4x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update4x2F32AVX512(SB), NOSPLIT, $0-104
-	MOVQ   count+72(FP), AX
-	XORQ   CX, CX
-	BTSQ   AX, CX
-	DECQ   CX
-	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
-	MOVQ   sDepth+32(FP), BX
-	MOVQ   bDepth+48(FP), SI
-	MOVQ   ahead+88(FP), DI
-	MOVQ   pace+96(FP), R8
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
-
-deeper:
-	VCVTPS2PD    (R9), Z8
-	VCVTPS2PD.Z  32(R9), K1, Z9
-	VBROADCASTSD (AX), Z10
-	VFMADD231PD  Z10, Z8, Z0
-	VFMADD231PD  Z10, Z9, Z1
-	VBROADCASTSD (AX)(CX*1), Z10
-	VFMADD231PD  Z10, Z8, Z2
-	VFMADD231PD  Z10, Z9, Z3
-	VBROADCASTSD (AX)(CX*2), Z10
-	VFMADD231PD  Z10, Z8, Z4
-	VFMADD231PD  Z10, Z9, Z5
-	VBROADCASTSD (AX)(DX*1), Z10
-	VFMADD231PD  Z10, Z8, Z6
-	VFMADD231PD  Z10, Z9, Z7
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
-	JNE          deeper
-	MOVQ         c+0(FP), AX
-	VBROADCASTSD alpha+80(FP), Z10
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z1
-	VMOVUPD      Z1, K1, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z2
-	VMOVUPD      Z2, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z3
-	VMOVUPD      Z3, K1, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z4
-	VMOVUPD      Z4, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z5
-	VMOVUPD      Z5, K1, 64(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z8
-	VFMADD213PD  Z8, Z10, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD.Z    64(AX), K1, Z8
-	VFMADD213PD  Z8, Z10, Z7
-	VMOVUPD      Z7, K1, 64(AX)
-	VZEROUPPER
-	RET
-
-// func update4x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update4x3F64AVX512(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
-	LEAQ (CX)(CX*2), DX
-	MOVQ sDepth+32(FP), BX
-	MOVQ bDepth+48(FP), SI
-	MOVQ ahead+88(FP), DI
-	MOVQ pace+96(FP), R8
-
-tile:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
-
-deeper:
-	VMOVUPD      (R9), Z12
-	VMOVUPD      64(R9), Z13
-	VMOVUPD      128(R9), Z14
-	VBROADCASTSD (AX), Z15
-	VFMADD231PD  Z15, Z12, Z0
-	VFMADD231PD  Z15, Z13, Z1
-	VFMADD231PD  Z15, Z14, Z2
-	VBROADCASTSD (AX)(CX*1), Z15
-	VFMADD231PD  Z15, Z12, Z3
-	VFMADD231PD  Z15, Z13, Z4
-	VFMADD231PD  Z15, Z14, Z5
-	VBROADCASTSD (AX)(CX*2), Z15
-	VFMADD231PD  Z15, Z12, Z6
-	VFMADD231PD  Z15, Z13, Z7
-	VFMADD231PD  Z15, Z14, Z8
-	VBROADCASTSD (AX)(DX*1), Z15
-	VFMADD231PD  Z15, Z12, Z9
-	VFMADD231PD  Z15, Z13, Z10
-	VFMADD231PD  Z15, Z14, Z11
-	PREFETCHT1   (DI)
-	PREFETCHT1   64(DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
-	JNE          deeper
-	MOVQ         c+0(FP), AX
-	VBROADCASTSD alpha+80(FP), Z15
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z5
-	VMOVUPD      Z5, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z8
-	VMOVUPD      Z8, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z9
-	VMOVUPD      Z9, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z11
-	VMOVUPD      Z11, 128(AX)
-	DECQ         count+72(FP)
-	JE           done
-	ADDQ         $0x000000c0, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
-	JMP          tile
-
-done:
-	VZEROUPPER
-	RET
-
-// func update4x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update4x3F32AVX512(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
-	LEAQ (CX)(CX*2), DX
-	MOVQ sDepth+32(FP), BX
-	MOVQ bDepth+48(FP), SI
-	MOVQ ahead+88(FP), DI
-	MOVQ pace+96(FP), R8
-
-tile:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   s+16(FP), AX
-	MOVQ   b+40(FP), R9
-	MOVQ   depth+64(FP), R10
-
-deeper:
-	VCVTPS2PD    (R9), Z12
-	VCVTPS2PD    32(R9), Z13
-	VCVTPS2PD    64(R9), Z14
-	VBROADCASTSD (AX), Z15
-	VFMADD231PD  Z15, Z12, Z0
-	VFMADD231PD  Z15, Z13, Z1
-	VFMADD231PD  Z15, Z14, Z2
-	VBROADCASTSD (AX)(CX*1), Z15
-	VFMADD231PD  Z15, Z12, Z3
-	VFMADD231PD  Z15, Z13, Z4
-	VFMADD231PD  Z15, Z14, Z5
-	VBROADCASTSD (AX)(CX*2), Z15
-	VFMADD231PD  Z15, Z12, Z6
-	VFMADD231PD  Z15, Z13, Z7
-	VFMADD231PD  Z15, Z14, Z8
-	VBROADCASTSD (AX)(DX*1), Z15
-	VFMADD231PD  Z15, Z12, Z9
-	VFMADD231PD  Z15, Z13, Z10
-	VFMADD231PD  Z15, Z14, Z11
-	PREFETCHT1   (DI)
-	ADDQ         R8, DI
-	ADDQ         BX, AX
-	ADDQ         SI, R9
-	DECQ         R10
-	JNE          deeper
-	MOVQ         c+0(FP), AX
-	VBROADCASTSD alpha+80(FP), Z15
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z5
-	VMOVUPD      Z5, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z8
-	VMOVUPD      Z8, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z12
-	VFMADD213PD  Z12, Z15, Z9
-	VMOVUPD      Z9, (AX)
-	VMOVUPD      64(AX), Z12
-	VFMADD213PD  Z12, Z15, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMOVUPD      128(AX), Z12
-	VFMADD213PD  Z12, Z15, Z11
-	VMOVUPD      Z11, 128(AX)
-	DECQ         count+72(FP)
-	JE           done
-	ADDQ         $0x000000c0, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
-	JMP          tile
-
-done:
-	VZEROUPPER
-	RET
-
-// func update8x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update8x1F64AVX512(SB), NOSPLIT, $0-104
-	MOVQ   count+72(FP), AX
-	XORQ   CX, CX
-	BTSQ   AX, CX
-	DECQ   CX
-	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
-	MOVQ   sDepth+32(FP), SI
-	MOVQ   bDepth+48(FP), DI
-	MOVQ   ahead+88(FP), R8
+	MOVQ   apart+104(FP), DI
 	MOVQ   pace+96(FP), R9
+	MOVQ   ahead+88(FP), R8
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   s+16(FP), AX
-	LEAQ   (AX)(CX*4), BX
+	MOVQ   s+16(FP), CX
 	MOVQ   b+40(FP), R10
 	MOVQ   depth+64(FP), R11
 
 deeper:
-	VMOVUPD.Z    (R10), K1, Z8
-	VBROADCASTSD (AX), Z9
+	VMOVUPD.Z    (R10), K1, Z4
+	VBROADCASTSD (CX), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD (CX)(AX*1), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (CX)(AX*2), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (CX)(DX*1), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z5
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z1
+	VMOVUPD      Z1, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z2
+	VMOVUPD      Z2, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z3
+	VMOVUPD      Z3, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func update4x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x1F32AVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), BX
+	MOVQ   bDepth+48(FP), SI
+	MOVQ   apart+104(FP), DI
+	MOVQ   pace+96(FP), R9
+	MOVQ   ahead+88(FP), R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VCVTPS2PD.Z  (R10), K1, Z4
+	VBROADCASTSD (CX), Z5
+	VFMADD231PD  Z5, Z4, Z0
+	VBROADCASTSD (CX)(AX*1), Z5
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (CX)(AX*2), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (CX)(DX*1), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z5
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z1
+	VMOVUPD      Z1, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z2
+	VMOVUPD      Z2, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z3
+	VMOVUPD      Z3, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func update4x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x2F64AVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), BX
+	MOVQ   bDepth+48(FP), SI
+	MOVQ   apart+104(FP), DI
+	MOVQ   pace+96(FP), R9
+	MOVQ   ahead+88(FP), R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VMOVUPD      (R10), Z8
+	VMOVUPD.Z    64(R10), K1, Z9
+	VBROADCASTSD (CX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z1
+	VBROADCASTSD (CX)(AX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z3
+	VBROADCASTSD (CX)(AX*2), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z10, Z9, Z5
+	VBROADCASTSD (CX)(DX*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VFMADD231PD  Z10, Z9, Z7
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z10
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z2
+	VMOVUPD      Z2, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z3
+	VMOVUPD      Z3, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z5
+	VMOVUPD      Z5, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z6
+	VMOVUPD      Z6, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z7
+	VMOVUPD      Z7, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func update4x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x2F32AVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), BX
+	MOVQ   bDepth+48(FP), SI
+	MOVQ   apart+104(FP), DI
+	MOVQ   pace+96(FP), R9
+	MOVQ   ahead+88(FP), R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VCVTPS2PD    (R10), Z8
+	VCVTPS2PD.Z  32(R10), K1, Z9
+	VBROADCASTSD (CX), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VFMADD231PD  Z10, Z9, Z1
+	VBROADCASTSD (CX)(AX*1), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VFMADD231PD  Z10, Z9, Z3
+	VBROADCASTSD (CX)(AX*2), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z10, Z9, Z5
+	VBROADCASTSD (CX)(DX*1), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VFMADD231PD  Z10, Z9, Z7
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z10
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z2
+	VMOVUPD      Z2, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z3
+	VMOVUPD      Z3, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z5
+	VMOVUPD      Z5, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z6
+	VMOVUPD      Z6, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z7
+	VMOVUPD      Z7, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func update4x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x3F64AVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
+	MOVQ sDepth+32(FP), BX
+	MOVQ bDepth+48(FP), SI
+	MOVQ apart+104(FP), DI
+	MOVQ pace+96(FP), R9
+	MOVQ ahead+88(FP), R8
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VMOVUPD      (R10), Z12
+	VMOVUPD      64(R10), Z13
+	VMOVUPD      128(R10), Z14
+	VBROADCASTSD (CX), Z15
+	VFMADD231PD  Z15, Z12, Z0
+	VFMADD231PD  Z15, Z13, Z1
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD (CX)(AX*1), Z15
+	VFMADD231PD  Z15, Z12, Z3
+	VFMADD231PD  Z15, Z13, Z4
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD (CX)(AX*2), Z15
+	VFMADD231PD  Z15, Z12, Z6
+	VFMADD231PD  Z15, Z13, Z7
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD (CX)(DX*1), Z15
+	VFMADD231PD  Z15, Z12, Z9
+	VFMADD231PD  Z15, Z13, Z10
+	VFMADD231PD  Z15, Z14, Z11
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Z15
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z0
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z2
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z4
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z5
+	VMOVUPD      Z5, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z8
+	VMOVUPD      Z8, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z11
+	VMOVUPD      Z11, 128(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x000000c0, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
+// func update4x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x3F32AVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
+	MOVQ sDepth+32(FP), BX
+	MOVQ bDepth+48(FP), SI
+	MOVQ apart+104(FP), DI
+	MOVQ pace+96(FP), R9
+	MOVQ ahead+88(FP), R8
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VCVTPS2PD    (R10), Z12
+	VCVTPS2PD    32(R10), Z13
+	VCVTPS2PD    64(R10), Z14
+	VBROADCASTSD (CX), Z15
+	VFMADD231PD  Z15, Z12, Z0
+	VFMADD231PD  Z15, Z13, Z1
+	VFMADD231PD  Z15, Z14, Z2
+	VBROADCASTSD (CX)(AX*1), Z15
+	VFMADD231PD  Z15, Z12, Z3
+	VFMADD231PD  Z15, Z13, Z4
+	VFMADD231PD  Z15, Z14, Z5
+	VBROADCASTSD (CX)(AX*2), Z15
+	VFMADD231PD  Z15, Z12, Z6
+	VFMADD231PD  Z15, Z13, Z7
+	VFMADD231PD  Z15, Z14, Z8
+	VBROADCASTSD (CX)(DX*1), Z15
+	VFMADD231PD  Z15, Z12, Z9
+	VFMADD231PD  Z15, Z13, Z10
+	VFMADD231PD  Z15, Z14, Z11
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Z15
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z0
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z2
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z4
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z5
+	VMOVUPD      Z5, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z8
+	VMOVUPD      Z8, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z11
+	VMOVUPD      Z11, 128(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x000000c0, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
+// func update8x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update8x1F64AVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), SI
+	MOVQ   bDepth+48(FP), DI
+	MOVQ   apart+104(FP), R8
+	MOVQ   pace+96(FP), R10
+	MOVQ   ahead+88(FP), R9
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
+
+deeper:
+	VMOVUPD.Z    (R11), K1, Z8
+	VBROADCASTSD (CX), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD (AX)(CX*1), Z9
+	VBROADCASTSD (CX)(AX*1), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD (AX)(CX*2), Z9
+	VBROADCASTSD (CX)(AX*2), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (AX)(DX*1), Z9
+	VBROADCASTSD (CX)(DX*1), Z9
 	VFMADD231PD  Z9, Z8, Z3
 	VBROADCASTSD (BX), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD (BX)(CX*1), Z9
+	VBROADCASTSD (BX)(AX*1), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD (BX)(CX*2), Z9
+	VBROADCASTSD (BX)(AX*2), Z9
 	VFMADD231PD  Z9, Z8, Z6
 	VBROADCASTSD (BX)(DX*1), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	ADDQ         SI, AX
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
 	ADDQ         SI, BX
-	ADDQ         DI, R10
-	DECQ         R11
+	ADDQ         DI, R11
+	DECQ         R12
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z9
@@ -2393,20 +2434,21 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update8x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update8x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update8x1F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update8x1F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
 	MOVQ   sDepth+32(FP), SI
 	MOVQ   bDepth+48(FP), DI
-	MOVQ   ahead+88(FP), R8
-	MOVQ   pace+96(FP), R9
+	MOVQ   apart+104(FP), R8
+	MOVQ   pace+96(FP), R10
+	MOVQ   ahead+88(FP), R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2415,35 +2457,36 @@ TEXT ·update8x1F32AVX512(SB), NOSPLIT, $0-104
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
-	MOVQ   s+16(FP), AX
-	LEAQ   (AX)(CX*4), BX
-	MOVQ   b+40(FP), R10
-	MOVQ   depth+64(FP), R11
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
 
 deeper:
-	VCVTPS2PD.Z  (R10), K1, Z8
-	VBROADCASTSD (AX), Z9
+	VCVTPS2PD.Z  (R11), K1, Z8
+	VBROADCASTSD (CX), Z9
 	VFMADD231PD  Z9, Z8, Z0
-	VBROADCASTSD (AX)(CX*1), Z9
+	VBROADCASTSD (CX)(AX*1), Z9
 	VFMADD231PD  Z9, Z8, Z1
-	VBROADCASTSD (AX)(CX*2), Z9
+	VBROADCASTSD (CX)(AX*2), Z9
 	VFMADD231PD  Z9, Z8, Z2
-	VBROADCASTSD (AX)(DX*1), Z9
+	VBROADCASTSD (CX)(DX*1), Z9
 	VFMADD231PD  Z9, Z8, Z3
 	VBROADCASTSD (BX), Z9
 	VFMADD231PD  Z9, Z8, Z4
-	VBROADCASTSD (BX)(CX*1), Z9
+	VBROADCASTSD (BX)(AX*1), Z9
 	VFMADD231PD  Z9, Z8, Z5
-	VBROADCASTSD (BX)(CX*2), Z9
+	VBROADCASTSD (BX)(AX*2), Z9
 	VFMADD231PD  Z9, Z8, Z6
 	VBROADCASTSD (BX)(DX*1), Z9
 	VFMADD231PD  Z9, Z8, Z7
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	ADDQ         SI, AX
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
 	ADDQ         SI, BX
-	ADDQ         DI, R10
-	DECQ         R11
+	ADDQ         DI, R11
+	DECQ         R12
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z9
@@ -2481,20 +2524,21 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update8x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update8x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update8x2F64AVX512(SB), NOSPLIT, $0-104
+TEXT ·update8x2F64AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
 	MOVQ   sDepth+32(FP), SI
 	MOVQ   bDepth+48(FP), DI
-	MOVQ   ahead+88(FP), R8
-	MOVQ   pace+96(FP), R9
+	MOVQ   apart+104(FP), R8
+	MOVQ   pace+96(FP), R10
+	MOVQ   ahead+88(FP), R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2511,44 +2555,45 @@ TEXT ·update8x2F64AVX512(SB), NOSPLIT, $0-104
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   s+16(FP), AX
-	LEAQ   (AX)(CX*4), BX
-	MOVQ   b+40(FP), R10
-	MOVQ   depth+64(FP), R11
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
 
 deeper:
-	VMOVUPD      (R10), Z16
-	VMOVUPD.Z    64(R10), K1, Z17
-	VBROADCASTSD (AX), Z18
+	VMOVUPD      (R11), Z16
+	VMOVUPD.Z    64(R11), K1, Z17
+	VBROADCASTSD (CX), Z18
 	VFMADD231PD  Z18, Z16, Z0
 	VFMADD231PD  Z18, Z17, Z1
-	VBROADCASTSD (AX)(CX*1), Z18
+	VBROADCASTSD (CX)(AX*1), Z18
 	VFMADD231PD  Z18, Z16, Z2
 	VFMADD231PD  Z18, Z17, Z3
-	VBROADCASTSD (AX)(CX*2), Z18
+	VBROADCASTSD (CX)(AX*2), Z18
 	VFMADD231PD  Z18, Z16, Z4
 	VFMADD231PD  Z18, Z17, Z5
-	VBROADCASTSD (AX)(DX*1), Z18
+	VBROADCASTSD (CX)(DX*1), Z18
 	VFMADD231PD  Z18, Z16, Z6
 	VFMADD231PD  Z18, Z17, Z7
 	VBROADCASTSD (BX), Z18
 	VFMADD231PD  Z18, Z16, Z8
 	VFMADD231PD  Z18, Z17, Z9
-	VBROADCASTSD (BX)(CX*1), Z18
+	VBROADCASTSD (BX)(AX*1), Z18
 	VFMADD231PD  Z18, Z16, Z10
 	VFMADD231PD  Z18, Z17, Z11
-	VBROADCASTSD (BX)(CX*2), Z18
+	VBROADCASTSD (BX)(AX*2), Z18
 	VFMADD231PD  Z18, Z16, Z12
 	VFMADD231PD  Z18, Z17, Z13
 	VBROADCASTSD (BX)(DX*1), Z18
 	VFMADD231PD  Z18, Z16, Z14
 	VFMADD231PD  Z18, Z17, Z15
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	ADDQ         SI, AX
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
 	ADDQ         SI, BX
-	ADDQ         DI, R10
-	DECQ         R11
+	ADDQ         DI, R11
+	DECQ         R12
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z18
@@ -2610,20 +2655,21 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update8x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update8x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update8x2F32AVX512(SB), NOSPLIT, $0-104
+TEXT ·update8x2F32AVX512(SB), NOSPLIT, $0-112
 	MOVQ   count+72(FP), AX
 	XORQ   CX, CX
 	BTSQ   AX, CX
 	DECQ   CX
 	KMOVW  CX, K1
-	MOVQ   sRow+24(FP), CX
-	LEAQ   (CX)(CX*2), DX
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
 	MOVQ   sDepth+32(FP), SI
 	MOVQ   bDepth+48(FP), DI
-	MOVQ   ahead+88(FP), R8
-	MOVQ   pace+96(FP), R9
+	MOVQ   apart+104(FP), R8
+	MOVQ   pace+96(FP), R10
+	MOVQ   ahead+88(FP), R9
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2640,44 +2686,45 @@ TEXT ·update8x2F32AVX512(SB), NOSPLIT, $0-104
 	VXORPD Z13, Z13, Z13
 	VXORPD Z14, Z14, Z14
 	VXORPD Z15, Z15, Z15
-	MOVQ   s+16(FP), AX
-	LEAQ   (AX)(CX*4), BX
-	MOVQ   b+40(FP), R10
-	MOVQ   depth+64(FP), R11
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
 
 deeper:
-	VCVTPS2PD    (R10), Z16
-	VCVTPS2PD.Z  32(R10), K1, Z17
-	VBROADCASTSD (AX), Z18
+	VCVTPS2PD    (R11), Z16
+	VCVTPS2PD.Z  32(R11), K1, Z17
+	VBROADCASTSD (CX), Z18
 	VFMADD231PD  Z18, Z16, Z0
 	VFMADD231PD  Z18, Z17, Z1
-	VBROADCASTSD (AX)(CX*1), Z18
+	VBROADCASTSD (CX)(AX*1), Z18
 	VFMADD231PD  Z18, Z16, Z2
 	VFMADD231PD  Z18, Z17, Z3
-	VBROADCASTSD (AX)(CX*2), Z18
+	VBROADCASTSD (CX)(AX*2), Z18
 	VFMADD231PD  Z18, Z16, Z4
 	VFMADD231PD  Z18, Z17, Z5
-	VBROADCASTSD (AX)(DX*1), Z18
+	VBROADCASTSD (CX)(DX*1), Z18
 	VFMADD231PD  Z18, Z16, Z6
 	VFMADD231PD  Z18, Z17, Z7
 	VBROADCASTSD (BX), Z18
 	VFMADD231PD  Z18, Z16, Z8
 	VFMADD231PD  Z18, Z17, Z9
-	VBROADCASTSD (BX)(CX*1), Z18
+	VBROADCASTSD (BX)(AX*1), Z18
 	VFMADD231PD  Z18, Z16, Z10
 	VFMADD231PD  Z18, Z17, Z11
-	VBROADCASTSD (BX)(CX*2), Z18
+	VBROADCASTSD (BX)(AX*2), Z18
 	VFMADD231PD  Z18, Z16, Z12
 	VFMADD231PD  Z18, Z17, Z13
 	VBROADCASTSD (BX)(DX*1), Z18
 	VFMADD231PD  Z18, Z16, Z14
 	VFMADD231PD  Z18, Z17, Z15
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	ADDQ         SI, AX
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
 	ADDQ         SI, BX
-	ADDQ         DI, R10
-	DECQ         R11
+	ADDQ         DI, R11
+	DECQ         R12
 	JNE          deeper
 	MOVQ         c+0(FP), AX
 	VBROADCASTSD alpha+80(FP), Z18
@@ -2739,15 +2786,16 @@ deeper:
 	VZEROUPPER
 	RET
 
-// func update8x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update8x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update8x3F64AVX512(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
-	LEAQ (CX)(CX*2), DX
+TEXT ·update8x3F64AVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
 	MOVQ sDepth+32(FP), SI
 	MOVQ bDepth+48(FP), DI
-	MOVQ ahead+88(FP), R8
-	MOVQ pace+96(FP), R9
+	MOVQ apart+104(FP), R8
+	MOVQ pace+96(FP), R10
+	MOVQ ahead+88(FP), R9
 
 tile:
 	VXORPD Z0, Z0, Z0
@@ -2774,28 +2822,28 @@ tile:
 	VXORPD Z21, Z21, Z21
 	VXORPD Z22, Z22, Z22
 	VXORPD Z23, Z23, Z23
-	MOVQ   s+16(FP), AX
-	LEAQ   (AX)(CX*4), BX
-	MOVQ   b+40(FP), R10
-	MOVQ   depth+64(FP), R11
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
 
 deeper:
-	VMOVUPD      (R10), Z24
-	VMOVUPD      64(R10), Z25
-	VMOVUPD      128(R10), Z26
-	VBROADCASTSD (AX), Z27
+	VMOVUPD      (R11), Z24
+	VMOVUPD      64(R11), Z25
+	VMOVUPD      128(R11), Z26
+	VBROADCASTSD (CX), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
 	VFMADD231PD  Z27, Z26, Z2
-	VBROADCASTSD (AX)(CX*1), Z27
+	VBROADCASTSD (CX)(AX*1), Z27
 	VFMADD231PD  Z27, Z24, Z3
 	VFMADD231PD  Z27, Z25, Z4
 	VFMADD231PD  Z27, Z26, Z5
-	VBROADCASTSD (AX)(CX*2), Z27
+	VBROADCASTSD (CX)(AX*2), Z27
 	VFMADD231PD  Z27, Z24, Z6
 	VFMADD231PD  Z27, Z25, Z7
 	VFMADD231PD  Z27, Z26, Z8
-	VBROADCASTSD (AX)(DX*1), Z27
+	VBROADCASTSD (CX)(DX*1), Z27
 	VFMADD231PD  Z27, Z24, Z9
 	VFMADD231PD  Z27, Z25, Z10
 	VFMADD231PD  Z27, Z26, Z11
@@ -2803,11 +2851,11 @@ deeper:
 	VFMADD231PD  Z27, Z24, Z12
 	VFMADD231PD  Z27, Z25, Z13
 	VFMADD231PD  Z27, Z26, Z14
-	VBROADCASTSD (BX)(CX*1), Z27
+	VBROADCASTSD (BX)(AX*1), Z27
 	VFMADD231PD  Z27, Z24, Z15
 	VFMADD231PD  Z27, Z25, Z16
 	VFMADD231PD  Z27, Z26, Z17
-	VBROADCASTSD (BX)(CX*2), Z27
+	VBROADCASTSD (BX)(AX*2), Z27
 	VFMADD231PD  Z27, Z24, Z18
 	VFMADD231PD  Z27, Z25, Z19
 	VFMADD231PD  Z27, Z26, Z20
@@ -2815,115 +2863,116 @@ deeper:
 	VFMADD231PD  Z27, Z24, Z21
 	VFMADD231PD  Z27, Z25, Z22
 	VFMADD231PD  Z27, Z26, Z23
-	PREFETCHT1   (R8)
-	PREFETCHT1   64(R8)
-	ADDQ         R9, R8
-	ADDQ         SI, AX
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
 	ADDQ         SI, BX
-	ADDQ         DI, R10
-	DECQ         R11
+	ADDQ         DI, R11
+	DECQ         R12
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Z27
-	VMOVUPD      (AX), Z24
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z5
-	VMOVUPD      Z5, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z5, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z8
-	VMOVUPD      Z8, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z8, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z9
-	VMOVUPD      Z9, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z11
-	VMOVUPD      Z11, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z11, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z12
-	VMOVUPD      Z12, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z12, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z13
-	VMOVUPD      Z13, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z13, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z14
-	VMOVUPD      Z14, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z14, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z15
-	VMOVUPD      Z15, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z16
-	VMOVUPD      Z16, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z16, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z17
-	VMOVUPD      Z17, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z17, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z18
-	VMOVUPD      Z18, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z18, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z19
-	VMOVUPD      Z19, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z19, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z20
-	VMOVUPD      Z20, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z20, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z21
-	VMOVUPD      Z21, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z21, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z22
-	VMOVUPD      Z22, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z22, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z23
-	VMOVUPD      Z23, 128(AX)
+	VMOVUPD      Z23, 128(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x000000c0, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:
 	VZEROUPPER
 	RET
 
-// func update8x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int)
+// func update8x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·update8x3F32AVX512(SB), NOSPLIT, $0-104
-	MOVQ sRow+24(FP), CX
-	LEAQ (CX)(CX*2), DX
+TEXT ·update8x3F32AVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
 	MOVQ sDepth+32(FP), SI
 	MOVQ bDepth+48(FP), DI
-	MOVQ ahead+88(FP), R8
-	MOVQ pace+96(FP), R9
+	MOVQ apart+104(FP), R8
+	MOVQ pace+96(FP), R10
+	MOVQ ahead+88(FP), R9
 
 tile:
 	VXORPD Z0, Z0, Z0
@@ -2950,28 +2999,28 @@ tile:
 	VXORPD Z21, Z21, Z21
 	VXORPD Z22, Z22, Z22
 	VXORPD Z23, Z23, Z23
-	MOVQ   s+16(FP), AX
-	LEAQ   (AX)(CX*4), BX
-	MOVQ   b+40(FP), R10
-	MOVQ   depth+64(FP), R11
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
 
 deeper:
-	VCVTPS2PD    (R10), Z24
-	VCVTPS2PD    32(R10), Z25
-	VCVTPS2PD    64(R10), Z26
-	VBROADCASTSD (AX), Z27
+	VCVTPS2PD    (R11), Z24
+	VCVTPS2PD    32(R11), Z25
+	VCVTPS2PD    64(R11), Z26
+	VBROADCASTSD (CX), Z27
 	VFMADD231PD  Z27, Z24, Z0
 	VFMADD231PD  Z27, Z25, Z1
 	VFMADD231PD  Z27, Z26, Z2
-	VBROADCASTSD (AX)(CX*1), Z27
+	VBROADCASTSD (CX)(AX*1), Z27
 	VFMADD231PD  Z27, Z24, Z3
 	VFMADD231PD  Z27, Z25, Z4
 	VFMADD231PD  Z27, Z26, Z5
-	VBROADCASTSD (AX)(CX*2), Z27
+	VBROADCASTSD (CX)(AX*2), Z27
 	VFMADD231PD  Z27, Z24, Z6
 	VFMADD231PD  Z27, Z25, Z7
 	VFMADD231PD  Z27, Z26, Z8
-	VBROADCASTSD (AX)(DX*1), Z27
+	VBROADCASTSD (CX)(DX*1), Z27
 	VFMADD231PD  Z27, Z24, Z9
 	VFMADD231PD  Z27, Z25, Z10
 	VFMADD231PD  Z27, Z26, Z11
@@ -2979,11 +3028,11 @@ deeper:
 	VFMADD231PD  Z27, Z24, Z12
 	VFMADD231PD  Z27, Z25, Z13
 	VFMADD231PD  Z27, Z26, Z14
-	VBROADCASTSD (BX)(CX*1), Z27
+	VBROADCASTSD (BX)(AX*1), Z27
 	VFMADD231PD  Z27, Z24, Z15
 	VFMADD231PD  Z27, Z25, Z16
 	VFMADD231PD  Z27, Z26, Z17
-	VBROADCASTSD (BX)(CX*2), Z27
+	VBROADCASTSD (BX)(AX*2), Z27
 	VFMADD231PD  Z27, Z24, Z18
 	VFMADD231PD  Z27, Z25, Z19
 	VFMADD231PD  Z27, Z26, Z20
@@ -2991,99 +3040,100 @@ deeper:
 	VFMADD231PD  Z27, Z24, Z21
 	VFMADD231PD  Z27, Z25, Z22
 	VFMADD231PD  Z27, Z26, Z23
-	PREFETCHT1   (R8)
-	ADDQ         R9, R8
-	ADDQ         SI, AX
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
 	ADDQ         SI, BX
-	ADDQ         DI, R10
-	DECQ         R11
+	ADDQ         DI, R11
+	DECQ         R12
 	JNE          deeper
-	MOVQ         c+0(FP), AX
+	MOVQ         c+0(FP), CX
 	VBROADCASTSD alpha+80(FP), Z27
-	VMOVUPD      (AX), Z24
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z0
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z0, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z1, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z3
-	VMOVUPD      Z3, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z3, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z4, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z5
-	VMOVUPD      Z5, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z5, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z6
-	VMOVUPD      Z6, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z6, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z7, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z8
-	VMOVUPD      Z8, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z8, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z9
-	VMOVUPD      Z9, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z9, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z10, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z11
-	VMOVUPD      Z11, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z11, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z12
-	VMOVUPD      Z12, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z12, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z13
-	VMOVUPD      Z13, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z13, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z14
-	VMOVUPD      Z14, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z14, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z15
-	VMOVUPD      Z15, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z15, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z16
-	VMOVUPD      Z16, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z16, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z17
-	VMOVUPD      Z17, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z17, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z18
-	VMOVUPD      Z18, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z18, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z19
-	VMOVUPD      Z19, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z19, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z20
-	VMOVUPD      Z20, 128(AX)
-	ADDQ         cRow+8(FP), AX
-	VMOVUPD      (AX), Z24
+	VMOVUPD      Z20, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVUPD      (CX), Z24
 	VFMADD213PD  Z24, Z27, Z21
-	VMOVUPD      Z21, (AX)
-	VMOVUPD      64(AX), Z24
+	VMOVUPD      Z21, (CX)
+	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z22
-	VMOVUPD      Z22, 64(AX)
-	VMOVUPD      128(AX), Z24
+	VMOVUPD      Z22, 64(CX)
+	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z23
-	VMOVUPD      Z23, 128(AX)
+	VMOVUPD      Z23, 128(CX)
 	DECQ         count+72(FP)
 	JE           done
 	ADDQ         $0x000000c0, c+0(FP)
-	MOVQ         bTile+56(FP), AX
-	ADDQ         AX, b+40(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
 	JMP          tile
 
 done:

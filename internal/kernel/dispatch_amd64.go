@@ -50,10 +50,10 @@ func axpy(dst []float64, alpha float64, x []float64) {
 	}
 }
 
-type projectKernel func(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr)
+type projectKernel func(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)
 
 type updateKernel func(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int,
-	alpha float64, ahead uintptr, pace int)
+	alpha float64, ahead uintptr, pace, apart int)
 
 // kernels are the routines for one instruction set and one type of storage.
 // Their strides are in bytes.
@@ -89,7 +89,7 @@ func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) i
 		return 0
 	}
 	groups := a.Rows >> bits.TrailingZeros(uint(lanes()))
-	kernelsFor[T]().project[vectors-1](&z[0], bytesOf(a.Data), a.Stride*sizeOf[T](), &x[0], a.Cols, groups, a.ahead(0))
+	kernelsFor[T]().project[vectors-1](&z[0], bytesOf(a.Data), a.Stride*sizeOf[T](), &x[0], a.Cols, groups, a.ahead(0), a.halfBytes())
 	return groups * lanes()
 }
 
@@ -100,11 +100,13 @@ func update[T Float](p *Product, b []T) {
 	}
 	table, size, vector := &kernelsFor[T]().update, sizeOf[T](), lanes()
 	panels := p.Cols / PanelWidth()
-	ahead, pace := p.ahead, 0
+	// Two streams of prefetches, each moved on by pace at every step of depth, cover p.aheadBytes.
+	ahead, pace, apart := p.ahead, 0, p.aheadBytes/2
 	if ahead == 0 {
 		ahead = uintptr(unsafe.Pointer(&p.S[0]))
 	} else {
-		pace = p.aheadBytes / (((p.Rows + vector - 1) / vector) * ((p.Cols + PanelWidth() - 1) / PanelWidth()) * p.Depth)
+		strips, across := p.Rows/vector+bits.OnesCount(uint(p.Rows%vector)), (p.Cols+PanelWidth()-1)/PanelWidth()
+		pace = 1 + apart/(strips*across*p.Depth)
 	}
 	for i := 0; i < p.Rows; {
 		order := bits.Len(uint(min(p.Rows-i, vector))) - 1
@@ -118,7 +120,7 @@ func update[T Float](p *Product, b []T) {
 				}
 			}
 			table[order][vectors-1](&p.C[i*p.CRow+j], 8*p.CRow, &p.S[i*p.SRow], 8*p.SRow, 8*p.SDepth,
-				bytesOf(b[at:]), size*p.BDepth, size*p.BPanel, p.Depth, count, p.Alpha, ahead, pace)
+				bytesOf(b[at:]), size*p.BDepth, size*p.BPanel, p.Depth, count, p.Alpha, ahead, pace, apart)
 			ahead += uintptr(pace * p.Depth * steps)
 			j += cols
 		}

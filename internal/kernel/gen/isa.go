@@ -167,8 +167,8 @@ func (s isa) sweep(name, length string, unroll int, body func(vectors int, maske
 // strided addresses up to eight rows that are a fixed number of bytes apart.
 type strided struct{ first, fifth, stride, triple reg.Register }
 
-func newStrided(stride string, rows int) strided {
-	r := strided{first: GP64(), stride: argument(stride)}
+func newStrided(stride reg.Register, rows int) strided {
+	r := strided{first: GP64(), stride: stride}
 	if rows > 2 {
 		r.triple = GP64()
 		LEAQ(Mem{Base: r.stride, Index: r.stride, Scale: 2}, r.triple)
@@ -206,10 +206,11 @@ func (r strided) row(i int) Mem {
 	}[i%4]
 }
 
-// prefetch asks for the cache lines of so many bytes at ahead.
-func prefetch(ahead reg.Register, bytes int) {
-	for offset := 0; offset < bytes; offset += 64 {
-		PREFETCHT1(Mem{Base: ahead, Disp: offset})
+// prefetch asks for one cache line of each stream. Several streams keep more of
+// the memory busy than one does.
+func (r strided) prefetch(streams int) {
+	for i := range streams {
+		PREFETCHT1(r.row(i))
 	}
 }
 

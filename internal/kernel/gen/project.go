@@ -11,18 +11,21 @@ import (
 // project multiplies groups of rows, as many in each as a vector has lanes, by one or
 // two vectors that lie end to end in x. For every two bytes that it reads it prefetches one at ahead.
 func (s isa) project(stored element, vectors int) {
-	s.function(fmt.Sprintf("project%d%v", vectors, stored), "(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr)")
+	s.function(fmt.Sprintf("project%d%v", vectors, stored), "(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)")
 	s.maskRemainder("n")
-	z, a, groups, ahead, n := argument("z"), argument("a"), argument("groups"), argument("ahead"), argument("n")
-	rows, x, fetch := newStrided("stride", s.lanes), GP64(), GP64()
+	fetched := s.lanes * s.lanes * int(stored) / 2
+	streams := max(fetched/64, 1)
+	z, a, n, apart := argument("z"), argument("a"), argument("n"), argument("aheadBytes")
+	SHRQ(Imm(uint64(streams/2)), apart)
+	rows, ahead, x := newStrided(argument("stride"), s.lanes), newStrided(apart, streams), GP64()
 	free := s.lanes * vectors
-	entries, fetched := s.vector(free+vectors), s.lanes*s.lanes*int(stored)/2
+	entries := s.vector(free + vectors)
 
 	Label("group")
 	sums := s.zeroed(free)
 	rows.start(a)
 	Load(Param("x"), x)
-	MOVQ(ahead, fetch)
+	ahead.start(inMemory("ahead"))
 	s.sweep("columns", "n", 1, func(_ int, masked bool) {
 		for v := range vectors {
 			s.load(s.vector(free+v), [2]Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}[v], double, masked)
@@ -33,8 +36,8 @@ func (s isa) project(stored element, vectors int) {
 				VFMADD231PD(entries, s.vector(free+v), sums[r*vectors+v])
 			}
 		}
-		prefetch(fetch, fetched)
-		ADDQ(U32(fetched), fetch)
+		ahead.prefetch(streams)
+		ahead.advance(U32(fetched / streams))
 		rows.advance(U32(s.lanes * int(stored)))
 		s.advance(x, 1, double)
 	})
@@ -43,8 +46,9 @@ func (s isa) project(stored element, vectors int) {
 	}
 	s.advance(z, vectors, double)
 	LEAQ(Mem{Base: a, Index: rows.stride, Scale: uint8(s.lanes)}, a)
-	LEAQ(Mem{Base: ahead, Index: rows.stride, Scale: uint8(s.lanes / 2)}, ahead)
-	DECQ(groups)
+	IMUL3Q(U32(s.lanes/2/streams), rows.stride, x)
+	ADDQ(x, inMemory("ahead"))
+	DECQ(inMemory("groups"))
 	JNE(LabelRef("group"))
 	finish()
 }

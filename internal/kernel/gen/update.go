@@ -20,14 +20,15 @@ type tile struct {
 // and rows of B are loaded as vectors. The arguments are described in package kernel.
 func (s isa) update(t tile) {
 	s.function(fmt.Sprintf("update%dx%d%v", t.rows, t.vectors, t.stored),
-		"(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int, alpha float64, ahead uintptr, pace int)")
+		"(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int, alpha float64, ahead uintptr, pace, apart int)")
 	full := t.vectors == panelVectors
 	if !full {
 		s.setMask(argument("count"))
 	}
 	masked := func(v int) bool { return !full && v == t.vectors-1 }
-	factors, sDepth, bDepth := newStrided("sRow", t.rows), argument("sDepth"), argument("bDepth")
-	ahead, pace := argument("ahead"), argument("pace")
+	factors, sDepth, bDepth := newStrided(argument("sRow"), t.rows), argument("sDepth"), argument("bDepth")
+	ahead, pace := newStrided(argument("apart"), 2), argument("pace")
+	ahead.start(inMemory("ahead"))
 	free := t.rows * t.vectors
 	factor := s.vector(free + t.vectors)
 
@@ -45,8 +46,8 @@ func (s isa) update(t tile) {
 			VFMADD231PD(factor, s.vector(free+v), sums[r*t.vectors+v])
 		}
 	}
-	prefetch(ahead, t.vectors*s.lanes*int(t.stored)/2)
-	ADDQ(pace, ahead)
+	ahead.prefetch(2)
+	ahead.advance(pace)
 	factors.advance(sDepth)
 	ADDQ(bDepth, b)
 	DECQ(depth)
