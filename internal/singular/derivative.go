@@ -84,22 +84,3 @@ func clipSlope(a, b, cut float64) float64 {
 	}
 	return (a - cut) / (a - b) / a / (a + b)
 }
-
-// Tangent sets dst to the projection of h on the tangent space, at the factored
-// matrix, of the matrices of the given rank.
-func (s *SVD) Tangent(dst, h []float64, rank int) {
-	s.unfold(s.scratch, h)
-	along, across := s.work[:s.long], s.work[s.long:][:s.short]
-	for i := range s.leading(rank) {
-		w, v := s.pair(i)
-		kernel.Project(along, s.scratch, v, s.short, 1)
-		s.addOuter(s.scratch, -1, along, v)
-		clear(across)
-		kernel.Accumulate(across, s.scratch, w, s.short, 1)
-		s.addOuter(s.scratch, -1/s.values[i]/s.values[i], w, across)
-	}
-	s.fold(dst, s.scratch)
-	for i, c := range h {
-		dst[i] = c - dst[i]
-	}
-}

@@ -59,7 +59,7 @@ func New(shape Shape) *SVD {
 	s.values, s.right = make([]float64, s.short), make([]float64, s.short*s.short)
 	s.work = make([]float64, 1)
 	s.decompose(-1)
-	s.work = make([]float64, max(int(s.work[0]), s.long+s.short))
+	s.work = make([]float64, int(s.work[0]))
 	return s
 }
 

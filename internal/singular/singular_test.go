@@ -101,25 +101,6 @@ func TestClipDerivativeAgreesWithDifferences(t *testing.T) {
 	})
 }
 
-func TestTangentIsTheDerivativeOfTruncation(t *testing.T) {
-	forEachShape(t, func(s *SVD, draw func() []float64) {
-		for rank := 1; rank <= s.Count(); rank++ {
-			truncate := func(dst, x []float64) {
-				s.Factor(x)
-				s.Truncate(dst, rank)
-			}
-			x, h, got := draw(), draw(), draw()
-			truncate(x, draw())
-			want := slope(truncate, x, h)
-			s.Factor(x)
-			s.Tangent(got, h, rank)
-			if !floats.EqualApprox(got, want, 1e-6) {
-				t.Errorf("%v, rank %d: got %v, want %v", s.Shape, rank, got, want)
-			}
-		}
-	})
-}
-
 func TestNaNSpreadsWithoutAPanic(t *testing.T) {
 	s, got := New(Shape{Rows: 2, Cols: 2}), make([]float64, 4)
 	s.Factor([]float64{1, math.Inf(1), 0, 1})
