@@ -20,6 +20,8 @@ type Anchor struct {
 	// build returns a unit anchor for a column of observations. It is nil for
 	// the automatic anchor.
 	build func(m *monitor.Monitor, e *problem.Equations, column int) ([]float64, error)
+	// loss is that of the gradient or Hessian recipe.
+	loss Loss
 }
 
 // Loss returns the first and second derivatives in f of a sample loss l(f, y).
@@ -32,7 +34,7 @@ var autoRecipes []anchor.Recipe
 // GivenAnchor uses your vector, laid out as [Point.Flat] is, after scaling it to
 // unit length. Give one for all columns of observations, or one for each.
 func GivenAnchor(vectors ...[]float64) Anchor {
-	return Anchor{"given", vectors, func(_ *monitor.Monitor, e *problem.Equations, column int) ([]float64, error) {
+	return Anchor{name: "given", given: vectors, build: func(_ *monitor.Monitor, e *problem.Equations, column int) ([]float64, error) {
 		unit := slices.Clone(vectors[column%len(vectors)])
 		if kernel.Normalize(unit) == 0 {
 			return nil, fault.Inputf("the anchor is zero: give a direction that correlates with the answer, or use the auto anchor")
@@ -45,7 +47,7 @@ func GivenAnchor(vectors ...[]float64) Anchor {
 // the empirical risk at a reference point. A nil loss is the squared error, and
 // a nil reference is 0.
 func GradientAnchor(loss Loss, reference []float64) Anchor {
-	return Anchor{"gradient", optional(reference), func(_ *monitor.Monitor, e *problem.Equations, _ int) ([]float64, error) {
+	return Anchor{name: "gradient", given: optional(reference), loss: loss, build: func(_ *monitor.Monitor, e *problem.Equations, _ int) ([]float64, error) {
 		return anchor.Gradient(e, loss.orSquaredError(), reference)
 	}}
 }
@@ -53,7 +55,7 @@ func GradientAnchor(loss Loss, reference []float64) Anchor {
 // HessianAnchor is the paper's second recipe, unaltered: the top eigenvector of
 // minus the Hessian of the empirical risk. Its arguments are as for [GradientAnchor].
 func HessianAnchor(loss Loss, reference []float64) Anchor {
-	return Anchor{"hessian", optional(reference), func(m *monitor.Monitor, e *problem.Equations, _ int) ([]float64, error) {
+	return Anchor{name: "hessian", given: optional(reference), loss: loss, build: func(m *monitor.Monitor, e *problem.Equations, _ int) ([]float64, error) {
 		return anchor.Hessian(m, e, loss.orSquaredError(), reference)
 	}}
 }

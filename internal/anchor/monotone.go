@@ -7,6 +7,9 @@ import (
 	"github.com/anchored/anchored/internal/problem"
 )
 
+// IsMonotone reports whether the link has width 1, and only rises or only falls.
+func IsMonotone(e *problem.Equations) bool { return direction(e) != 0 }
+
 // direction is 1 for a rising link of width 1, -1 for a falling one, else 0.
 func direction(e *problem.Equations) float64 {
 	if e.A.Width() != 1 || e.Link.Traits().Radial {

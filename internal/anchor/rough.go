@@ -21,7 +21,7 @@ func Rough(m *monitor.Monitor, e *problem.Equations) []float64 {
 	white.WhitenGradient(first)
 	kernel.Normalize(first)
 	white.Unwhiten(first)
-	misfit := bestMultiple(e, first)
+	misfit := BestMultiple(e, first)
 	if direction(e) != 0 {
 		return first
 	}
@@ -31,16 +31,16 @@ func Rough(m *monitor.Monitor, e *problem.Equations) []float64 {
 	for i, y := range e.Y {
 		weights[i] = y + lowest[0]
 	}
-	Reweight(weights, robustMean(e, weights), redundancy(e))
-	if second := topWhitened(m, e, weights); bestMultiple(e, second) < misfit {
+	Reweight(weights, RobustMean(e, weights), redundancy(e))
+	if second := topWhitened(m, e, weights); BestMultiple(e, second) < misfit {
 		return second
 	}
 	return first
 }
 
-// bestMultiple rescales x, perhaps by a negative factor, to the least sum of
+// BestMultiple rescales x, perhaps by a negative factor, to the least sum of
 // absolute residuals on a grid of scales, and returns that sum.
-func bestMultiple(e *problem.Equations, x []float64) float64 {
+func BestMultiple(e *problem.Equations, x []float64) float64 {
 	w := e.A.Width()
 	z, block := make([]float64, e.A.Rows()*w), make([]float64, w)
 	e.A.Apply(z, x)

@@ -30,7 +30,7 @@ func Spectral(m *monitor.Monitor, e *problem.Equations) []float64 {
 	for i, amplitude := range intensities {
 		intensities[i] = amplitude * amplitude / rowStep[i]
 	}
-	mean := robustMean(e, intensities)
+	mean := RobustMean(e, intensities)
 	Reweight(intensities, mean, redundancy(e))
 	x := topWhitened(m, e, intensities)
 	// A whitened unit vector has sum |z_m|^2 / rowStep = 1.
@@ -87,7 +87,8 @@ func Amplitudes(e *problem.Equations) []float64 {
 	return amplitudes
 }
 
-func robustMean(e *problem.Equations, values []float64) float64 {
+// RobustMean is the mean of non-negative values, one a row, with gross ones capped.
+func RobustMean(e *problem.Equations, values []float64) float64 {
 	stride := e.A.TotalRows()/medianSample | 1
 	var sample []float64
 	for m, v := range values {
@@ -115,7 +116,7 @@ func topWhitened(m *monitor.Monitor, e *problem.Equations, weights []float64) []
 		}
 	}
 	white, x := NewWhitener(e), make([]float64, e.A.Len())
-	weigh := scaleRows(weights, e.A.Width())
+	weigh := ScaleRows(weights, e.A.Width())
 	top := linalg.TopEigen(func(dst, v []float64) {
 		copy(x, v)
 		white.Unwhiten(x)
@@ -127,8 +128,8 @@ func topWhitened(m *monitor.Monitor, e *problem.Equations, weights []float64) []
 	return x
 }
 
-// scaleRows returns the row function that multiplies each block by its weight.
-func scaleRows(weights []float64, width int) func(lo, hi int, z, sums []float64) {
+// ScaleRows returns the row function that multiplies each block by its weight.
+func ScaleRows(weights []float64, width int) func(lo, hi int, z, sums []float64) {
 	return func(lo, hi int, z, _ []float64) {
 		for i, weight := range weights[lo:hi] {
 			for c := i * width; c < (i+1)*width; c++ {
@@ -147,7 +148,7 @@ func amplitudeGradient(e *problem.Equations, x []float64) []float64 {
 	for m, amplitude := range amplitudes {
 		squares[m] = amplitude * amplitude / rowStep[m]
 	}
-	limit := outlierCap * robustMean(e, squares)
+	limit := outlierCap * RobustMean(e, squares)
 	gradient := make([]float64, len(x))
 	e.A.Pass(gradient, nil, x, func(lo, hi int, z, _ []float64) {
 		for m := lo; m < hi; m++ {

@@ -54,7 +54,7 @@ func (w *Whitener) needsFactor(e *problem.Equations, rowStep []float64) bool {
 		return true
 	}
 	x := make([]float64, n)
-	weigh := scaleRows(reciprocals(rowStep), e.A.Width())
+	weigh := ScaleRows(reciprocals(rowStep), e.A.Width())
 	top := linalg.TopEigen(func(dst, v []float64) {
 		copy(x, v)
 		w.Unwhiten(x)
