@@ -9,6 +9,7 @@ import (
 
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/limits"
+	"github.com/anchored/anchored/internal/pages"
 )
 
 // Array is an array of real or complex numbers, dense or sparse.
@@ -134,7 +135,7 @@ func allocate[T float](shape []int, width int) ([]T, error) {
 	if err := limits.Memory(n*float64(unsafe.Sizeof(T(0))), "a dense %s array", ShapeText(shape)); err != nil {
 		return nil, err
 	}
-	return make([]T, int(n)), nil
+	return pages.Make[T](int(n)), nil
 }
 
 // bytesOf is the memory of values, for reading and writing in bulk.

@@ -2,6 +2,7 @@ package design
 
 import (
 	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/pages"
 	"github.com/anchored/anchored/internal/parallel"
 )
 
@@ -35,7 +36,7 @@ func (d *Design) rounded(columnSquares []float64) *source {
 	if d.Any(unfit) {
 		return nil
 	}
-	copied := &matrix.Dense[float32]{Shape: exact.Shape, Data: make([]float32, len(exact.Data))}
+	copied := &matrix.Dense[float32]{Shape: exact.Shape, Data: pages.Make[float32](len(exact.Data))}
 	parallel.For(d.cfg.Threads, d.cfg.Threads, func(i int) {
 		lo, hi := parallel.Split(len(exact.Data), d.cfg.Threads, i)
 		dst := copied.Data[lo:hi]
