@@ -109,7 +109,7 @@ func poisson(mean, y float64) (value, slope, weight float64) {
 
 func binomial(mean, y float64) (value, slope, weight float64) {
 	hit, hitSlope, hitWeight := poisson(mean, y)
-	miss, missSlope, missWeight := poisson(1-mean, 1-y)
+	miss, missSlope, missWeight := poisson(max(1-mean, 1e-16), 1-y)
 	return hit + miss, hitSlope - missSlope, hitWeight + missWeight
 }
 

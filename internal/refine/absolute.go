@@ -1,0 +1,65 @@
+package refine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/link"
+)
+
+// leastAbsolute minimises Laplace's loss, which has a corner.
+func leastAbsolute(m *Model, x []float64, o Options) Outcome {
+	saturated := m.A.Any(slices.Contains(m.Kinds, problem.Saturated))
+	linear := m.Link == link.Linear()
+	if o.FirstOrder || len(m.Terms) > 0 || m.Loss.Cap > 0 || saturated || !(CheapToFactor(m.A) || linear && CanFactor(m.A)) {
+		return roundedAbsolute(m, x, o)
+	}
+	o = o.withDefaults(30)
+	program, trial := newMedianProgram(m), make([]float64, len(x))
+	out := Outcome{Loss: m.Value(x)}
+	out.Start = out.Loss
+	// Each round solves the linear program of the model's tangent at x.
+	for round := 0; !out.Converged && round < o.MaxIter && m.Monitor.Alive(); round++ {
+		step, iterations, solved := program.solve(x, o.Stage)
+		out.Iterations += iterations
+		before := out.Loss
+		for length := 1.0; length > 0.01 && out.Loss == before; length /= 3 {
+			copy(trial, x)
+			kernel.Axpy(trial, length, step)
+			if value := m.Value(trial); value < before {
+				copy(x, trial)
+				out.Loss = value
+			}
+		}
+		out.Converged = solved && (linear || before-out.Loss <= o.Tol*before/float64(m.A.TotalRows()))
+	}
+	return out
+}
+
+// roundedAbsolute rounds the corner less and less, for models that the
+// interior-point method does not take.
+func roundedAbsolute(m *Model, x []float64, o Options) Outcome {
+	const stages, sharpening = 4, 10
+	out, trial := Outcome{Loss: m.Value(x)}, slices.Clone(x)
+	out.Start = out.Loss
+	rounding := math.Inf(1)
+	for range stages {
+		typical := m.Gradient(nil, nil, trial).Loss / float64(m.A.TotalRows())
+		if rounding = min(rounding/sharpening, typical/3); rounding == 0 {
+			out.Converged = true
+			break
+		}
+		stage := Minimize(m.With(loss.Loss{Kind: loss.Laplace, Rounding: rounding, Cap: m.Loss.Cap}), trial, o)
+		out.Iterations += stage.Iterations
+		// What the sharper stages add is far below the noise.
+		out.Converged = out.Converged || stage.Converged
+		if value := m.Value(trial); value < out.Loss {
+			copy(x, trial)
+			out.Loss = value
+		}
+	}
+	return out
+}
