@@ -87,6 +87,10 @@ type Job struct {
 	// and what to try.
 	Doubt string
 
+	// guide is the user's anchor, whose phase the answer takes.
+	guide []float64
+	// rough loosens the descents, while a search only compares starts.
+	rough bool
 	*record
 }
 

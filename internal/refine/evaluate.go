@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/linalg"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/problem"
 	"github.com/anchored/anchored/link"
@@ -159,4 +160,31 @@ func (e *evaluator) complexAmplitudeRows(lo, hi int, z, sums []float64) {
 	sums[sumCapped] += capped / 2
 	sums[sumEnergy] += energy / 2
 	sums[sumPull] += misfit
+}
+
+// Curvature returns the product with the loss's Gauss-Newton matrix at x. It
+// keeps one block a row, and takes one pass, as does each product.
+func (m *Model) Curvature(x []float64) linalg.Map {
+	mean, w := m.Mean(), m.A.Width()
+	roots := make([]float64, m.A.Rows()*w)
+	m.A.Pass(nil, make([]float64, w), x, func(lo, hi int, z, gradient []float64) {
+		for i := lo; i < hi; i++ {
+			_, _, weight := m.rowLoss(i, mean(gradient, z[(i-lo)*w:][:w]), m.Y[i])
+			for c, g := range gradient {
+				roots[i*w+c] = math.Sqrt(weight) * g
+			}
+		}
+	})
+	weigh := func(lo, _ int, z, _ []float64) {
+		for i := 0; i < len(z); i += w {
+			root, along := roots[lo*w+i:][:w], 0.0
+			for c, r := range root {
+				along += r * z[i+c]
+			}
+			for c, r := range root {
+				z[i+c] = r * along
+			}
+		}
+	}
+	return func(dst, v []float64) { m.A.Pass(dst, nil, v, weigh) }
 }

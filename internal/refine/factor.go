@@ -167,3 +167,24 @@ func (f *Factor) InverseDiagonal() []float64 {
 	}
 	return diagonal
 }
+
+// Shorten removes from x its part in the null space.
+func (f *Factor) Shorten(x []float64) {
+	var basis [][]float64
+	for k := range f.Nullity() {
+		null := f.Null(k)
+		for i, v := range null {
+			if math.Abs(v) < 1e-10*f.scale[i] {
+				null[i] = 0 // rounding error, which a column of tiny values would magnify
+			}
+		}
+		for range 2 {
+			for _, other := range basis {
+				kernel.Axpy(null, -kernel.Dot(null, other), other)
+			}
+		}
+		kernel.Normalize(null)
+		kernel.Axpy(x, -kernel.Dot(x, null), null)
+		basis = append(basis, null)
+	}
+}

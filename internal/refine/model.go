@@ -61,24 +61,6 @@ func (m *Model) Free() int {
 // IsAmplitude reports whether the link is the length of its block.
 func (m *Model) IsAmplitude() bool { return m.Link == link.Abs() }
 
-// Amplitudes restates a homogeneous radial model as |z_m| = b_m, under a
-// Gaussian loss. It returns nil for any other model.
-func (m *Model) Amplitudes() *Model {
-	traits := m.Link.Traits()
-	if !traits.Radial || traits.Degree <= 0 {
-		return nil
-	}
-	unit := make([]float64, m.A.Width())
-	unit[0] = 1
-	gain := m.Link.Value(unit)
-	other := m.With(loss.Loss{Kind: loss.Gaussian})
-	other.Link, other.Y = link.Abs(), make([]float64, len(m.Y))
-	for i, y := range m.Y {
-		other.Y[i] = math.Pow(max(y/gain, 0), 1/traits.Degree)
-	}
-	return other
-}
-
 // MeanFunc returns the expected observation for the block z, and sets slope to
 // its gradient.
 type MeanFunc func(slope, z []float64) float64

@@ -1,0 +1,207 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/linalg"
+	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/refine"
+)
+
+// jacobian is what the model's derivative at X says about how well the data
+// determine X.
+type jacobian struct {
+	// tangent is the model with only the rows and reals that count.
+	tangent *refine.Model
+	// factor is that of the Gauss-Newton matrix, or nil if it was not formed.
+	factor *refine.Factor
+	// undetermined is set if X can move, other than by a symmetry, at no cost.
+	undetermined bool
+	// escapes is set if the loss has no minimum.
+	escapes bool
+	// uncertainty estimates the relative error of X.
+	uncertainty float64
+}
+
+func (c *judgement) inspectJacobian() {
+	const modest = 256
+	c.tangent = c.tangentModel()
+	a := c.Model.A
+	switch {
+	case c.Model.HasCost() && !c.exactData:
+	case refine.CheapToFactor(a) || refine.CanFactor(a) && (a.Len() <= modest || c.Symmetry > 0 || a.Units() > 1):
+		c.factorJacobian()
+	case !refine.CanFactor(a):
+		c.undetermined = !c.probeJacobian(2000)
+	case !c.probeJacobian(60):
+		c.factorJacobian()
+	}
+}
+
+// tangentModel leaves out the outliers and the reals held at zero. For exact data
+// it also leaves out the rows that only bound z, and for a monotone link it
+// weighs the others alike, since each gives its z.
+func (c *judgement) tangentModel() *refine.Model {
+	m := c.Model.With(c.Model.Loss)
+	if held := c.held(c.Job.X); slices.Contains(held, true) {
+		m.Fixed = held
+	}
+	m.Loss.Cap = 0
+	if m.Loss.Kind == loss.Laplace {
+		m.Loss.Kind = loss.Gaussian
+	}
+	bounds := c.exactData && !m.Link.Traits().Radial
+	if !bounds && len(c.outliers) == 0 && m.Kinds == nil {
+		return m
+	}
+	reach, margin := span{low: math.Inf(-1), high: math.Inf(1)}, 10*math.Sqrt(c.misfit/c.inliers)
+	if bounds {
+		reach = meanRange(m)
+	}
+	m.Weights = make([]float64, len(m.Y))
+	for i, y := range m.Y {
+		if c.isInlier(&m.Equations, i) && y > reach.low+margin && y < reach.high-margin {
+			m.Weights[i] = c.Model.Weight(i)
+		}
+	}
+	return m
+}
+
+// factorJacobian finds the rank, the standard errors and the collinear columns
+// from the Gauss-Newton matrix.
+func (c *judgement) factorJacobian() {
+	m, x := c.tangent, c.Job.X
+	n, w := len(x), m.A.Width()
+	gradient, blocks, gram := make([]float64, n), make([]float64, m.A.Rows()*w*w), make([]float64, n*n)
+	totals := m.Gradient(gradient, blocks, x)
+	if m.Link.Traits().Radial && kernel.MaxAbs(x) == 0 {
+		blocks = nil // an amplitude of 0 fixes its whole block
+	}
+	m.A.Gram(gram, blocks)
+	if c.turns() {
+		pinPhase(gram, x)
+	}
+	c.factor = refine.NewFactor(gram, n, m.Fixed, m.A.Threads())
+	if c.undetermined = c.factor.Nullity() > c.Symmetry; c.undetermined {
+		c.findCollinear()
+		return
+	}
+	step, variances := make([]float64, n), c.factor.InverseDiagonal()
+	c.factor.Solve(step, gradient, make([]float64, n))
+	var drift, scatter, size float64
+	for i, square := range m.A.ColumnSquares() {
+		drift += square * step[i] * step[i]
+		scatter += square * variances[i]
+		size += square * x[i] * x[i]
+	}
+	dispersion := 2 * totals.Loss / max(c.inliers-float64(c.determined), 1)
+	if drift+scatter*dispersion > 0 {
+		c.uncertainty = math.Sqrt((drift + scatter*dispersion) / size)
+	}
+	if reach := meanRange(m); reach.monotone && !reach.flat && !math.IsInf(reach.low, -1) && c.Model.Loss.Kind != loss.Laplace {
+		// A long step that gains nothing leads toward a mean at the end of its range.
+		c.escapes = drift > 1e-2 && drift > 1e-8*size && kernel.Dot(step, gradient) < 1e-4*c.dispersion()
+	}
+	if c.Symmetry == 0 && !c.escapes {
+		c.standardErrors(variances)
+	}
+}
+
+// pinPhase adds to the Gauss-Newton matrix a curvature along i x, where it has none.
+func pinPhase(gram, x []float64) {
+	n, turned, size := len(x), make([]float64, len(x)), 0.0
+	for i := 0; i < n; i += 2 {
+		scale := gram[i*n+i] + gram[(i+1)*n+i+1]
+		turned[i], turned[i+1] = -scale*x[i+1], scale*x[i]
+		size += scale * (x[i]*x[i] + x[i+1]*x[i+1])
+	}
+	for i := 0; i < n && size > 0; i++ {
+		kernel.Axpy(gram[i*n:], turned[i]/size, turned[:i+1])
+	}
+}
+
+// dispersion multiplies the inverse of the Gauss-Newton matrix to give the covariance.
+func (c *judgement) dispersion() float64 {
+	switch kind := c.Model.Loss.Kind; {
+	case c.countsAsTheyAre():
+		return 1
+	case kind == loss.Poisson || kind == loss.Binomial:
+		return c.Level
+	}
+	return c.Level * c.Level
+}
+
+func (c *judgement) standardErrors(variances []float64) {
+	dispersion := c.dispersion()
+	if math.IsNaN(dispersion) || c.Model.HasCost() {
+		return
+	}
+	c.StdErr = variances
+	for i, variance := range variances {
+		c.StdErr[i] = math.Sqrt(dispersion * variance)
+	}
+}
+
+// findCollinear names the design's dependent columns, and moves X to the
+// shortest point with the same fitted values.
+func (c *judgement) findCollinear() {
+	m := c.Model.With(c.Model.Loss)
+	if m.Weights = nil; m.HasCost() {
+		return
+	}
+	factor := m.Whitening(nil).Factor()
+	if factor == nil || factor.Nullity() == 0 {
+		return
+	}
+	_, columns := m.A.Operator().Dims()
+	if c.rows >= float64(columns) {
+		for _, i := range factor.Dependent() {
+			c.Collinear = append(c.Collinear, i/(m.A.Len()/columns))
+		}
+		c.Collinear = slices.Compact(c.Collinear)
+	}
+	if len(m.Terms) == 0 {
+		factor.Shorten(c.Job.X)
+	}
+}
+
+// probeJacobian tests the rank without a matrix. It descends on |J v|^2 from a
+// random v, which ends at 0 only if J has no null space, and reports whether it
+// did. A null direction keeps a standard normal share of v.
+func (c *judgement) probeJacobian(maxPasses int) bool {
+	const remnant = 0.02
+	m, x := c.tangent, c.Job.X
+	metric, random := m.Diagonal(nil), c.Random(-1)
+	v, phase := make([]float64, len(x)), make([]float64, len(x))
+	for i, square := range m.A.ColumnSquares() {
+		if !m.IsFixed(i) {
+			v[i] = random.NormFloat64()
+		}
+		if c.turns() {
+			phase[i] = math.Sqrt(square) * x[i^1] * float64(2*(i&1)-1)
+		}
+	}
+	kernel.Normalize(phase)
+	kernel.Axpy(v, -kernel.Dot(phase, v), phase)
+	product, point := m.Curvature(x), phase
+	apply := func(dst, white []float64) {
+		metric.Unwhiten(point, white)
+		product(dst, point)
+		metric.Whiten(dst, dst)
+	}
+	image, found := make([]float64, len(x)), make([]float64, len(x))
+	apply(image, v)
+	left := func() (squares float64) {
+		for i, want := range v {
+			squares += (want - found[i]) * (want - found[i])
+		}
+		return squares
+	}
+	cg := linalg.CG{Apply: apply, Tol: 1e-12, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
+	passes, _ := cg.Solve(found, image)
+	// The passes that conjugate gradients need grow as the Jacobian's condition number.
+	c.uncertainty = c.relative() * float64(passes) / 8
+	return left() < remnant*remnant
+}

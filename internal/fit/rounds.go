@@ -1,0 +1,123 @@
+package fit
+
+import (
+	"math"
+
+	"github.com/anchored/anchored/internal/anchor"
+	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/reanchor"
+	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/link"
+)
+
+func init() {
+	Register(Route{Applies: func(*Job) bool { return true }, Run: func(j *Job) (*Result, error) {
+		if err := j.Start(); err != nil {
+			return nil, err
+		}
+		if !j.ConvexOnly {
+			j.Finish()
+		}
+		return j.Judge(), nil
+	}})
+}
+
+// Start brings X near the answer: it builds an anchor, re-anchors and, where
+// that stalls, searches harder.
+func (j *Job) Start() error {
+	switch {
+	case j.Model.Link.Traits().Radial:
+		return j.startRadial()
+	case meanRange(j.Model).monotone:
+		return j.startMonotone()
+	}
+	return j.startAnywhere()
+}
+
+// Reanchor runs the convex rounds from X.
+func (j *Job) Reanchor() error {
+	m, err := j.convexModel()
+	if err != nil {
+		return err
+	}
+	j.Converged = j.rounds(reanchor.New(m), j.X).Converged
+	return nil
+}
+
+// rounds re-anchors x. Where a descent will follow, they need only come close.
+func (j *Job) rounds(s *reanchor.Splitting, x []float64) refine.Outcome {
+	options := reanchor.Options{Enough: 1e-3, MaxRounds: 100}
+	if j.ConvexOnly || s.HasCost() {
+		options = reanchor.Options{Enough: j.tol() / 100, Patience: 30, MaxRounds: 2000}
+	}
+	if s.HasCost() && !j.KeepPenalty {
+		s.Penalty = s.With(loss.Loss{Kind: loss.Laplace}).PenaltyAt(x)
+	}
+	return j.Stage(reanchor.StageName, true, x, func() refine.Outcome { return s.Rounds(x, options) })
+}
+
+// convexModel states the equations as the rounds take them: a radial link in
+// amplitudes, and a generalised linear model through its transform.
+func (j *Job) convexModel() (*refine.Model, error) {
+	m := j.Model.With(loss.Loss{Kind: loss.Gaussian})
+	if m.Link.Traits().Radial {
+		m.Y, m.Link = anchor.Amplitudes(&m.Equations), link.Abs()
+		return m, nil
+	}
+	convex, err := m.Convex()
+	if err != nil {
+		return nil, err
+	}
+	m.Equations, m.Wall = *convex, 0
+	return m, nil
+}
+
+// fromUsersAnchor sets X to the multiple of the user's anchor that best fits m,
+// after whitening it if that fits better: an anchor may be a guess at x, or a
+// sum of gradients.
+func (j *Job) fromUsersAnchor(m *refine.Model) error {
+	direction, err := j.Anchor()
+	if err != nil {
+		return err
+	}
+	j.guide = direction
+	j.Stage(AnchorStage, false, j.X, func() refine.Outcome {
+		absolute := m.With(loss.Loss{Kind: loss.Laplace})
+		out := refine.Outcome{Start: absolute.Value(j.X), Loss: math.Inf(1)}
+		whitened, white := append([]float64(nil), direction...), anchor.NewWhitener(&m.Equations)
+		white.WhitenGradient(whitened)
+		white.Unwhiten(whitened)
+		for _, x := range [][]float64{append([]float64(nil), direction...), whitened} {
+			m.ZeroFixed(x)
+			if value := rescale(absolute, x); value < out.Loss {
+				out.Loss = value
+				copy(j.X, x)
+			}
+		}
+		return out
+	})
+	return nil
+}
+
+// rescale multiplies x so that its blocks are as long as the observations
+// suggest, and returns the loss there.
+func rescale(m *refine.Model, x []float64) float64 {
+	squares := []float64{0}
+	m.A.Pass(nil, squares, x, func(_, _ int, z, sums []float64) { sums[0] += kernel.Dot(z, z) })
+	if squares[0] > 0 {
+		kernel.Scale(x, problem.BlockScale(&m.Equations)*math.Sqrt(float64(m.A.TotalRows())/squares[0]))
+	}
+	return m.Value(x)
+}
+
+// randomPoint draws a point whose blocks have random directions and about the right length.
+func (j *Job) randomPoint(s *reanchor.Splitting, x []float64, stream int) {
+	white, random := make([]float64, s.Metric.Dim()), j.Random(stream)
+	for i := range white {
+		white[i] = random.NormFloat64()
+	}
+	s.Metric.Unwhiten(x, white)
+	rescale(s.Model, x)
+}

@@ -1,0 +1,104 @@
+package fit
+
+import (
+	"math"
+
+	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/refine"
+)
+
+// sampleRows is about the most rows from which the noise is judged.
+const sampleRows = 1 << 13
+
+// sample evaluates m at x on evenly spaced measured rows, in one pass. Every
+// rank gets the same sample.
+func (j *Job) sample(m *refine.Model, x []float64) *loss.Sample {
+	a, mean, w := m.A, m.Mean(), m.A.Width()
+	// An odd stride does not keep to a few columns of an image.
+	stride := a.TotalRows()/sampleRows | 1
+	first := (stride - a.FirstRow()%stride) % stride
+	means := make([]float64, a.Rows()/stride+1)
+	a.Pass(nil, make([]float64, w), x, func(lo, hi int, z, slope []float64) {
+		for k := (lo - first + stride - 1) / stride; first+k*stride < hi; k++ {
+			means[k] = mean(slope, z[(first+k*stride-lo)*w:][:w])
+		}
+	})
+	var triples []float64
+	for k, i := 0, first; i < a.Rows(); k, i = k+1, i+stride {
+		if m.Kind(i) == problem.Measured && m.Weight(i) > 0 {
+			triples = append(triples, means[k], m.Y[i], m.Weight(i))
+		}
+	}
+	s := &loss.Sample{Rows: m.Count(), Freedom: float64(j.freedom(x))}
+	for triples = a.Gather(triples); len(triples) > 0; triples = triples[3:] {
+		s.Mean, s.Y, s.Weight = append(s.Mean, triples[0]), append(s.Y, triples[1]), append(s.Weight, triples[2])
+	}
+	return s
+}
+
+// freedom is the number of reals that the data must determine at x.
+func (j *Job) freedom(x []float64) int {
+	if j.Freedom > 0 {
+		return j.Freedom
+	}
+	free := 0
+	for _, held := range j.held(x) {
+		if !held {
+			free++
+		}
+	}
+	return max(free-j.symmetry(), 0)
+}
+
+// held marks the reals of x that are fixed, or that Omega holds at zero.
+func (j *Job) held(x []float64) []bool {
+	m := j.Model
+	sparse := len(m.Terms) > 0 && problem.KeepsZeros(m.Terms[0].Reg)
+	held := make([]bool, len(x))
+	for i, v := range x {
+		held[i] = m.IsFixed(i) || sparse && v == 0
+	}
+	return held
+}
+
+func (j *Job) symmetry() int {
+	if j.turns() {
+		return j.Symmetry + 1
+	}
+	return j.Symmetry
+}
+
+// turns reports whether a change of the unknown's global phase changes nothing.
+func (j *Job) turns() bool {
+	m := j.Model
+	if !m.A.IsComplex() || m.NonNeg {
+		return false
+	}
+	for i := 0; i < len(m.Fixed); i += 2 {
+		if m.Fixed[i] != m.Fixed[i+1] {
+			return false
+		}
+	}
+	return true
+}
+
+// observations describes the measured y of all ranks.
+type observations struct {
+	least, most float64
+	whole       bool // all are integers
+}
+
+func describe(e *problem.Equations) observations {
+	extremes := []float64{math.Inf(-1), math.Inf(-1), 0}
+	for i, y := range e.Y {
+		if e.Kind(i) == problem.Measured {
+			extremes[0], extremes[1] = max(extremes[0], -y), max(extremes[1], y)
+			if y != math.Trunc(y) || y > 1e9 {
+				extremes[2] = 1
+			}
+		}
+	}
+	e.A.Max(extremes)
+	return observations{least: -extremes[0], most: extremes[1], whole: extremes[2] == 0}
+}
