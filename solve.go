@@ -115,7 +115,7 @@ func (o SolveOptions) validate() error {
 }
 
 func (o SolveOptions) solve(j *job) (*Solution, error) {
-	e, err := convexEquations(j.equations)
+	e, err := j.equations.Convex()
 	if err != nil {
 		return nil, err
 	}

@@ -30,8 +30,6 @@ type Options struct {
 	Shape [2]int
 	// AutoL1 asks for an l1 weight chosen on held-out rows.
 	AutoL1 bool
-	// Extra carries what only one route knows about.
-	Extra any
 }
 
 // Route is a way through the pipeline.

@@ -7,7 +7,6 @@ import (
 	"github.com/anchored/anchored/internal/anchor"
 	"github.com/anchored/anchored/internal/hinge"
 	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/problem"
 	"github.com/anchored/anchored/internal/refine"
 	"github.com/anchored/anchored/link"
 )
@@ -32,7 +31,7 @@ func meanRange(m *refine.Model) span {
 		return span{low: low, high: high, monotone: true}
 	}
 	h := hinge.New(m.Link, m.A.Width())
-	return span{h.Infimum, math.Inf(1), h.Attained && !math.IsInf(h.Infimum, -1), anchor.Direction(&m.Equations) != 0}
+	return span{h.Infimum, math.Inf(1), h.Attained && !math.IsInf(h.Infimum, -1), anchor.IsMonotone(&m.Equations)}
 }
 
 // startMonotone is Start for a monotone mean function. Each observation then
@@ -196,5 +195,3 @@ func (j *Job) roughAnchor(m *refine.Model) {
 		return anchorOutcome(m, j.X)
 	})
 }
-
-var _ = problem.Measured

@@ -30,7 +30,7 @@ type Outcome struct {
 	// Start and Loss are the model's objective before and after.
 	Start, Loss float64
 	// Fits is set when the residual came down to Options.Enough.
-	Fits bool
+	Fits       bool
 	Iterations int
 	// Converged is false if a limit ended the descent.
 	Converged bool
@@ -51,7 +51,9 @@ func (o Options) withDefaults(maxIter int) Options {
 }
 
 // fits reports whether the residual is as small as was asked.
-func (o Options) fits(t Totals) bool { return t.Loss <= o.Enough*o.Enough*t.Energy && (t.Energy > 0 || t.Capped == 0) }
+func (o Options) fits(t Totals) bool {
+	return t.Loss <= o.Enough*o.Enough*t.Energy && (t.Energy > 0 || t.Capped == 0)
+}
 
 // negligible returns the decrease of the loss that a step of Tol standard
 // errors brings.

@@ -1,0 +1,84 @@
+package anchored
+
+import (
+	"time"
+
+	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/fit"
+	"github.com/anchored/anchored/link"
+)
+
+// Verdict says, from the data alone, how far an estimate can be trusted.
+type Verdict string
+
+// The verdicts, best first.
+const (
+	// Exact means that the equations hold to the tolerance, outliers aside, and
+	// that enough of them remain to single out the answer up to the model's symmetry.
+	Exact Verdict = "exact"
+	// Plausible means that the fit has converged, that the data determine it, and
+	// that what is left looks like noise or model error, not like a failed search.
+	Plausible Verdict = "plausible"
+	// Doubtful is anything else.
+	Doubtful Verdict = "doubtful"
+)
+
+// Stage is one step of Fit's pipeline, with all its repeats.
+type Stage struct {
+	Name string
+	// Convex is set if the step solved only convex programs.
+	Convex bool
+	// Gain is the largest fraction of its own objective that a run of it removed.
+	Gain               float64
+	Iterations, Passes int
+}
+
+// Estimate is the outcome of Fit.
+type Estimate struct {
+	// X is the estimate. Where the link ignores its sign or phase, it has that of
+	// a given anchor, or else the one that makes its large entries most positive.
+	X Point
+	// Link is the one that X goes with: the problem's, unless Fit has adjusted it.
+	Link    link.Link
+	Verdict Verdict
+	// Reason explains the verdict and, if it is Doubtful, says what to try.
+	Reason string
+	// Stopped is IterationLimit, TimeLimit or Canceled if that ended the work, and
+	// otherwise empty.
+	Stopped Status
+	// RMS is that of f(X) - y over all measured rows, outliers included.
+	RMS float64
+	// Noise is the model that was given or chosen.
+	Noise NoiseModel
+	// NoiseLevel is a standard deviation, Laplace's scale or, for Poisson and
+	// binomial noise, the variance over that of plain counts: a camera's gain. It
+	// is NaN if no equations are spare.
+	NoiseLevel float64
+	// Outliers lists the rows, from 0, that were left out of the fit.
+	Outliers []int
+	// StdErr holds the standard error of each real of X. It is empty where the
+	// loss gives none, and where there are too many unknowns to form their covariance.
+	StdErr Point
+	// Collinear lists the columns of the design, from 0, that depend on each other.
+	Collinear []int
+	// L1 is the weight that AutoL1 or Sparsity chose, if any.
+	L1 float64
+	// Stages lists what ran, in the order in which each first did.
+	Stages   []Stage
+	Warnings []string
+	// Passes counts products with the design, a fused pair as one.
+	Iterations, Passes int
+	Elapsed            time.Duration
+}
+
+func newEstimate(a *design.Design, r *fit.Result) *Estimate {
+	estimate := &Estimate{
+		X: newPoint(a, r.X), Link: r.Link, Verdict: Verdict(r.Verdict), Reason: r.Reason, Stopped: Status(r.Stopped),
+		RMS: r.RMS, Noise: NoiseModel(r.Noise.String()), NoiseLevel: r.Level, Outliers: r.Outliers,
+		StdErr: newPoint(a, r.StdErr), Collinear: r.Collinear, L1: r.L1, Warnings: r.Warnings,
+	}
+	for _, stage := range r.Stages {
+		estimate.Stages = append(estimate.Stages, Stage(stage))
+	}
+	return estimate
+}
