@@ -22,6 +22,7 @@ type Factor struct {
 	n, rank int
 	lower   []float64 // row i belongs to coordinate order[i]; rows are stride apart
 	stride  int
+	square  []float64 // the first rank rows and columns of lower
 	order   []int     // the coordinates that are not fixed, independent ones first
 	scale   []float64 // 1/sqrt(H_ii), or 1 where that is 0
 }
@@ -43,6 +44,12 @@ func NewFactor(h []float64, n int, fixed []bool, threads int) *Factor {
 	f.lower = make([]float64, f.stride*f.stride)
 	if !f.factorInOrder(h, threads) {
 		f.factorWithPivots(h)
+	}
+	if f.square = f.lower; f.rank < f.stride {
+		f.square = make([]float64, f.rank*f.rank)
+		for r := range f.rank {
+			copy(f.square[r*f.rank:][:r+1], f.lower[r*f.stride:])
+		}
 	}
 	return f
 }
@@ -107,15 +114,12 @@ func (f *Factor) Whiten(dst, g []float64) {
 	for r, i := range f.order[:f.rank] {
 		dst[r] = f.scale[i] * g[i]
 	}
-	linalg.SolveLower(f.lower, f.stride, dst[:f.rank])
+	linalg.SolveLower(f.square, f.rank, dst[:f.rank])
 }
 
 // Unwhiten sets dst to L^-T w, and overwrites w.
 func (f *Factor) Unwhiten(dst, w []float64) {
-	for r := f.rank - 1; r >= 0; r-- {
-		w[r] /= f.lower[r*f.stride+r]
-		kernel.Axpy(w, -w[r], f.lower[r*f.stride:][:r])
-	}
+	linalg.SolveLowerT(f.square, f.rank, w[:f.rank])
 	clear(dst)
 	for r, i := range f.order[:f.rank] {
 		dst[i] = f.scale[i] * w[r]
@@ -157,13 +161,18 @@ func (f *Factor) Dependent() []int {
 // InverseDiagonal returns the diagonal of the inverse of the independent
 // columns' matrix, with 0 for the other coordinates.
 func (f *Factor) InverseDiagonal() []float64 {
-	diagonal, column := make([]float64, f.n), make([]float64, f.rank)
-	for r, i := range f.order[:f.rank] {
-		tail := column[r:]
-		clear(tail)
-		tail[0] = f.scale[i]
-		linalg.SolveLower(f.lower[r*f.stride+r:], f.stride, tail)
-		diagonal[i] = kernel.Dot(tail, tail)
+	diagonal, inverse := make([]float64, f.n), make([]float64, f.rank*f.rank)
+	for r := range f.rank {
+		lower, row := f.square[r*f.rank:][:r+1], inverse[r*f.rank:][:r+1]
+		if r > 0 {
+			kernel.Update(&kernel.Product{Rows: 1, Cols: r, Depth: r, Alpha: -1, C: row, S: lower, SDepth: 1, BDepth: f.rank, BPanel: kernel.PanelWidth()}, inverse)
+		}
+		row[r] = 1
+		kernel.Scale(row, 1/lower[r])
+		for c, i := range f.order[:r+1] {
+			entry := row[c] * f.scale[i]
+			diagonal[i] += entry * entry
+		}
 	}
 	return diagonal
 }
