@@ -104,34 +104,3 @@ func magnitudeSquared(y, degree float64) float64 {
 	}
 	return math.Pow(y, 2/degree)
 }
-
-// BlockScale is the length of block at which g strays from g(0) about as far as
-// the observations do, to within a factor of 2. It is 1 if they do not stray.
-func BlockScale(e *Equations) float64 {
-	const directions = 16
-	z := make([]float64, e.A.Width())
-	atZero := e.Link.Value(z)
-	target := e.Sum(func(_ int, y float64) float64 { return math.Abs(y - atZero) }) / e.Count()
-	strays := func(scale float64) bool {
-		sum := 0.0
-		for k := range directions {
-			for i := range z {
-				z[i] = scale * math.Sin(float64((k+1)*(i+1)*(i+k+2))) * math.Sqrt(2/float64(len(z)))
-			}
-			sum += math.Abs(e.Link.Value(z) - atZero)
-		}
-		return sum/directions >= target
-	}
-	low, high := -300.0, 300.0
-	if target == 0 || !strays(math.Exp2(high)) {
-		return 1
-	}
-	for high-low > 1 {
-		if middle := (low + high) / 2; strays(math.Exp2(middle)) {
-			high = middle
-		} else {
-			low = middle
-		}
-	}
-	return math.Exp2(high)
-}

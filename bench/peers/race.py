@@ -1,0 +1,82 @@
+"""Times Clarabel, SCS and HiGHS on one program, and checks the product's answer.
+
+race.py PROGRAM.json OPTIMUM ANSWER.json
+
+Each peer tries each formulation, from a tolerance that may well be too loose
+to one that is accurate enough. Only its own time counts, and none of CVXPY's.
+An attempt is cut short once it is slower than the best so far.
+"""
+
+import json
+import math
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cvxpy as cp
+from conic import Formulation, formulate
+from programs import Array, Program, load
+
+ACCURACY = 1e-5
+PATIENCE = 120.0
+
+
+def error(p: Program, x: Array | None, optimum: float) -> float:
+    if x is None:
+        return math.inf
+    return max(abs(p.objective(x) / optimum - 1), p.overdraft(x))
+
+
+def settings(peer: str, limit: float) -> Iterator[dict[str, Any]]:
+    if peer == "SCS":
+        for eps in (1e-4, 1e-5, 1e-6, 1e-7):
+            yield {"eps_abs": eps, "eps_rel": eps, "time_limit_secs": limit}
+    elif peer == "CLARABEL":
+        for eps in (1e-5, 1e-6, 1e-8):
+            gaps = {"tol_gap_abs": eps, "tol_gap_rel": eps, "tol_feas": eps}
+            yield gaps | {"time_limit": limit}
+    else:
+        method = {"solver": peer.split()[1], "run_crossover": "off"}
+        yield {"time_limit": limit, "highs_options": method}
+
+
+def seconds(p: Program, form: Formulation, peer: str, optimum: float, limit: float) -> float:
+    """The time to the accuracy asked for, or infinity if that is over the limit."""
+    for options in settings(peer, limit):
+        try:
+            form.problem.solve(peer.split()[0], warm_start=False, **options)
+        except (cp.SolverError, ValueError):
+            break
+        stats = form.problem.solver_stats
+        taken = stats.solve_time + (stats.setup_time or 0)
+        if taken >= limit:
+            break
+        if error(p, form.point(), optimum) <= ACCURACY:
+            return float(taken)
+    return math.inf
+
+
+def race(p: Program, optimum: float) -> tuple[str, float]:
+    winner, best = "", PATIENCE
+    # Lifting saves a second copy of A, where a formulation has one.
+    twice = p.model in ("abs", "softplus", "logistic") or (p.model == "square" and p.budget == 0)
+    forms = [formulate(p)] + [formulate(p, lifted=True)] * (twice and not p.complex)
+    for peer in ("SCS", "HIGHS ipm", "HIGHS simplex", "CLARABEL"):
+        for form in forms:
+            if peer.startswith("HIGHS") and not form.problem.is_lp():
+                continue
+            taken = seconds(p, form, peer, optimum, best)
+            print(peer, taken, file=sys.stderr)
+            if taken < best:
+                winner, best = peer, taken
+    return winner, best
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    (program,), optimum = load(sys.argv[1]), float(sys.argv[2])
+    answer = program.entries(json.loads(Path(sys.argv[3]).read_text()))
+    peer, taken = race(program, optimum)
+    print(json.dumps({"peer": peer, "seconds": taken, "error": error(program, answer, optimum)}))
