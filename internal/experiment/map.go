@@ -1,0 +1,139 @@
+package experiment
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/anchored/anchored/internal/chart"
+)
+
+// Cell sums up the trials of one setting.
+type Cell struct {
+	Setting
+	Recovered, Proven int
+	// Error and Delta are medians over the trials.
+	Error, Delta float64
+}
+
+// Cell returns the summary of a cell. X varies fastest.
+func (m *Map) Cell(i int) Cell {
+	cell := Cell{Setting: m.Setting(i)}
+	var errs, deltas []float64
+	for _, o := range m.Outcomes[i*m.Trials:][:m.Trials] {
+		errs, deltas = append(errs, o.Error), append(deltas, o.Delta)
+		cell.Proven += int(o.Proven)
+		if o.Error <= m.Within {
+			cell.Recovered++
+		}
+	}
+	cell.Error, cell.Delta = Median(errs), Median(deltas)
+	return cell
+}
+
+// Noisy reports whether some cell has noise, under which no recovery is exact.
+func (g Grid) Noisy() bool {
+	last := g.Setting(g.Cells() - 1).Noise
+	return last.Level > 0 || last.Kind == "poisson"
+}
+
+// Values returns what the chart shows of each cell: the share of trials
+// recovered or, under noise, the median error.
+func (m *Map) Values() []float64 {
+	values := make([]float64, m.Cells())
+	for i := range values {
+		if cell := m.Cell(i); m.Noisy() {
+			values[i] = cell.Error
+		} else {
+			values[i] = float64(cell.Recovered) / float64(m.Trials)
+		}
+	}
+	return values
+}
+
+var axisLabels = map[string]string{
+	"ratio": "equations per unknown, M/N", "delta": "correlation of the anchor, δ", "sparsity": "nonzero entries, s",
+	"noise": "noise level", "outliers": "share of outliers",
+}
+
+// Chart draws the map with the theory's curve, or a line if Y has one value.
+func (m *Map) Chart() chart.Chart {
+	method, field := "one program", ""
+	if m.Base.Fit {
+		method = "fit"
+	}
+	if m.Base.Complex {
+		field = "complex "
+	}
+	title := fmt.Sprintf("%s%s, N = %d, %s", field, m.Base.Model.Name, m.Base.Dim, method)
+	scale, values := chart.Axis{Label: fmt.Sprintf("share of %d trials recovered", m.Trials), Max: 1}, m.Values()
+	if m.Noisy() {
+		scale = chart.Axis{Label: "median relative error", Log: true}
+	}
+	if len(m.Y.Values) > 1 {
+		return chart.Heat{
+			Title: title, XLabel: axisLabels[m.X.Name], YLabel: axisLabels[m.Y.Name],
+			X: m.X.Values, Y: m.Y.Values, Values: values, Scale: scale, Curves: m.curve(),
+		}
+	}
+	series := []chart.Series{{Name: "measured", X: m.X.Values, Y: values, Style: chart.Marked}}
+	for _, curve := range m.curve() {
+		finite := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return math.IsInf(v, 0) })
+		if len(finite) > 0 {
+			curve.X, curve.Y = []float64{curve.X[0], curve.X[0]}, []float64{slices.Min(finite), slices.Max(finite)}
+			series = append(series, curve)
+		}
+	}
+	return chart.Lines{Title: title, X: chart.Axis{Label: axisLabels[m.X.Name]}, Y: scale, Series: series}
+}
+
+// curve traces, for each Y, the X at which the equations just meet what the
+// theory asks of one noiseless program.
+func (m *Map) curve() []chart.Series {
+	curve := chart.Series{Name: "sharp threshold, without noise or outliers", Style: chart.Dashed, Color: 2}
+	needed := Setting.Threshold
+	if m.Setting(m.Cells()-1).Sparsity > 0 {
+		curve.Name = "M = s log² N, the order of Example 2.2"
+		needed = func(s Setting) float64 {
+			return float64(s.Sparsity) * math.Pow(math.Log(float64(s.Dim)), 2) / float64(s.Dim)
+		}
+	}
+	ys := m.Y.Values
+	if m.Y.Name == "delta" && len(ys) > 1 {
+		ys = spaced(ys[0], ys[len(ys)-1], 60)
+	}
+	for _, y := range ys {
+		if x := m.X.crossing(m.Y.Apply(m.Base, y), needed); !math.IsNaN(x) {
+			curve.X, curve.Y = append(curve.X, x), append(curve.Y, y)
+		}
+	}
+	if len(curve.X) == 0 {
+		return nil
+	}
+	return []chart.Series{curve}
+}
+
+// crossing returns the value of the axis at which the ratio is the needed one, or NaN.
+func (a Axis) crossing(s Setting, needed func(Setting) float64) float64 {
+	switch a.Name {
+	case "ratio":
+		return needed(s)
+	case "sparsity":
+		return s.Ratio / needed(a.Apply(s, 1))
+	case "delta":
+		enough := func(delta float64) bool { return needed(a.Apply(s, delta)) <= s.Ratio }
+		lo, hi := 0.01, 1.0
+		if enough(lo) || !enough(hi) {
+			break
+		}
+		for hi-lo > 1e-3 {
+			if mid := (lo + hi) / 2; enough(mid) {
+				hi = mid
+			} else {
+				lo = mid
+			}
+		}
+		return hi
+	}
+	return math.NaN()
+}
