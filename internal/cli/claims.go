@@ -1,4 +1,76 @@
 package cli
 
+import (
+	"github.com/anchored/anchored/internal/atomicfile"
+	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/fault"
+)
+
 // claim is a file that the run reads or writes, with the flag that names it.
 type claim struct{ flag, path string }
+
+// claimInput records a file or file:name that the run reads, so that no output
+// can replace it. Inputs and outputs may be claimed in any order.
+func (a *app) claimInput(flag, spec string) error {
+	path, _ := dataio.Split(spec)
+	input := claim{flag, path}
+	a.inputs = append(a.inputs, input)
+	for _, output := range a.outputs {
+		if atomicfile.Same(output.path, path) {
+			return overwrites(output, input)
+		}
+	}
+	return nil
+}
+
+// claimOutput checks, before the work starts, that a file can be written and
+// that the run has no other use for it. An empty path claims nothing.
+func (a *app) claimOutput(flag, path string) error {
+	if path == "" {
+		return nil
+	}
+	output := claim{flag, path}
+	for _, input := range a.inputs {
+		if atomicfile.Same(path, input.path) {
+			return overwrites(output, input)
+		}
+	}
+	for _, other := range a.outputs {
+		if atomicfile.Same(path, other.path) {
+			return fault.Inputf("%s and %s both name %s; give each a file of its own", other.flag, flag, path)
+		}
+	}
+	a.outputs = append(a.outputs, output)
+	if a.follower {
+		return nil
+	}
+	return atomicfile.Check(path)
+}
+
+// claimArrayOutput is claimOutput for a file whose extension must name a format.
+func (a *app) claimArrayOutput(flag, path string) error {
+	if err := a.claimOutput(flag, path); err != nil || path == "" || a.follower {
+		return err
+	}
+	return dataio.CheckOutput(path)
+}
+
+func overwrites(output, input claim) error {
+	return fault.Inputf("%s %s would overwrite the input given as %s; choose another name", output.flag, output.path, input.flag)
+}
+
+// readArray claims and reads the array that a flag names.
+func (a *app) readArray(flag, spec string) (*dataio.Array, error) {
+	if err := a.claimInput(flag, spec); err != nil {
+		return nil, err
+	}
+	return dataio.Read(spec, a.readOptions())
+}
+
+// readTable claims and reads the table that a flag or an argument names.
+func (a *app) readTable(flag, spec string) (*dataio.Table, error) {
+	if err := a.claimInput(flag, spec); err != nil {
+		return nil, err
+	}
+	return dataio.ReadTable(spec, a.readOptions())
+}

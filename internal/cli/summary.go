@@ -81,3 +81,29 @@ func counted(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
+
+// firstFew joins the first few names, and counts the rest.
+func firstFew(names []string) string {
+	const shown = 12
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// tally counts each outcome, in the given order: "60 optimal, 4 stalled".
+func tally[T ~string](answers []answer, order []T) string {
+	var parts []string
+	for _, outcome := range order {
+		count := 0
+		for _, a := range answers {
+			if a.outcome == string(outcome) {
+				count++
+			}
+		}
+		if count > 0 {
+			parts = append(parts, fmt.Sprint(count, " ", outcome))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

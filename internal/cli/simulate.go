@@ -1,0 +1,236 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/anchored/anchored/internal/atomicfile"
+	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/limits"
+	"github.com/anchored/anchored/internal/synth"
+)
+
+func init() { registerCommand(newSimulate) }
+
+// simulation is one run of simulate.
+type simulation struct {
+	*app
+	cmd   *cobra.Command
+	model modelFlags
+	spec  synth.Spec
+	shape []int
+	delta float64
+	out   string
+}
+
+// The size of a problem where the flags give none.
+const (
+	defaultUnknowns     = 100
+	equationsPerUnknown = 8
+)
+
+func newSimulate(a *app) *cobra.Command {
+	s := &simulation{app: a}
+	cmd := &cobra.Command{
+		Use:   "simulate",
+		Short: "Make a test problem with a known answer",
+		Long: `Draw a Gaussian design and an unknown of unit length, and write them with their
+observations: design.npy, obs.npy and truth.npy in a folder, or the arrays design,
+obs and truth in one .npz or .mat file. The same seed gives the same problem.`,
+		Example: `  anchored simulate --model square --complex --dim 100 --equations 800 --out trial
+  anchored simulate --model relu --noise gaussian:0.1 --outliers 0.05 --out trial.npz`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return s.run() },
+	}
+	s.cmd = cmd
+	groups := new(flagGroups)
+	flags := groups.flags(groupData)
+	parsedVar(flags, &s.spec.Cols, "dim", parseCount, "`N` unknowns (default 100)")
+	parsedVar(flags, &s.spec.Rows, "equations", parseCount, "`M` equations (default 8 for each unknown)")
+	flags.BoolVar(&s.spec.Complex, "complex", false, "draw a complex design and unknown")
+	parsedVar(flags, &s.spec.Noise, "noise", parseNoise, "`noise` to add: gaussian:SIGMA, laplace:B, uniform:A, poisson, poisson:GAIN or binomial")
+	parsedVar(flags, &s.spec.Outliers, "outliers", parseLevel, "`fraction` of the observations to zero or inflate")
+	parsedVar(flags, &s.spec.Correlation, "correlation", parseLevel, "`correlation` of neighbouring columns of the design")
+	flags.Uint64Var(&s.spec.Seed, "seed", 0, "`seed` of the draw")
+	s.model.define(groups, false)
+	flags = groups.flags(groupStructure)
+	parsedVar(flags, &s.spec.Sparsity, "sparsity", parseLimit, "only `S` entries of the unknown are not zero")
+	parsedVar(flags, &s.shape, "shape", parseShape, "the unknown is an `RxC` matrix")
+	parsedVar(flags, &s.spec.Rank, "rank", parseCount, "the matrix has rank `R`")
+	parsedVar(flags, &s.spec.Norm, "norm", parsePositive, "`length` of the unknown (default 1)")
+	flags.BoolVar(&s.spec.Real, "real", false, "the unknown is real, although the design is complex")
+	flags.BoolVar(&s.spec.NonNeg, "nonneg", false, "the unknown is real and not negative")
+	flags = groups.flags(groupOutput)
+	flags.StringVar(&s.out, "out", "", "`folder` to write, or a file that ends in .npz or .mat")
+	parsedVar(flags, &s.delta, "delta", parsePositive, "also write an anchor with this `correlation` with the unknown")
+	groups.attach(cmd)
+	return cmd
+}
+
+func (s *simulation) run() error {
+	if err := inOrder(s.model.checkEarly, s.completeSpec, s.checkSpec); err != nil {
+		return err
+	}
+	names := []string{"design", "obs", "truth"}
+	if s.delta > 0 {
+		names = append(names, "anchor")
+	}
+	specs, err := s.claim(names)
+	if err != nil {
+		return err
+	}
+	p := synth.New(s.spec)
+	if at, _ := findNonFinite(p.Y); at >= 0 {
+		return fault.Inputf("observation %d overflows; give a smaller --norm or noise", at+1)
+	}
+	if err := s.write(s.arrays(p), specs); err != nil {
+		return err
+	}
+	out := new(summary)
+	for i, name := range names {
+		out.set(name, specs[i])
+	}
+	out.set("model", s.model.name)
+	out.set("equations", p.Rows)
+	out.set("unknowns", p.Cols)
+	out.set("outliers", len(p.Spoiled))
+	out.linef("Problem", "%s model, %s, %s", s.model.name, counted(p.Rows, "equation"), counted(p.Cols*p.Units(), "unknown"))
+	out.linef("Wrote", "%s", listed(specs, "and"))
+	out.block(fmt.Sprintf("To recover the unknown:\n  anchored fit --design %s --obs %s --truth %s %s", specs[0], specs[1], specs[2], s.modelText()))
+	return s.print(out)
+}
+
+func (s *simulation) completeSpec() (err error) {
+	spec := &s.spec
+	if spec.Link, err = s.model.spec().Link(); err != nil {
+		return err
+	}
+	if s.shape != nil {
+		if n := s.shape[0] * s.shape[1]; spec.Units() > 1 || (spec.Cols != 0 && spec.Cols != n) {
+			return fault.Inputf("--shape %dx%d sets the size of the unknown; leave out --dim and --units", s.shape[0], s.shape[1])
+		}
+		spec.Cols, spec.ShapeRows = s.shape[0]*s.shape[1], s.shape[0]
+	}
+	if spec.Cols == 0 {
+		spec.Cols = defaultUnknowns
+	}
+	entries := float64(spec.Cols) * float64(spec.Units())
+	if err := limits.Memory(16*entries, "an unknown of %.0f entries", entries); err != nil {
+		return err
+	}
+	if spec.Rows == 0 {
+		spec.Rows = equationsPerUnknown * int(entries)
+	}
+	return nil
+}
+
+func (s *simulation) checkSpec() error {
+	spec := &s.spec
+	switch {
+	case spec.Complex && !spec.Link.Traits().Radial:
+		return fault.Inputf("--model %s takes only a real design; --complex belongs to square and abs", s.model.name)
+	case spec.Sparsity > spec.Cols:
+		return fault.Inputf("--sparsity %d is more than the %s; raise --dim", spec.Sparsity, counted(spec.Cols, "unknown"))
+	case spec.Rank > 0 && s.shape == nil:
+		return fault.Inputf("--rank needs an unknown that is a matrix: add --shape RxC")
+	case spec.Rank > 0 && spec.Rank > slices.Min(s.shape):
+		return fault.Inputf("--rank %d is more than a %s matrix can have", spec.Rank, dataio.ShapeText(s.shape))
+	case spec.Outliers > 1 || s.delta > 1:
+		return fault.Inputf("--outliers and --delta are at most 1; for 5%% give 0.05")
+	case spec.Correlation >= 1:
+		return fault.Inputf("--correlation must be below 1")
+	case spec.Noise.Kind == synth.Binomial && s.model.name != "logistic":
+		return fault.Inputf("--noise binomial needs probabilities, which only --model logistic gives")
+	case spec.Noise.Kind == synth.Poisson && slices.Contains([]string{"linear", "max", "logsumexp"}, s.model.name):
+		return fault.Inputf("--noise poisson needs rates of 0 or more, which --model %s does not give", s.model.name)
+	}
+	reals := float64(spec.Cols)
+	if spec.Complex {
+		reals *= 2
+	}
+	return limits.Memory(8*float64(spec.Rows)*(reals+2), "a %d x %d design", spec.Rows, spec.Cols)
+}
+
+func (s *simulation) inOneFile() bool {
+	return slices.Contains([]string{".npz", ".mat"}, strings.ToLower(filepath.Ext(s.out)))
+}
+
+// claim checks the output, and returns the spec that will read each array back.
+func (s *simulation) claim(names []string) ([]string, error) {
+	specs := make([]string, len(names))
+	switch {
+	case s.out == "":
+		return nil, fault.Inputf("say where to write the problem: add --out FOLDER, or --out FILE.npz")
+	case s.inOneFile():
+		for i, name := range names {
+			specs[i] = s.out + ":" + name
+		}
+		return specs, s.claimArrayOutput("--out", s.out)
+	}
+	if _, err := os.Stat(s.out); errors.Is(err, fs.ErrNotExist) && dataio.CheckOutput(s.out) == nil {
+		return nil, fault.Inputf("%s can hold only one array; give --out a folder, or a file that ends in .npz or .mat", s.out)
+	}
+	if err := os.MkdirAll(s.out, 0o777); err != nil {
+		return nil, fault.Inputf("cannot make the folder %s: %w", s.out, atomicfile.Cause(err))
+	}
+	for i, name := range names {
+		specs[i] = filepath.Join(s.out, name+".npy")
+		if err := s.claimOutput("--out", specs[i]); err != nil {
+			return nil, err
+		}
+	}
+	return specs, nil
+}
+
+func (s *simulation) arrays(p *synth.Problem) []*dataio.Array {
+	shape := []int{p.Cols}
+	if s.shape != nil {
+		shape = s.shape
+	} else if s.model.spec().IsJoint() {
+		shape = append(shape, p.Units())
+	}
+	arrays := []*dataio.Array{
+		{Name: "design", Shape: []int{p.Rows, p.Cols}, Complex: p.Complex, Data: p.A},
+		{Name: "obs", Shape: []int{p.Rows}, Data: p.Y},
+		{Name: "truth", Shape: shape, Complex: p.Complex, Data: p.Truth},
+	}
+	if s.delta > 0 {
+		arrays = append(arrays, &dataio.Array{Name: "anchor", Shape: shape, Complex: p.Complex, Data: p.Anchor(s.delta)})
+	}
+	return arrays
+}
+
+func (s *simulation) write(arrays []*dataio.Array, specs []string) error {
+	if s.inOneFile() {
+		return dataio.Write(s.out, arrays...)
+	}
+	for i, a := range arrays {
+		if err := dataio.Write(specs[i], a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// modelText repeats the flags that a fit of the problem needs.
+func (s *simulation) modelText() string {
+	var words []string
+	for _, name := range []string{"model", "units", "activation", "weights", "sharpness", "shape", "sparsity", "rank", "real", "nonneg"} {
+		switch flag := s.cmd.Flag(name); {
+		case !flag.Changed:
+		case flag.Value.Type() == "bool":
+			words = append(words, "--"+name)
+		default:
+			words = append(words, "--"+name, flag.Value.String())
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/reg"
+)
+
+// structureFlags say what is known of the unknown.
+type structureFlags struct {
+	l1                   orAuto[float64]
+	groupL1, nuclear, tv float64
+	// shape holds the rows and columns of a matrix or an image, or is nil.
+	shape        []int
+	real, nonneg bool
+}
+
+func (f *structureFlags) define(groups *flagGroups, fits bool) {
+	flags := groups.flags(groupStructure)
+	l1 := "`weight` of the l1 norm, which favours few non-zero entries"
+	if fits {
+		l1 += "; or auto"
+	}
+	parsedVar(flags, &f.l1, "l1", parseOrAuto(parseLevel), l1)
+	parsedVar(flags, &f.groupL1, "group-l1", parseLevel, "`weight` of the rows' lengths, which favours few non-zero rows")
+	parsedVar(flags, &f.nuclear, "nuclear", parseLevel, "`weight` of the nuclear norm, which favours low rank")
+	parsedVar(flags, &f.tv, "tv", parseLevel, "`weight` of total variation, which favours flat regions")
+	parsedVar(flags, &f.shape, "shape", parseShape, "the unknown is an `RxC` matrix, flattened by rows")
+	flags.BoolVar(&f.real, "real", false, "the unknown is real")
+	flags.BoolVar(&f.nonneg, "nonneg", false, "the unknown is real and not negative")
+}
+
+func (t *task) buildRegularizers() error {
+	f, p := &t.structure, &t.problem
+	p.Real, p.NonNeg = p.Real || f.real, p.NonNeg || f.nonneg
+	_, n := p.Design.Dims()
+	switch {
+	case f.l1.auto && !t.fits():
+		return fault.Inputf("only fit can choose the l1 weight; give a number, as in --l1 0.05")
+	case f.shape != nil && t.units() > 1:
+		return fault.Inputf("--shape cannot go with %d units, whose unknown is already a %d x %d matrix; leave it out", t.units(), n, t.units())
+	case f.shape != nil && f.shape[0]*f.shape[1] != n:
+		return fault.Inputf("--shape %dx%d has %d entries, but the design has %s; the two must agree", f.shape[0], f.shape[1], f.shape[0]*f.shape[1], counted(n, "column"))
+	}
+	if f.l1.value > 0 {
+		p.Regularizers = append(p.Regularizers, reg.L1(f.l1.value))
+	}
+	if f.tv > 0 {
+		if t.units() > 1 {
+			return fault.Inputf("--tv is for a signal or an image, and --model %s has %d units; use --l1, --group-l1 or --nuclear", t.model.name, t.units())
+		}
+		shape := append(t.unknownShape(), 1)
+		p.Regularizers = append(p.Regularizers, reg.TV(f.tv, shape[0], shape[1]))
+	}
+	return inOrder(
+		func() error { return t.addMatrixNorm("--group-l1", f.groupL1, reg.GroupL1) },
+		func() error { return t.addMatrixNorm("--nuclear", f.nuclear, reg.Nuclear) },
+	)
+}
+
+func (t *task) addMatrixNorm(flag string, weight float64, norm func(weight float64, rows, cols int) reg.Regularizer) error {
+	if weight == 0 {
+		return nil
+	}
+	rows, cols, err := t.matrixShape(flag)
+	if err == nil {
+		t.problem.Regularizers = append(t.problem.Regularizers, norm(weight, rows, cols))
+	}
+	return err
+}
+
+// matrixShape returns the shape that a flag needs, with 0 x 0 for the N x K
+// unknown of a model with units.
+func (t *task) matrixShape(flag string) (rows, cols int, err error) {
+	switch shape := t.structure.shape; {
+	case shape != nil:
+		return shape[0], shape[1], nil
+	case t.model.spec().IsJoint():
+		return 0, 0, nil
+	}
+	return 0, 0, fault.Inputf("%s needs an unknown that is a matrix: add --shape RxC, or use a model with --units", flag)
+}

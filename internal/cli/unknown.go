@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/anchored/anchored"
+	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/kernel"
+)
+
+// units returns the number of columns of the unknown.
+func (t *task) units() int { return max(1, t.problem.Link.Traits().Units) }
+
+// problems returns the number of columns of observations.
+func (t *task) problems() int {
+	_, columns := t.problem.Observed.Dims()
+	return columns
+}
+
+// unknownShape returns the shape of one problem's unknown.
+func (t *task) unknownShape() []int {
+	_, n := t.problem.Design.Dims()
+	switch {
+	case t.structure.shape != nil:
+		return slices.Clone(t.structure.shape)
+	case t.model.spec().IsJoint():
+		return []int{n, t.units()}
+	}
+	return []int{n}
+}
+
+func (t *task) defineAnchor(groups *flagGroups) {
+	groups.flags(groupModel).StringVar(&t.anchorFlag, "anchor", "auto", "`direction` that correlates with the answer: auto, gradient, hessian, or a file")
+}
+
+func (t *task) loadAnchor() error {
+	switch strings.ToLower(t.anchorFlag) {
+	case "auto":
+	case "gradient":
+		t.anchor = anchored.GradientAnchor(nil, nil)
+	case "hessian":
+		t.anchor = anchored.HessianAnchor(nil, nil)
+	default:
+		vectors, err := t.readUnknowns("--anchor", t.anchorFlag)
+		if err != nil && !strings.ContainsAny(t.anchorFlag, `./\`) {
+			return fault.Inputf("--anchor takes auto, gradient, hessian or a file: %w", err)
+		}
+		t.anchor = anchored.GivenAnchor(vectors...)
+		return err
+	}
+	return nil
+}
+
+func (t *task) loadTruth() (err error) {
+	if t.files.truth == "" {
+		return nil
+	}
+	if t.truths, err = t.readUnknowns("--truth", t.files.truth); len(t.truths) == 1 {
+		t.truths = slices.Repeat(t.truths, t.problems())
+	}
+	return err
+}
+
+// readUnknowns reads a file laid out as --out writes one. It returns one flat
+// value of the unknown, or one for each problem. None of them is zero.
+func (t *task) readUnknowns(flag, spec string) ([][]float64, error) {
+	if t.model.units.auto {
+		return nil, fault.Inputf("%s %s fixes the number of units, so it cannot go with --units auto", flag, spec)
+	}
+	a, err := t.readArray(flag, spec)
+	if err != nil {
+		return nil, err
+	}
+	if t.problem.Design.IsComplex() {
+		err = asDense(a)
+	} else {
+		err = asReal(a, "the design is real, and so is the unknown; give "+flag+" real values")
+	}
+	if err != nil {
+		return nil, err
+	}
+	count, err := t.countUnknowns(flag, a)
+	if err != nil {
+		return nil, err
+	}
+	if at, value := findNonFinite(a.Data); at >= 0 {
+		entry, cols := at/a.Width(), len(a.Data)/a.Width()/slices.Concat(a.Shape, []int{1})[0]
+		return nil, fault.Inputf("%s: %s, column %d: the value is %s; %s needs finite values", spec, a.Where(entry/cols), entry%cols+1, nonFiniteText(value), flag)
+	}
+	vectors := unstack(a.Data, count, a.Width())
+	for i, vector := range vectors {
+		if kernel.MaxAbs(vector) == 0 {
+			return nil, fault.Inputf("%s: the %s is zero, so it has no direction; give one with an entry that is not", spec, strings.TrimPrefix(flag, "--"))
+		}
+		if t.problem.Design.IsComplex() && !a.Complex {
+			vectors[i] = complexOf(vector)
+		}
+	}
+	return vectors, nil
+}
+
+// countUnknowns returns how many values of the unknown an array's shape holds.
+func (t *task) countUnknowns(flag string, a *dataio.Array) (int, error) {
+	one := t.unknownShape()
+	flat := []int{one[0] * slices.Concat(one, []int{1})[1]}
+	for _, count := range []int{1, t.problems()} {
+		for _, shape := range [][]int{one, flat} {
+			want := dataio.Array{Shape: slices.Concat(shape, []int{count})}
+			if slices.Equal(a.Squeezed(), want.Squeezed()) {
+				return count, nil
+			}
+		}
+	}
+	want := dataio.ShapeText(one)
+	if t.problems() > 1 {
+		want += ", or " + dataio.ShapeText(append(one, t.problems())) + " for all the problems"
+	}
+	if t.table != nil {
+		want += " (" + firstFew(t.table.Names()) + ")"
+	}
+	return 0, fault.Inputf("%s %s has the shape %s, but must have that of the unknown: %s", flag, a.Source, dataio.ShapeText(a.Shape), want)
+}
+
+// stack lays vectors side by side, as the columns of a matrix whose entries
+// each have width reals.
+func stack(vectors [][]float64, width int) []float64 {
+	if len(vectors) == 1 {
+		return vectors[0]
+	}
+	data := make([]float64, 0, len(vectors)*len(vectors[0]))
+	for i := 0; i < len(vectors[0]); i += width {
+		for _, vector := range vectors {
+			data = append(data, vector[i:i+width]...)
+		}
+	}
+	return data
+}
+
+// unstack undoes stack.
+func unstack(data []float64, count, width int) [][]float64 {
+	vectors := make([][]float64, count)
+	for entry := range len(data) / width {
+		vectors[entry%count] = append(vectors[entry%count], data[entry*width:][:width]...)
+	}
+	return vectors
+}
