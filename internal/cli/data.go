@@ -77,7 +77,7 @@ func (t *task) loadTable() error {
 		return err
 	}
 	rows := len(t.table.Rows)
-	t.noteDropped(source.Rows-rows, source.Rows)
+	t.dropped = t.noteDropped(rows, source.Rows)
 	for _, dependence := range t.table.Collinear(t.options.Threads) {
 		t.warnf("%s, so the data cannot tell their coefficients apart; leave one out with --features", dependence.Text)
 	}
@@ -101,7 +101,7 @@ func (t *task) loadArrays() error {
 	if err != nil {
 		return err
 	}
-	t.noteDropped(rows-obs.Shape[0], rows)
+	t.dropped = t.noteDropped(obs.Shape[0], rows)
 	t.place = func(row int) string { return obs.Where(kept(row)) }
 	t.problem.Observed = mat.NewDense(obs.Shape[0], obs.Shape[1], obs.Data)
 	t.problem.Design, err = operatorOf(design)
@@ -138,10 +138,4 @@ func (t *task) readObservations(design string, designRows, designCols int) (*dat
 	}
 	return nil, fault.Inputf("the design %s has %s (%d x %d), but the observations %s have %d (%d x %d); %s",
 		design, counted(designRows, "row"), designRows, designCols, obs.Source, rows, rows, cols, hint)
-}
-
-func (t *task) noteDropped(dropped, of int) {
-	if t.dropped = dropped; dropped > 0 {
-		t.warnf("dropped %s of %d for an empty or non-finite value", counted(dropped, "row"), of)
-	}
 }

@@ -53,6 +53,14 @@ func keepComplete(drop bool, matrices ...*dataio.Array) (func(row int) int, erro
 	return func(row int) int { return kept[row] }, nil
 }
 
+// noteDropped says how many rows --drop-missing left out, and returns that count.
+func (a *app) noteDropped(kept, of int) int {
+	if kept < of {
+		a.warnf("dropped %s of %d for an empty or non-finite value", counted(of-kept, "row"), of)
+	}
+	return of - kept
+}
+
 func isFinite(v float64) bool { return v-v == 0 }
 
 func nonFiniteText(v float64) string {

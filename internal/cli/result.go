@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/dataio"
 	"github.com/anchored/anchored/internal/model"
 	"github.com/anchored/anchored/internal/modelfile"
@@ -24,6 +25,8 @@ type result struct {
 	summary
 	// answers has one entry for each column of observations.
 	answers []answer
+	// estimates is set by fit.
+	estimates []*anchored.Estimate
 	// trusted is set if every status or verdict earns an exit status of 0.
 	trusted bool
 }

@@ -26,6 +26,8 @@ type task struct {
 	problem anchored.Problem
 	anchor  anchored.Anchor
 	options anchored.Options
+	// fitOptions holds the rest of what fit gets.
+	fitOptions anchored.FitOptions
 	// table is set if the data came from one.
 	table *table.Data
 	// dropped counts the rows that --drop-missing left out.

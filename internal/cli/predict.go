@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/modelfile"
+)
+
+func init() { registerCommand(newPredict) }
+
+// prediction is one run of predict.
+type prediction struct {
+	*app
+	data  dataFlags
+	out   string
+	model *modelfile.File
+	// design is a matrix without gaps. observed is nil unless the table has the target.
+	design   *dataio.Array
+	observed []float64
+	dropped  int
+}
+
+func newPredict(a *app) *cobra.Command {
+	p := &prediction{app: a}
+	cmd := &cobra.Command{
+		Use:   "predict MODEL [TABLE]",
+		Short: "Evaluate a saved fit on a table or a design",
+		Long: `Evaluate a model from 'anchored fit --save' on new rows. A table needs the model's
+features, in any order. Without --out the predictions go to standard output, one
+line for each row.`,
+		Example: `  anchored predict model.json new.csv
+  anchored predict model.json --design A.npy --out y.npy`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) < 1 || len(args) > 2 {
+				return fault.Inputf("give the file of 'anchored fit --save', and then one table or --design FILE")
+			}
+			return nil
+		},
+		RunE: func(_ *cobra.Command, args []string) error { return p.run(args[0], args[1:]) },
+	}
+	groups := new(flagGroups)
+	flags := groups.flags(groupData)
+	flags.StringVar(&p.data.design, "design", "", "`file` or file:name of the design A, in place of a table")
+	flags.BoolVar(&p.data.phases, "phases", false, "the design holds angles in radians (default: as in the fit)")
+	flags.BoolVar(&p.data.dropMissing, "drop-missing", false, "leave out rows with an empty or non-finite value")
+	groups.flags(groupOutput).StringVar(&p.out, "out", "", "write the predictions to this `file`, in the format that its extension names")
+	a.addReadFlags(groups)
+	groups.attach(cmd)
+	return cmd
+}
+
+func (p *prediction) run(modelPath string, tables []string) (err error) {
+	if (len(tables) == 0) == (p.data.design == "") {
+		return fault.Inputf("give the rows to predict: either a table after the model, or --design FILE")
+	}
+	if err := inOrder(
+		func() error { return p.claimInput("the model", modelPath) },
+		func() error { return p.claimArrayOutput("--out", p.out) },
+	); err != nil {
+		return err
+	}
+	if p.model, err = modelfile.Read(modelPath); err != nil {
+		return err
+	}
+	switch {
+	case len(tables) == 0:
+		err = p.loadDesign(p.data.design)
+	case p.model.Table == nil:
+		err = p.loadDesign(tables[0])
+	default:
+		err = p.loadTable(tables[0])
+	}
+	if err != nil {
+		return err
+	}
+	op, err := operatorOf(p.design)
+	if err != nil {
+		return err
+	}
+	columns, err := p.model.Evaluate(op)
+	if err != nil {
+		return fault.Inputf("%s: %w", p.design.Source, err)
+	}
+	return p.report(columns)
+}
+
+func (p *prediction) loadTable(spec string) error {
+	if p.data.phases {
+		return fault.Inputf("--phases is for a design, and this model was fitted to a table; leave it out")
+	}
+	source, err := p.readTable("the table", spec)
+	if err != nil {
+		return err
+	}
+	return p.encode(source)
+}
+
+func (p *prediction) encode(source *dataio.Table) error {
+	encoded, err := p.model.Table.Encode(source, p.data.dropMissing)
+	if err != nil {
+		return err
+	}
+	p.dropped = p.noteDropped(len(encoded.Rows), source.Rows)
+	for _, note := range encoded.Outside {
+		p.warnf("%s", note)
+	}
+	p.design = &dataio.Array{Source: source.Source, Shape: []int{len(encoded.Rows), encoded.Cols}, Data: encoded.X}
+	p.observed = encoded.Y
+	return nil
+}
+
+func (p *prediction) loadDesign(spec string) (err error) {
+	if p.design, err = p.readDesign(spec, p.data.phases); err != nil {
+		return err
+	}
+	if p.model.Phases && !p.design.Complex {
+		if err := exponentiate(p.design); err != nil {
+			return err
+		}
+	}
+	shape, n := p.design.Shape, p.model.Unknowns
+	if shape[1] == 1 && shape[0] == n && !p.design.IsSparse() {
+		shape[0], shape[1] = 1, n
+	}
+	if schema := p.model.Table; schema != nil && (schema.LogLog || shape[1] != n) {
+		return p.encodeFeatures()
+	}
+	if shape[1] != n {
+		return fault.Inputf("%s is %d x %d, but the model has %s; give a design with one column for each", spec, shape[0], shape[1], counted(n, "unknown"))
+	}
+	rows := shape[0]
+	if _, err := keepComplete(p.data.dropMissing, p.design); err != nil {
+		return err
+	}
+	p.dropped = p.noteDropped(shape[0], rows)
+	return nil
+}
+
+// encodeFeatures takes the design's columns as the features of a table's model, in order.
+func (p *prediction) encodeFeatures() error {
+	a, features := p.design, p.model.Table.Features
+	names := make([]string, len(features))
+	for i, f := range features {
+		names[i] = f.Name
+	}
+	if a.Shape[1] != len(features) {
+		return fault.Inputf("%s has %s, but the model was fitted to a table; give a table, or one column for each of %s",
+			a.Source, counted(a.Shape[1], "column"), firstFew(names))
+	}
+	if err := asReal(a, "the model was fitted to a table of real values"); err != nil {
+		return err
+	}
+	source := &dataio.Table{Source: a.Source, Rows: a.Shape[0], Named: true}
+	for i, values := range unstack(a.Data, len(features), 1) {
+		source.Columns = append(source.Columns, dataio.Column{Name: names[i], Values: values})
+	}
+	return p.encode(source)
+}
+
+func (p *prediction) report(columns [][]float64) error {
+	out := new(summary)
+	rows := len(columns[0])
+	out.set("rows", rows)
+	out.set("dropped", p.dropped)
+	inLogs := p.model.Table != nil && p.model.Table.LogLog
+	p.describeResidual(out, columns[0], inLogs)
+	values := &dataio.Array{Name: "y", Shape: []int{rows}, Data: stack(columns, 1)}
+	if len(columns) > 1 {
+		values.Shape = append(values.Shape, len(columns))
+	}
+	if inLogs {
+		for i, v := range values.Data {
+			values.Data[i] = math.Exp(v)
+		}
+	}
+	if at, value := findNonFinite(values.Data); at >= 0 {
+		p.warnf("not every prediction is finite: number %d is %g, as its row lies where the model overflows or is undefined", at/len(columns)+1, value)
+	}
+	out.set("warnings", p.warnings)
+	switch {
+	case p.out != "":
+		if err := dataio.Write(p.out, values); err != nil {
+			return err
+		}
+		out.linef("Wrote", "%s (the predictions, %s)", p.out, sizeText(values))
+	case !p.json:
+		return p.printRows(values.Data, len(columns))
+	case len(columns) == 1:
+		out.set("predictions", values.Data)
+	default:
+		out.set("predictions", slices.Collect(slices.Chunk(values.Data, len(columns))))
+	}
+	return p.print(out)
+}
+
+func (p *prediction) describeResidual(out *summary, predicted []float64, inLogs bool) {
+	if p.observed == nil {
+		return
+	}
+	rms := floats.Distance(predicted, p.observed, 2) / math.Sqrt(float64(len(predicted)))
+	units := ""
+	if inLogs {
+		units = ", in logs"
+	}
+	out.set("rms", rms)
+	out.linef("Residual", "%.5g RMS against %s%s", rms, p.model.Table.Target, units)
+}
+
+func (p *prediction) printRows(values []float64, perRow int) error {
+	w := bufio.NewWriter(p.stdout)
+	for i, v := range values {
+		separator := ","
+		if (i+1)%perRow == 0 {
+			separator = "\n"
+		}
+		fmt.Fprint(w, strconv.FormatFloat(v, 'g', -1, 64), separator)
+	}
+	return w.Flush()
+}
