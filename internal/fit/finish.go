@@ -40,28 +40,25 @@ func (j *Job) Finish() {
 // compare fits the other losses that could beat the first, and returns the
 // attempt under which the data are likeliest.
 func (j *Job) compare(best attempt, others []loss.Loss, y observations) attempt {
-	score := func(s *loss.Sample, l loss.Loss) float64 {
-		if value := s.Score(s.Capped(l, j.tol())) + handicap(l, y); !math.IsNaN(value) {
-			return value
-		}
-		return math.Inf(1)
-	}
-	lowest := score(best.sample, best.model.Loss)
+	lowest := j.score(best.sample, best.model.Loss, y)
 	for _, l := range others {
 		// A fit of its own gains a loss about a nat for each parameter. Laplace's
 		// would gain far more, by fitting that many rows exactly, so it is
 		// judged on the residuals of the others.
 		s := best.sample
-		allowance := 10 + 2*s.Freedom*float64(len(s.Y))/s.Rows
-		if l.Kind == loss.Laplace {
+		allowance := 10 + 2*s.Fitted()
+		switch {
+		case l.Kind == loss.Laplace:
 			allowance = 0
+		case l.Kind == loss.Poisson && j.intensities():
+			l = j.withReadNoise(s, y)
 		}
-		if j.stopped() || !(score(s, l) < lowest+allowance) {
+		if j.stopped() || !(j.score(s, l, y) < lowest+allowance) {
 			continue
 		}
 		next := attempt{model: best.model.With(l), x: slices.Clone(best.x), sample: s}
 		j.settle(LikelihoodStage, &next)
-		if value := score(next.sample, l); value < lowest || l.Kind == loss.Laplace {
+		if value := j.score(next.sample, l, y); value < lowest || l.Kind == loss.Laplace {
 			best, lowest = next, value
 		}
 	}
@@ -81,8 +78,9 @@ func (j *Job) settle(stage string, a *attempt) {
 		if a.model = a.model.With(capped); capped.Kind == loss.Laplace && before == 0 {
 			a.model.Loss.Cap = 0 // which admits the exact method
 		}
-		j.descend(stage, a)
-		a.sample = j.sample(a.model, a.x)
+		if j.descend(stage, a); a.outcome.Iterations > 0 || a.model.HasCost() || a.model.NonNeg {
+			a.sample = j.sample(a.model, a.x)
+		}
 		next := a.sample.Capped(capped, j.tol())
 		steady := next.Cap > capped.Cap/2 || next.Cap == 0
 		if j.stopped() || a.sample.Outliers(next) == before && (steady || len(a.sample.Y) == int(a.sample.Rows) || a.outcome.Fits) {

@@ -1,6 +1,8 @@
 package fit
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/link"
@@ -40,7 +42,7 @@ func (j *Job) candidates(y observations) []loss.Loss {
 	case known != loss.Auto:
 		return []loss.Loss{{Kind: known}}
 	case j.intensities():
-		return []loss.Loss{{Kind: loss.Amplitude}, poisson, gaussian, laplace}
+		return []loss.Loss{{Kind: loss.Amplitude}, gaussian, poisson, laplace}
 	case j.Model.Link == link.Logistic() && y.least >= 0 && y.most <= 1:
 		return []loss.Loss{gaussian, {Kind: loss.Binomial}, laplace}
 	case y.least >= 0 && j.Model.Link != link.Linear() && meanRange(j.Model).low >= 0:
@@ -61,6 +63,24 @@ func (j *Job) knownNoise(y observations) loss.Kind {
 		return loss.Poisson
 	}
 	return loss.Auto
+}
+
+// score is lower for the loss under which the sample is likelier.
+func (j *Job) score(s *loss.Sample, l loss.Loss, y observations) float64 {
+	return s.Score(s.Capped(l, j.tol())) + handicap(l, y)
+}
+
+// withReadNoise returns the Poisson loss whose shift suits the sample best.
+func (j *Job) withReadNoise(s *loss.Sample, y observations) loss.Loss {
+	best := loss.Loss{Kind: loss.Poisson}
+	lowest, typical := j.score(s, best, y), floats.Sum(s.Mean)/float64(len(s.Mean))
+	for _, share := range []float64{1. / 256, 1. / 64, 1. / 16, 1. / 4, 1, 4} {
+		l := loss.Loss{Kind: loss.Poisson, Shift: share * typical}
+		if value := j.score(s, l, y); value < lowest {
+			best, lowest = l, value
+		}
+	}
+	return best
 }
 
 // handicap is the evidence, in nats, that a loss needs to be preferred to Gaussian noise.

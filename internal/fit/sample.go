@@ -2,7 +2,9 @@ package fit
 
 import (
 	"math"
+	"slices"
 
+	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/problem"
 	"github.com/anchored/anchored/internal/refine"
@@ -18,21 +20,23 @@ func (j *Job) sample(m *refine.Model, x []float64) *loss.Sample {
 	// An odd stride does not keep to a few columns of an image.
 	stride := a.TotalRows()/sampleRows | 1
 	first := (stride - a.FirstRow()%stride) % stride
-	means := make([]float64, a.Rows()/stride+1)
+	means, responses := make([]float64, a.Rows()/stride+1), make([]float64, a.Rows()/stride+1)
 	a.Pass(nil, make([]float64, w), x, func(lo, hi int, z, slope []float64) {
 		for k := (lo - first + stride - 1) / stride; first+k*stride < hi; k++ {
 			means[k] = mean(slope, z[(first+k*stride-lo)*w:][:w])
+			responses[k] = kernel.Dot(slope, slope)
 		}
 	})
-	var triples []float64
+	var packed []float64
 	for k, i := 0, first; i < a.Rows(); k, i = k+1, i+stride {
 		if m.Kind(i) == problem.Measured && m.Weight(i) > 0 {
-			triples = append(triples, means[k], m.Y[i], m.Weight(i))
+			packed = append(packed, means[k], m.Y[i], m.Weight(i), responses[k])
 		}
 	}
 	s := &loss.Sample{Rows: m.Count(), Freedom: float64(j.freedom(x))}
-	for triples = a.Gather(triples); len(triples) > 0; triples = triples[3:] {
-		s.Mean, s.Y, s.Weight = append(s.Mean, triples[0]), append(s.Y, triples[1]), append(s.Weight, triples[2])
+	for row := range slices.Chunk(a.Gather(packed), 4) {
+		s.Mean, s.Y = append(s.Mean, row[0]), append(s.Y, row[1])
+		s.Weight, s.Response = append(s.Weight, row[2]), append(s.Response, row[3])
 	}
 	return s
 }

@@ -8,9 +8,13 @@ import (
 // Sample holds some rows' fitted means and observations, from which the noise is judged.
 type Sample struct {
 	Mean, Y, Weight []float64
+	// Response is the squared length of each mean's gradient in x, up to a common factor.
+	Response []float64
 	// Rows is the number of rows that the sample stands for, and Freedom the
 	// number of parameters that were fitted to them.
 	Rows, Freedom float64
+
+	tie *float64
 }
 
 const (
@@ -62,7 +66,7 @@ func (s *Sample) Spread(l Loss) float64 {
 			kept = append(kept, size)
 		}
 	}
-	skipped := int(s.Freedom * float64(len(s.Y)) / s.Rows)
+	skipped := int(s.Fitted())
 	if len(kept) <= skipped {
 		return math.Inf(1)
 	}
@@ -74,9 +78,16 @@ func (s *Sample) Spread(l Loss) float64 {
 	return median / normalQuartile
 }
 
+// Fitted is the sample's share of the fitted parameters.
+func (s *Sample) Fitted() float64 { return s.Freedom * float64(len(s.Y)) / s.Rows }
+
 // commonValue returns the observation that a large share of the rows have, or NaN.
 func (s *Sample) commonValue() float64 {
-	sorted := slices.Sorted(slices.Values(s.Y))
+	if s.tie != nil {
+		return *s.tie
+	}
+	sorted := slices.Clone(s.Y)
+	slices.Sort(sorted)
 	common, most := math.NaN(), max(2, int(commonTie*float64(len(sorted))))
 	for i := 0; i+most < len(sorted); {
 		if sorted[i] == sorted[i+most] {
@@ -86,6 +97,7 @@ func (s *Sample) commonValue() float64 {
 			i++
 		}
 	}
+	s.tie = &common
 	return common
 }
 
@@ -135,42 +147,3 @@ func (s *Sample) Outliers(l Loss) (count int) {
 	return count
 }
 
-// Score is the negative log-likelihood of the sample under the noise model at
-// its best level, with outliers spread evenly over the observations' range. Scores
-// of different models can be compared. Poisson's and the binomial's is the
-// extended quasi-likelihood of Nelder and Pregibon, so their gain is free.
-func (s *Sample) Score(l Loss) float64 {
-	var inliers, total float64
-	sizes := s.sizes(l)
-	isInlier := func(size float64) bool { return l.Cap == 0 || l.Cost(size) < l.Cap }
-	for _, size := range sizes {
-		if isInlier(size) {
-			inliers++
-			total += l.Cost(size)
-		}
-	}
-	count := float64(len(sizes))
-	score := s.outlierScore(count-inliers, count)
-	if l.Kind == Laplace {
-		return score + inliers*(1+math.Log(2*total/inliers))
-	}
-	dispersion := 2 * total / inliers
-	for i, size := range sizes {
-		if isInlier(size) {
-			variance := l.Variance(s.Y[i])
-			if l.Kind != Gaussian {
-				variance = max(variance, l.Variance(0), 0) + dispersion/6
-			}
-			score += (1 + math.Log(2*math.Pi*dispersion*variance)) / 2
-		}
-	}
-	return score
-}
-
-func (s *Sample) outlierScore(outliers, count float64) float64 {
-	if outliers == 0 {
-		return 0
-	}
-	width := slices.Max(s.Y) - slices.Min(s.Y)
-	return outliers*math.Log(width*count/outliers) - (count-outliers)*math.Log(1-outliers/count)
-}
