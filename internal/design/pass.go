@@ -12,9 +12,7 @@ type RowFunc func(lo, hi int, z, sums []float64)
 
 const (
 	// tileBytes of rows stay in the second-level cache between the two products.
-	tileBytes = 256 << 10
-	// Rows of middling length prefetch better in tiles that stay in the first.
-	smallTileBytes = 16 << 10
+	tileBytes = 64 << 10
 	// tileReals of A x stay in the first-level cache.
 	tileReals = 1024
 	// shardWork is the least work, in bytes read, that repays waking a thread.
@@ -144,11 +142,7 @@ func (d *Design) cut(bytes int) {
 
 func (d *Design) shardStored() {
 	p := &d.pass
-	bytes, size := d.stored.RowBytes()*d.cfg.Group, tileBytes
-	if bytes > 256 && bytes <= 1024 {
-		size = smallTileBytes
-	}
-	p.tile = min(p.tile, max(size/bytes&^7, 8))
+	p.tile = min(p.tile, max(tileBytes/(d.stored.RowBytes()*d.cfg.Group)&^7, 8))
 	d.cut(d.stored.RowBytes() * d.shape.Rows * (1 + d.vectors()/4))
 	for i := range p.shards {
 		p.shards[i].stored = matrix.Reader(d.stored)

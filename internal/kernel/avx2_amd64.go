@@ -20,7 +20,13 @@ func packF64AVX2(dst *float64, step int, x *byte, n int, even float64, odd float
 func project1F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
+func accumulate1F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
 func project2F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func accumulate2F64AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
 func dotF32AVX2(x *byte, y *float64, n int) float64
@@ -35,7 +41,13 @@ func packF32AVX2(dst *float64, step int, x *byte, n int, even float64, odd float
 func project1F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
+func accumulate1F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
 func project2F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func accumulate2F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
 func update1x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)

@@ -38,19 +38,23 @@ func (a Block[T]) Project(z, x []float64, vectors int) {
 	}
 }
 
-// Accumulate adds alpha u[r*vectors+v] times row r to row v of g, for all r and v.
-func (a Block[T]) Accumulate(g []float64, alpha float64, u []float64, vectors int) {
+// Accumulate adds u[r*vectors+v] times row r to row v of g, for all r and v.
+func (a Block[T]) Accumulate(g, u []float64, vectors int) {
 	if level == plain {
 		for i, weight := range u[:a.Rows*vectors] {
-			plainAxpy(g[i%vectors*a.Cols:], alpha*weight, a.Data[i/vectors*a.Stride:][:a.Cols])
+			plainAxpy(g[i%vectors*a.Cols:], weight, a.Data[i/vectors*a.Stride:][:a.Cols])
 		}
 		return
 	}
+	done := accumulateGroups(g, a, u, vectors)
+	if done == a.Rows {
+		return
+	}
 	Update(&Product{
-		Rows: vectors, Cols: a.Cols, Depth: a.Rows, Alpha: alpha, C: g, CRow: a.Cols,
-		S: u, SRow: 1, SDepth: vectors, BDepth: a.Stride, BPanel: PanelWidth(),
+		Rows: vectors, Cols: a.Cols, Depth: a.Rows - done, Alpha: 1, C: g, CRow: a.Cols,
+		S: u[done*vectors:], SRow: 1, SDepth: vectors, BDepth: a.Stride, BPanel: PanelWidth(),
 		ahead: a.ahead(1), aheadBytes: a.halfBytes(),
-	}, a.Data)
+	}, a.Data[done*a.Stride:])
 }
 
 // widened is room for a piece of a float32 block in float64.
@@ -92,7 +96,7 @@ func Project[T Float](z []float64, a []T, x []float64, cols, vectors int) {
 	Block[T]{a, len(a) / cols, cols, cols}.Project(z, x, vectors)
 }
 
-// Accumulate is Block.Accumulate for rows without gaps, with alpha 1.
+// Accumulate is Block.Accumulate for rows without gaps.
 func Accumulate[T Float](g []float64, a []T, u []float64, cols, vectors int) {
-	Block[T]{a, len(a) / cols, cols, cols}.Accumulate(g, 1, u, vectors)
+	Block[T]{a, len(a) / cols, cols, cols}.Accumulate(g, u, vectors)
 }

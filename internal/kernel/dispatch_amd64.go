@@ -50,7 +50,7 @@ func axpy(dst []float64, alpha float64, x []float64) {
 	}
 }
 
-type projectKernel func(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)
+type groupKernel func(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)
 
 type updateKernel func(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int,
 	alpha float64, ahead uintptr, pace, apart int)
@@ -58,9 +58,9 @@ type updateKernel func(c *float64, cRow int, s *float64, sRow, sDepth int, b *by
 // kernels are the routines for one instruction set and one type of storage.
 // Their strides are in bytes.
 type kernels struct {
-	squares func(x *byte, y *float64, n int) float64
-	pack    func(dst *float64, step int, x *byte, n int, even, odd, swapped float64)
-	project [2]projectKernel
+	squares             func(x *byte, y *float64, n int) float64
+	pack                func(dst *float64, step int, x *byte, n int, even, odd, swapped float64)
+	project, accumulate [2]groupKernel
 	// update[i][j] has 1<<i rows and j+1 vectors. With three vectors, count is the
 	// number of tiles; with fewer there is one tile, and count lanes in its last vector.
 	update [4][3]updateKernel
@@ -90,6 +90,18 @@ func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) i
 	}
 	groups := a.Rows >> bits.TrailingZeros(uint(lanes()))
 	kernelsFor[T]().project[vectors-1](&z[0], bytesOf(a.Data), a.Stride*sizeOf[T](), &x[0], a.Cols, groups, a.ahead(0), a.halfBytes())
+	return groups * lanes()
+}
+
+// accumulateGroups is projectGroups for Accumulate. It leaves short rows to update,
+// which keeps their sums in registers.
+func accumulateGroups[T Float](g []float64, a Block[T], u []float64, vectors int) int {
+	if level == plain || vectors > 2 || a.Rows < lanes() || a.Cols <= 2*PanelWidth() {
+		return 0
+	}
+	_, _, _ = g[vectors*a.Cols-1], u[vectors*a.Rows-1], a.Data[(a.Rows-1)*a.Stride+a.Cols-1]
+	groups := a.Rows >> bits.TrailingZeros(uint(lanes()))
+	kernelsFor[T]().accumulate[vectors-1](&u[0], bytesOf(a.Data), a.Stride*sizeOf[T](), &g[0], a.Cols, groups, a.ahead(1), a.halfBytes())
 	return groups * lanes()
 }
 

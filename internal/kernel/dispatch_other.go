@@ -14,4 +14,6 @@ func pack[T Float](dst []float64, step int, x []T, mix Mix) { plainPack(dst, ste
 
 func projectGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }
 
+func accumulateGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }
+
 func update[T Float](p *Product, b []T) { plainUpdate(p, b) }

@@ -20,7 +20,7 @@ func onEachLevel(t *testing.T, single, double func(*testing.T)) {
 
 var (
 	rng     = rand.New(rand.NewPCG(1, 1))
-	lengths = []int{1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 16, 17, 23, 24, 25, 31, 32, 33, 47, 48, 71, 300}
+	lengths = []int{1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 16, 17, 23, 24, 25, 31, 32, 33, 47, 48, 49, 71, 300}
 )
 
 const guardCells = 9
@@ -115,7 +115,7 @@ func checkBlock[T Float](t *testing.T, a Block[T], vectors int) {
 		for j := range a.Cols {
 			transposed[j*vectors+v] = x[v*a.Cols+j]
 			wantZ[i] += float64(a.Data[r*a.Stride+j]) * x[v*a.Cols+j]
-			wantG[v*a.Cols+j] -= float64(a.Data[r*a.Stride+j]) * u[i]
+			wantG[v*a.Cols+j] += float64(a.Data[r*a.Stride+j]) * u[i]
 		}
 	}
 	shape := fmt.Sprintf(" of %d x %d by %d", a.Rows, a.Cols, vectors)
@@ -124,7 +124,7 @@ func checkBlock[T Float](t *testing.T, a Block[T], vectors int) {
 	copy(z, u)
 	a.Multiply(z, transposed, vectors)
 	expect(t, "Multiply"+shape, z, wantZ)
-	a.Accumulate(g, -1, u, vectors)
+	a.Accumulate(g, u, vectors)
 	expect(t, "Accumulate"+shape, g, wantG)
 }
 

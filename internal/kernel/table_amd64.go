@@ -6,9 +6,10 @@ package kernel
 var kernelTable = [2][2]kernels{
 	{
 		{
-			squares: squaresF32AVX2,
-			pack:    packF32AVX2,
-			project: [2]projectKernel{project1F32AVX2, project2F32AVX2},
+			squares:    squaresF32AVX2,
+			pack:       packF32AVX2,
+			project:    [2]groupKernel{project1F32AVX2, project2F32AVX2},
+			accumulate: [2]groupKernel{accumulate1F32AVX2, accumulate2F32AVX2},
 			update: [4][3]updateKernel{
 				{update1x1F32AVX2, update1x2F32AVX2, update1x3F32AVX2},
 				{update2x1F32AVX2, update2x2F32AVX2, update2x3F32AVX2},
@@ -16,9 +17,10 @@ var kernelTable = [2][2]kernels{
 			},
 		},
 		{
-			squares: squaresF64AVX2,
-			pack:    packF64AVX2,
-			project: [2]projectKernel{project1F64AVX2, project2F64AVX2},
+			squares:    squaresF64AVX2,
+			pack:       packF64AVX2,
+			project:    [2]groupKernel{project1F64AVX2, project2F64AVX2},
+			accumulate: [2]groupKernel{accumulate1F64AVX2, accumulate2F64AVX2},
 			update: [4][3]updateKernel{
 				{update1x1F64AVX2, update1x2F64AVX2, update1x3F64AVX2},
 				{update2x1F64AVX2, update2x2F64AVX2, update2x3F64AVX2},
@@ -28,9 +30,10 @@ var kernelTable = [2][2]kernels{
 	},
 	{
 		{
-			squares: squaresF32AVX512,
-			pack:    packF32AVX512,
-			project: [2]projectKernel{project1F32AVX512, project2F32AVX512},
+			squares:    squaresF32AVX512,
+			pack:       packF32AVX512,
+			project:    [2]groupKernel{project1F32AVX512, project2F32AVX512},
+			accumulate: [2]groupKernel{accumulate1F32AVX512, accumulate2F32AVX512},
 			update: [4][3]updateKernel{
 				{update1x1F32AVX512, update1x2F32AVX512, update1x3F32AVX512},
 				{update2x1F32AVX512, update2x2F32AVX512, update2x3F32AVX512},
@@ -39,9 +42,10 @@ var kernelTable = [2][2]kernels{
 			},
 		},
 		{
-			squares: squaresF64AVX512,
-			pack:    packF64AVX512,
-			project: [2]projectKernel{project1F64AVX512, project2F64AVX512},
+			squares:    squaresF64AVX512,
+			pack:       packF64AVX512,
+			project:    [2]groupKernel{project1F64AVX512, project2F64AVX512},
+			accumulate: [2]groupKernel{accumulate1F64AVX512, accumulate2F64AVX512},
 			update: [4][3]updateKernel{
 				{update1x1F64AVX512, update1x2F64AVX512, update1x3F64AVX512},
 				{update2x1F64AVX512, update2x2F64AVX512, update2x3F64AVX512},

@@ -29,7 +29,7 @@ func (a *Dense[T]) Project(z, x []float64, lo, hi, vectors int) {
 
 // Accumulate implements Stored.
 func (a *Dense[T]) Accumulate(g, u []float64, lo, hi, vectors int) {
-	a.block(lo, hi).Accumulate(g, 1, u, vectors)
+	a.block(lo, hi).Accumulate(g, u, vectors)
 }
 
 // View implements Stored.

@@ -55,38 +55,66 @@ func (a *Sparse) Adjoint(dst, u []float64) { a.adjoint(a, dst, u) }
 
 // Project implements Stored.
 func (a *Sparse) Project(z, x []float64, lo, hi, vectors int) {
-	apart, step := a.RealCols(), 1
-	if vectors > 2 {
-		apart, step = 1, vectors
-	}
-	for v := range vectors {
-		vector := x[v*apart:]
-		for r := lo; r < hi; r++ {
-			columns, values := a.Entries(r)
-			var sum float64
+	n := a.RealCols()
+	for r := lo; r < hi; r++ {
+		columns, values := a.Entries(r)
+		switch block := z[(r-lo)*vectors:][:vectors]; vectors {
+		case 1:
+			block[0] = gather(columns, values, x)
+		case 2:
+			block[0], block[1] = gather(columns, values, x[:n]), gather(columns, values, x[n:])
+		default:
+			clear(block)
 			for i, value := range values[:len(columns)] {
-				sum += value * vector[int(columns[i])*step]
+				for v, entry := range x[int(columns[i])*vectors:][:len(block)] {
+					block[v] += value * entry
+				}
 			}
-			z[(r-lo)*vectors+v] = sum
 		}
 	}
+}
+
+// gather keeps four sums, so that no addition waits for the one before.
+func gather(columns []int32, values, x []float64) float64 {
+	var s0, s1, s2, s3 float64
+	values = values[:len(columns)]
+	i := 0
+	for ; i < len(columns)-3; i += 4 {
+		s0 += values[i] * x[columns[i]]
+		s1 += values[i+1] * x[columns[i+1]]
+		s2 += values[i+2] * x[columns[i+2]]
+		s3 += values[i+3] * x[columns[i+3]]
+	}
+	for ; i < len(columns); i++ {
+		s0 += values[i] * x[columns[i]]
+	}
+	return (s0 + s1) + (s2 + s3)
 }
 
 // Accumulate implements Stored.
 func (a *Sparse) Accumulate(g, u []float64, lo, hi, vectors int) {
 	n := a.RealCols()
-	for v := range vectors {
-		sums := g[v*n:][:n]
-		for r := lo; r < hi; r++ {
-			weight := u[(r-lo)*vectors+v]
-			if weight == 0 {
-				continue
-			}
-			columns, values := a.Entries(r)
-			for i, value := range values[:len(columns)] {
-				sums[columns[i]] += weight * value
+	for r := lo; r < hi; r++ {
+		columns, values := a.Entries(r)
+		for v, weight := range u[(r-lo)*vectors:][:vectors] {
+			if weight != 0 {
+				scatter(g[v*n:], weight, columns, values)
 			}
 		}
+	}
+}
+
+func scatter(sums []float64, weight float64, columns []int32, values []float64) {
+	values = values[:len(columns)]
+	i := 0
+	for ; i < len(columns)-3; i += 4 {
+		sums[columns[i]] += weight * values[i]
+		sums[columns[i+1]] += weight * values[i+1]
+		sums[columns[i+2]] += weight * values[i+2]
+		sums[columns[i+3]] += weight * values[i+3]
+	}
+	for ; i < len(columns); i++ {
+		sums[columns[i]] += weight * values[i]
 	}
 }
 

@@ -23,8 +23,10 @@ func main() {
 		set.dot(stored)
 		set.squares(stored)
 		set.pack(stored)
-		set.project(stored, 1)
-		set.project(stored, 2)
+		for vectors := 1; vectors <= 2; vectors++ {
+			set.project(stored, vectors)
+			set.accumulate(stored, vectors)
+		}
 	}
 	for rows := 1; rows <= set.lanes; rows *= 2 {
 		for vectors := 1; vectors <= panelVectors; vectors++ {

@@ -2,55 +2,114 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// project multiplies groups of rows, as many in each as a vector has lanes, by one or
-// two vectors that lie end to end in x. For every two bytes that it reads it prefetches one at ahead.
-func (s isa) project(stored element, vectors int) {
-	s.function(fmt.Sprintf("project%d%v", vectors, stored), "(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)")
-	s.maskRemainder("n")
-	fetched := s.lanes * s.lanes * int(stored) / 2
-	streams := max(fetched/64, 1)
-	z, a, n, apart := argument("z"), argument("a"), argument("n"), argument("aheadBytes")
-	SHRQ(Imm(uint64(streams/2)), apart)
-	rows, ahead, x := newStrided(argument("stride"), s.lanes), newStrided(apart, streams), GP64()
-	free := s.lanes * vectors
-	entries := s.vector(free + vectors)
+// groups walks over groups of rows, as many in each as a vector has lanes, beside one
+// or two vectors that lie end to end. For every two bytes that it reads it prefetches one at ahead.
+type groups struct {
+	isa
+	stored  element
+	vectors int
+	// begin and end bracket a group, and step does one vector's worth of its columns.
+	begin, end func()
+	step       func(rows strided, vector [2]Mem, masked bool)
+}
+
+const groupSignature = "(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)"
+
+func (g groups) emit(z reg.Register) {
+	// Each stream moves half a cache line a step.
+	const pace = 32
+	g.maskRemainder("n")
+	streams := g.lanes * g.lanes * int(g.stored) / 2 / pace
+	a, n, apart := argument("a"), argument("n"), argument("aheadBytes")
+	SHRQ(Imm(uint64(bits.Len(uint(streams))-1)), apart)
+	rows, ahead, x := newStrided(argument("stride"), g.lanes), newStrided(apart, streams), GP64()
 
 	Label("group")
-	sums := s.zeroed(free)
+	g.begin()
 	rows.start(a)
 	Load(Param("x"), x)
 	ahead.start(inMemory("ahead"))
-	s.sweep("columns", "n", 1, func(_ int, masked bool) {
-		for v := range vectors {
-			s.load(s.vector(free+v), [2]Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}[v], double, masked)
-		}
-		for r := range s.lanes {
-			s.load(entries, rows.row(r), stored, masked)
-			for v := range vectors {
-				VFMADD231PD(entries, s.vector(free+v), sums[r*vectors+v])
-			}
-		}
+	g.sweep("columns", "n", 1, func(_ int, masked bool) {
+		g.step(rows, [2]Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}, masked)
 		ahead.prefetch(streams)
-		ahead.advance(U32(fetched / streams))
-		rows.advance(U32(s.lanes * int(stored)))
-		s.advance(x, 1, double)
+		ahead.advance(U32(pace))
+		rows.advance(U32(g.lanes * int(g.stored)))
+		g.advance(x, 1, double)
 	})
-	for v := range vectors {
-		VMOVUPD(s.totals(sums[v*s.lanes:][:s.lanes], entries), s.at(z, v, double))
-	}
-	s.advance(z, vectors, double)
-	LEAQ(Mem{Base: a, Index: rows.stride, Scale: uint8(s.lanes)}, a)
-	IMUL3Q(U32(s.lanes/2/streams), rows.stride, x)
+	g.end()
+	g.advance(z, g.vectors, double)
+	LEAQ(Mem{Base: a, Index: rows.stride, Scale: uint8(g.lanes)}, a)
+	IMUL3Q(U32(g.lanes), rows.stride, x)
+	SHRQ(Imm(uint64(bits.Len(uint(streams)))), x)
 	ADDQ(x, inMemory("ahead"))
 	DECQ(inMemory("groups"))
 	JNE(LabelRef("group"))
 	finish()
+}
+
+// project sets z to the inner products of the rows with the vectors.
+func (s isa) project(stored element, vectors int) {
+	s.function(fmt.Sprintf("project%d%v", vectors, stored), groupSignature)
+	z, free := argument("z"), s.lanes*vectors
+	entries := s.vector(free + vectors)
+	var sums []reg.VecPhysical
+	groups{
+		isa: s, stored: stored, vectors: vectors,
+		begin: func() { sums = s.zeroed(free) },
+		step: func(rows strided, vector [2]Mem, masked bool) {
+			for v := range vectors {
+				s.load(s.vector(free+v), vector[v], double, masked)
+			}
+			for r := range s.lanes {
+				s.load(entries, rows.row(r), stored, masked)
+				for v := range vectors {
+					VFMADD231PD(entries, s.vector(free+v), sums[r*vectors+v])
+				}
+			}
+		},
+		end: func() {
+			for v := range vectors {
+				VMOVUPD(s.totals(sums[v*s.lanes:][:s.lanes], entries), s.at(z, v, double))
+			}
+		},
+	}.emit(z)
+}
+
+// accumulate is the adjoint of project: it adds the rows, weighted by z, to the vectors.
+func (s isa) accumulate(stored element, vectors int) {
+	s.function(fmt.Sprintf("accumulate%d%v", vectors, stored), groupSignature)
+	z, free := argument("z"), s.lanes*vectors
+	entries := s.vector(free + vectors)
+	groups{
+		isa: s, stored: stored, vectors: vectors,
+		begin: func() {
+			for i := range free {
+				VBROADCASTSD(Mem{Base: z, Disp: 8 * i}, s.vector(i))
+			}
+		},
+		step: func(rows strided, vector [2]Mem, masked bool) {
+			for v := range vectors {
+				s.load(s.vector(free+v), vector[v], double, masked)
+			}
+			for r := range s.lanes {
+				s.load(entries, rows.row(r), stored, masked)
+				for v := range vectors {
+					VFMADD231PD(entries, s.vector(r*vectors+v), s.vector(free+v))
+				}
+			}
+			for v := range vectors {
+				s.store(vector[v], s.vector(free+v), masked)
+			}
+		},
+		end: func() {},
+	}.emit(z)
 }
 
 // totals returns a register whose lane i is the sum of the lanes of sums[i].
