@@ -29,13 +29,18 @@ func advice(p *problem.Program, r *solver.Result, tol float64) string {
 		}
 		return fmt.Sprintf("the objective rises without end along a direction that no equation limits. More equations, %s or a better anchor would bound it", remedy)
 	}
+	return unprovedAdvice(r.Status, r.Error)
+}
+
+// unprovedAdvice is for work that ended with a point proved only to that tolerance.
+func unprovedAdvice(status problem.Status, proved float64) string {
 	reached := "no proof was begun"
-	if r.Error < 1 {
-		reached = fmt.Sprintf("the best point is proved only to a tolerance of %.1e", r.Error)
-	} else if !math.IsInf(r.Error, 1) {
+	if proved < 1 {
+		reached = fmt.Sprintf("the best point is proved only to a tolerance of %.1e", proved)
+	} else if !math.IsInf(proved, 1) {
 		reached = "the best point is far from proved"
 	}
-	if r.Status == problem.Stalled {
+	if status == problem.Stalled {
 		return reached + ", and the solvers gain no more. Ask for a looser tolerance, or move the budget away from the smallest feasible one"
 	}
 	return reached + ". Allow more time or iterations, or ask for a looser tolerance"

@@ -76,18 +76,18 @@ func (l Loss) orSquaredError() anchor.Loss {
 
 func (a Anchor) isAuto() bool { return a.build == nil }
 
-// validate checks the given vectors against the batch.
-func (a Anchor) validate(b *batch) error {
+// validate checks the given vectors against the reals of the unknown and the columns of observations.
+func (a Anchor) validate(reals, columns int) error {
 	noun := "reference point"
 	if a.name == "given" {
 		noun = "anchor"
-		if len(a.given) != 1 && len(a.given) != b.columns {
-			return fault.Inputf("there are %d anchors for %d columns of observations: give one, or one for each", len(a.given), b.columns)
+		if len(a.given) != 1 && len(a.given) != columns {
+			return fault.Inputf("there are %d anchors for %d columns of observations: give one, or one for each", len(a.given), columns)
 		}
 	}
 	for _, vector := range a.given {
-		if want := b.shared.A.Len(); len(vector) != want {
-			return fault.Inputf("the %s holds %d reals but the unknown holds %d (a complex entry counts as two): give one of that size", noun, len(vector), want)
+		if len(vector) != reals {
+			return fault.Inputf("the %s holds %d reals but the unknown holds %d (a complex entry counts as two): give one of that size", noun, len(vector), reals)
 		}
 		for i, c := range vector {
 			if math.IsNaN(c) || math.IsInf(c, 0) {

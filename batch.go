@@ -104,18 +104,32 @@ func runBatch[Result any](ctx context.Context, b *batch, work func(*job) (Result
 		}
 	})
 	for column, err := range errs {
-		if err != nil && b.columns > 1 {
-			return nil, fmt.Errorf("column %d of the observations: %w", column+1, err)
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, b.inColumn(column, err)
 		}
 	}
 	return results, nil
 }
 
+// inColumn names the column that an error comes from, if there are several.
+func (b *batch) inColumn(column int, err error) error {
+	if b.columns == 1 {
+		return err
+	}
+	return fmt.Errorf("column %d of the observations: %w", column+1, err)
+}
+
 func (b *batch) newJob(ctx context.Context, column, threads int) *job {
 	equations := *b.shared
 	equations.A, equations.Y = b.shared.A.Fork(threads), b.observations(column)
+	j := &job{column, &equations, b.newMonitor(ctx, equations.A, column), time.Now()}
+	if b.columns == 1 {
+		j.started = b.started
+	}
+	return j
+}
+
+func (b *batch) newMonitor(ctx context.Context, a *design.Design, column int) *monitor.Monitor {
 	o := b.options
 	settings := monitor.Settings{Tol: o.Tol, MaxIter: o.MaxIter, Seed: o.Seed, Checkpoint: b.file, Name: strconv.Itoa(column)}
 	if o.TimeLimit > 0 {
@@ -128,11 +142,7 @@ func (b *batch) newJob(ctx context.Context, column, threads int) *job {
 			o.Progress(Progress{column, stage, iteration, residual})
 		}
 	}
-	j := &job{column, &equations, monitor.New(ctx, equations.A, settings), time.Now()}
-	if b.columns == 1 {
-		j.started = b.started
-	}
-	return j
+	return monitor.New(ctx, a, settings)
 }
 
 // observations returns a column of y, with 0 in place of what is missing.
@@ -161,6 +171,6 @@ func checkOneColumn(p Problem, plural string) error {
 // operator, link, regulariser or matrix into an error.
 func recoverInput(err *error) {
 	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("the call failed inside a design, link or regulariser: %v", cause)
+		*err = fmt.Errorf("the call failed inside a design, link, oracle or regulariser: %v", cause)
 	}
 }

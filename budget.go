@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/problem"
 )
 
 // Noise describes the noise in the observations, so that Solve can set a budget
@@ -56,7 +55,7 @@ func (n Noise) moments(y float64) (mean, square float64) {
 
 // budget returns the bound on the mean excess for the equations as they were
 // observed. stretch gives the factor by which a transform scales the noise of each.
-func (n Noise) budget(e *problem.Equations, stretch func(m int) float64) float64 {
+func (n Noise) budget(e summable, stretch func(m int) float64) float64 {
 	expected := e.Sum(func(m int, y float64) float64 {
 		mean, _ := n.moments(y)
 		return stretch(m) * mean
@@ -66,4 +65,10 @@ func (n Noise) budget(e *problem.Equations, stretch func(m int) float64) float64
 		return stretch(m) * stretch(m) * (square - mean*mean)
 	})
 	return (expected + budgetMargin*math.Sqrt(variance)) / e.Count()
+}
+
+// summable are measured equations, of a design or an oracle.
+type summable interface {
+	Sum(func(m int, y float64) float64) float64
+	Count() float64
 }

@@ -68,11 +68,14 @@ func FitColumns(ctx context.Context, p Problem, o FitOptions) (_ []*Estimate, er
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
+	if p.Oracle != nil {
+		return runOracle(ctx, p, o.Options, o.Anchor, o.fitOracle)
+	}
 	b, err := newBatch(p, o.Options, "fit", o.Anchor.name, o.Anchor.given, o.noiseKind().String(), o.ConvexOnly, o.Sparsity, o.AutoL1, o.Rank, o.Shape)
 	if err != nil {
 		return nil, err
 	}
-	if err := o.Anchor.validate(b); err != nil {
+	if err := o.Anchor.validate(b.shared.A.Len(), b.columns); err != nil {
 		return nil, err
 	}
 	return runBatch(ctx, b, o.fit)

@@ -20,6 +20,8 @@ type Problem struct {
 	Design linop.Operator
 	// Link is g.
 	Link link.Link
+	// Oracle, if set, gives the functions in place of Design and Link.
+	Oracle *Oracle
 	// Observed holds y in a column. R columns are R problems on one design.
 	Observed mat.Matrix
 	// Regularizers sum to Omega. Their weights are relative to a unit anchor.
@@ -91,7 +93,15 @@ func (p Problem) checkObservations(firstRow int) error {
 // equations returns all of the equations but their observations.
 func (p Problem) equations(a *design.Design) (*problem.Equations, error) {
 	_, cols := p.Design.Dims()
-	layout := reg.Layout{N: cols, Units: a.Units(), Complex: a.IsComplex()}
+	terms, err := p.terms(reg.Layout{N: cols, Units: a.Units(), Complex: a.IsComplex()})
+	if err != nil {
+		return nil, err
+	}
+	return &problem.Equations{A: a, Link: p.Link, Kinds: p.kinds(a.Rows()), Fixed: p.fixed(a), Terms: terms, NonNeg: p.NonNeg}, nil
+}
+
+// terms binds the regularisers to the unknown.
+func (p Problem) terms(layout reg.Layout) ([]problem.Term, error) {
 	bound := slices.Clone(p.Regularizers)
 	for i, r := range bound {
 		if r == nil {
@@ -104,10 +114,7 @@ func (p Problem) equations(a *design.Design) (*problem.Equations, error) {
 			}
 		}
 	}
-	return &problem.Equations{
-		A: a, Link: p.Link, Kinds: p.kinds(a.Rows()), Fixed: p.fixed(a),
-		Terms: problem.Terms(bound, p.NonNeg), NonNeg: p.NonNeg,
-	}, nil
+	return problem.Terms(bound, p.NonNeg), nil
 }
 
 func (p Problem) kinds(rows int) []problem.Kind {

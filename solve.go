@@ -94,11 +94,14 @@ func SolveColumns(ctx context.Context, p Problem, o SolveOptions) (_ []*Solution
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
+	if p.Oracle != nil {
+		return runOracle(ctx, p, o.Options, o.Anchor, o.solveOracle)
+	}
 	b, err := newBatch(p, o.Options, "solve", o.Anchor.name, o.Anchor.given, o.Budget, o.Noise.kind, o.Noise.level)
 	if err != nil {
 		return nil, err
 	}
-	if err := o.Anchor.validate(b); err != nil {
+	if err := o.Anchor.validate(b.shared.A.Len(), b.columns); err != nil {
 		return nil, err
 	}
 	return runBatch(ctx, b, o.solve)

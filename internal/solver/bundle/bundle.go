@@ -1,0 +1,158 @@
+// Package bundle solves the anchored program from values and subgradients alone.
+//
+// Each equation keeps its own tangents, whose maximum models it from below. The
+// outer loop is the proximal method of multipliers. Its subproblem is solved on
+// the model, by Newton's method, and the oracle is then asked at that point. If
+// the new tangents hardly change the subproblem's value the step is taken, and
+// otherwise it is solved again. The tangents' multipliers prove the bound.
+package bundle
+
+import (
+	"math"
+
+	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/monitor"
+	"github.com/anchored/anchored/internal/oracle"
+)
+
+// Name is that of the method in reports.
+const Name = "bundle"
+
+// Result is the checker's report on X.
+type Result struct {
+	oracle.Report
+	X []float64
+	// Conflict holds the weight of each equation in the proof that a program is infeasible.
+	Conflict []float64
+	// Escaped is set when x ran off with the objective still rising. No number
+	// of queries can prove such a program unbounded.
+	Escaped bool
+
+	proof oracle.Proof
+}
+
+// Settings steer one solve.
+type Settings struct {
+	Stage string
+	Tol   float64
+	// Start is the first point, or nil for 0.
+	Start []float64
+}
+
+const (
+	// aim is the share of the tolerance that the method tries for, because the
+	// error in x can be many times that in the equations.
+	aim = 0.01
+	// The steps sigma and tau, in units of the likely length of x, stay in this range.
+	leastStep, mostStep = 1e-4, 1e6
+	// escape is the multiple of the likely length at which x has run off.
+	escape = 1e9
+	// suspect is the total pull of the cuts, against a unit anchor, from which
+	// the program is tested for feasibility.
+	suspect = 1e4
+	// patience is the number of rounds without progress that end the work.
+	patience = 150
+)
+
+type method struct {
+	subproblem
+	Settings
+	program *oracle.Program
+	monitor *monitor.Monitor
+	sample  *oracle.Sample
+
+	length, pull  float64 // the scales of x and of the gradient
+	sigma, reach  float64 // the steps, free of those scales
+	nullSteps     int
+	excess        float64 // at the last sample
+	feasibleKnown bool
+	proven        *Result // the most accurate answer that the checker has accepted
+}
+
+// Solve runs until the checker accepts an answer, a limit is met, or progress ends.
+func Solve(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, error) {
+	b, err := start(m, p, settings)
+	if err != nil {
+		return nil, err
+	}
+	lowest, waited := math.Inf(1), 0
+	for estimate := math.NaN(); waited < patience && m.Tick(b.Stage, estimate); waited++ {
+		if estimate, err = b.round(); err != nil {
+			return nil, err
+		}
+		if estimate < 0.8*lowest {
+			lowest, waited = estimate, 0
+		}
+		if b.proven != nil {
+			if waited = max(waited, patience-10); b.proven.Error <= aim*b.Tol {
+				break
+			}
+		}
+		if b.length > escape*p.Length {
+			break
+		}
+		if b.strain() > suspect {
+			if result, err := b.testFeasibility(); result != nil || err != nil {
+				return result, err
+			}
+		}
+	}
+	if b.proven != nil {
+		return b.proven, nil
+	}
+	return b.giveUp()
+}
+
+func start(m *monitor.Monitor, p *oracle.Program, settings Settings) (*method, error) {
+	vector := func(n int) []float64 { return make([]float64, n) }
+	n, count := p.Dim, float64(len(p.Y))
+	b := &method{Settings: settings, program: p, monitor: m, sample: p.NewSample(), sigma: 10, reach: 1}
+	b.subproblem = subproblem{
+		anchor: p.Anchor, threads: p.Threads, x: vector(n), center: vector(n),
+		gradient: vector(n), direction: vector(n), room: vector(n), moved: vector(n),
+		hessian: vector(n * n), factor: vector(n * n),
+	}
+	b.equations = make([]equation, len(p.Y))
+	for _, term := range p.Terms {
+		b.envelopes = append(b.envelopes, newEnvelope(term, n))
+	}
+	switch b.pull = kernel.Norm(p.Anchor); {
+	case p.Multiplier > 0:
+		b.mu, b.feasibleKnown = p.Multiplier, true
+		if b.pull == 0 {
+			b.pull = p.Multiplier * count * p.YScale() / p.Length
+		}
+	case p.Budget == 0:
+		b.mu = math.Inf(1)
+	default:
+		b.allowance = p.Budget * count
+	}
+	copy(b.x, settings.Start)
+	copy(b.center, b.x)
+	if err := p.Evaluate(b.sample, b.x); err != nil {
+		return nil, err
+	}
+	b.setSteps()
+	b.add(b.sample, p.Y, b.length)
+	return b, nil
+}
+
+// setSteps puts sigma and tau in the units of the data, by the last sample.
+func (b *method) setSteps() {
+	b.length = max(b.program.Length, kernel.Norm(b.center))
+	count := float64(len(b.equations))
+	typical := kernel.Dot(b.sample.Slopes, b.sample.Slopes) / count
+	if typical == 0 {
+		typical = square(b.program.YScale() / b.length)
+	}
+	step := b.sigma * b.pull / b.length
+	for m := range b.equations {
+		slope := b.sample.Slope(m)
+		b.equations[m].step = step / (kernel.Dot(slope, slope) + 0.1*typical)
+	}
+	b.muStep = step / (typical * math.Sqrt(count))
+	for _, e := range b.envelopes {
+		e.step = square(e.MapNorm) / step
+	}
+	b.tau = b.reach * b.length / b.pull
+}
