@@ -19,13 +19,16 @@ type Prior struct {
 
 	model     *Model
 	first     problem.Term // has a closed prox; its Reg is nil if there is none
-	separable problem.Separable
+	separable entrywise
 	rest      []dualTerm
 	coupling  float64 // bounds the squared norm of the other terms' maps
 	steps     []float64
 	shifted   []float64
 	back      []float64
 }
+
+// entrywise is the part of problem.Separable that a Prior uses.
+type entrywise interface{ ProxEach(dst, v, t []float64) }
 
 // dualTerm is a term whose share of the prox is found by ascent on its dual.
 type dualTerm struct {
@@ -46,7 +49,7 @@ func (m *Model) NewPrior() *Prior {
 		p.coupling += term.MapNorm * term.MapNorm
 	}
 	if len(rest) == 0 {
-		p.separable, _ = p.first.Reg.(problem.Separable)
+		p.separable, _ = p.first.Reg.(entrywise)
 	} else {
 		p.shifted, p.back = make([]float64, n), make([]float64, n)
 	}

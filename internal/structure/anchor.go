@@ -1,0 +1,54 @@
+package structure
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anchored/anchored/internal/anchor"
+	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/monitor"
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/pursuit"
+)
+
+// anchorStarts is the most attempts at each size that an anchor is worth.
+const anchorStarts = 40
+
+// Anchor is the anchor.Recipe for too few equations under an l1, group-l1 or
+// nuclear regulariser.
+//
+// The truth solves the program if the anchor is a mixture of the gradients there
+// plus a subgradient of Omega (section 1.4). So the recipe searches the structured
+// set, as (3.5) does, and adds the two at the point that it finds.
+func Anchor(m *monitor.Monitor, e *problem.Equations) ([]float64, string, error) {
+	kind := favored(e)
+	if kind == nil || !scarce(e) {
+		return nil, "", nil
+	}
+	found := pursuit.Climb(m, e, kind, nil, anchorStarts)
+	if kernel.MaxAbs(found.X) == 0 || (!found.Trusted && (anchor.IsMonotone(e) || hasOwnAnchor(e))) {
+		return nil, "", nil // these links have anchors that need no search
+	}
+	gradient, pull := anchor.MeanGradient(e, found.X), subgradient(e, found.X)
+	kernel.Normalize(gradient)
+	// The gradient takes the length that the unit anchor leaves it. A weight that
+	// leaves none prefers 0 to the truth, whatever the anchor.
+	const leastShare = 0.05
+	along := kernel.Dot(gradient, pull)
+	share := math.Sqrt(max(0, 1+along*along-kernel.Dot(pull, pull))) - along
+	kernel.Axpy(pull, max(share, leastShare), gradient)
+	return pull, pursuit.StageName, nil
+}
+
+// subgradient returns the shortest subgradient of Omega at x, from a short prox
+// step. Parts of x that are smaller than that step count as zero.
+func subgradient(e *problem.Equations, x []float64) []float64 {
+	sum, near, step := make([]float64, len(x)), make([]float64, len(x)), 1e-5*kernel.Norm(x)
+	for _, term := range e.Terms {
+		term.Reg.Prox(near, x, step)
+		floats.Sub(near, x)
+		kernel.Axpy(sum, -1/step, near)
+	}
+	return sum
+}
