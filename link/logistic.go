@@ -58,5 +58,6 @@ type convexLogistic interface {
 	Link
 	ProxJacobian(dst, z, v []float64, t float64)
 	ReachesInfimum() bool
+	Expand(gradient, hessian, z []float64) float64
 	Project(dst, v []float64, y float64) float64
 }

@@ -27,6 +27,8 @@ func Network(activation Link, weights []float64) (Link, error) {
 		return kinkedNetwork{builtinNetwork{g, activation}, 0}, nil
 	case abs:
 		return kinkedNetwork{builtinNetwork{g, activation}, -1}, nil
+	case smoothActivation:
+		return smoothNetwork{builtinNetwork{g, activation}, activation}, nil
 	case builtinActivation:
 		return builtinNetwork{g, activation}, nil
 	}

@@ -82,3 +82,10 @@ func (r l1) AddCurvature(hessian, v, t []float64) {
 }
 
 func (l1) IgnoresSigns() {}
+
+func (r l1) Slopes() (low, high float64) {
+	if r.complex {
+		return math.NaN(), math.NaN()
+	}
+	return -r.weight, r.weight
+}

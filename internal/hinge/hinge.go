@@ -33,6 +33,20 @@ type Differentiable interface {
 	ProxJacobian(dst, z, v []float64, t float64)
 }
 
+// Polyhedral is a link made of linear pieces.
+type Polyhedral interface {
+	// Pieces returns the slopes of the pieces, in groups, or nil if the link has
+	// none at that width. The link is the sum over the groups of the largest
+	// <slope, z> in each, wherever that is above its infimum.
+	Pieces(width int) [][][]float64
+}
+
+// Smooth is a link that knows its second derivatives.
+type Smooth interface {
+	// Expand sets the gradient and, by rows, the Hessian at z, and returns the value.
+	Expand(gradient, hessian, z []float64) float64
+}
+
 // Asymptotic is a link that may approach its infimum without reaching it.
 type Asymptotic interface {
 	ReachesInfimum() bool
@@ -46,6 +60,9 @@ type Hinge struct {
 	Infimum float64
 	// Attained is false when g is known to stay above its infimum.
 	Attained bool
+	// Pieces and Smooth are the forms that the link has, or nil.
+	Pieces [][][]float64
+	Smooth Smooth
 
 	radial         bool
 	leveler        Leveler
@@ -59,6 +76,10 @@ func New(g link.Link, width int) *Hinge {
 	h.Infimum = 0 - g.Conjugate(make([]float64, width))
 	h.projector, _ = g.(Projector)
 	h.differentiable, _ = g.(Differentiable)
+	h.Smooth, _ = g.(Smooth)
+	if polyhedral, ok := g.(Polyhedral); ok {
+		h.Pieces = polyhedral.Pieces(width)
+	}
 	if h.radial || width == 1 {
 		h.leveler, _ = g.(Leveler)
 	}

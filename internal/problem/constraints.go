@@ -67,6 +67,15 @@ func (r nonNegative) AddCurvature(hessian, v, t []float64) {
 	}
 }
 
+func (r nonNegative) Slopes() (low, high float64) {
+	if boxed, ok := r.inner.(Boxed); ok {
+		_, high = boxed.Slopes()
+	} else if r.inner != nil {
+		high = math.NaN()
+	}
+	return math.Inf(-1), high
+}
+
 func clampBelow(dst, v []float64) {
 	for i, c := range v {
 		dst[i] = max(c, 0)

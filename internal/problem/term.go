@@ -78,6 +78,12 @@ type Differentiable interface {
 	ProxDerivative(v []float64, t float64) func(dst, direction []float64)
 }
 
+// Boxed is a regulariser that may be the sum over the reals of max(low x, high x).
+type Boxed interface {
+	// Slopes returns low, perhaps -Inf, and high. Both are NaN if it is no such sum.
+	Slopes() (low, high float64)
+}
+
 // SignBlind is a regulariser that depends only on the magnitudes of the reals
 // of its argument, and grows with each. Its prox keeps zeros and signs.
 type SignBlind interface{ IgnoresSigns() }

@@ -20,12 +20,13 @@ const (
 type switcher struct {
 	// worth is the number of first-order iterations that Newton's method costs,
 	// or +Inf if it cannot be used.
-	worth   float64
-	tol     float64
-	history []float64 // the least residual after each iteration
+	worth          float64
+	tol            float64
+	interior, soft bool
+	history        []float64 // the least residual after each iteration
 }
 
-func newSwitcher(p *problem.Reduced, tol float64) *switcher {
+func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	n, reals := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width())
 	if n > largestNewton {
 		return &switcher{worth: math.Inf(1)}
@@ -43,7 +44,7 @@ func newSwitcher(p *problem.Reduced, tol float64) *switcher {
 		gram = n * (pass + dual)
 	}
 	step := gram + flopCost*n*n*n/2 + 1.5*pass + 5*dual
-	return &switcher{worth: Tune.Cost * newtonSteps * step / (pass + dual), tol: tol}
+	return &switcher{worth: Tune.Cost * newtonSteps * step / (pass + dual), tol: tol, interior: interior, soft: !p.Hard()}
 }
 
 // due reports whether the iterations still to come, at the recent rate, would
@@ -58,6 +59,9 @@ func (s *switcher) due(residual float64) bool {
 		residual = min(residual, s.history[k-1])
 	}
 	s.history = append(s.history, residual)
+	if s.interior && s.soft {
+		return float64(k+1) >= Tune.Prelude
+	}
 	if float64(k) < max(s.worth/10, 30) {
 		return false
 	}

@@ -43,6 +43,8 @@ type driver struct {
 
 	method   stepper
 	switcher *switcher
+	// handover is where the first-order method left off.
+	handover *Iterate
 	attempts int
 	steps    int
 	residual float64
@@ -63,7 +65,7 @@ type driver struct {
 func newDriver(m *monitor.Monitor, p *problem.Reduced, tol float64, key string, warm *Iterate) *driver {
 	n, rows := p.A.Len(), p.A.Rows()
 	d := &driver{
-		m: m, p: p, tol: tol, key: key, checker: cert.New(p, tol), switcher: newSwitcher(p, tol),
+		m: m, p: p, tol: tol, key: key, checker: cert.New(p, tol), switcher: newSwitcher(p, tol, suitsInterior(p)),
 		residual: math.NaN(), checkBelow: tol, mark: math.Inf(1), previous: make([]float64, n),
 		latest: cert.Certificate{X: make([]float64, n), Weights: make([]float64, rows), Slopes: make([]float64, rows*p.A.Width())},
 	}
@@ -99,7 +101,7 @@ func (d *driver) run(enough func() bool) problem.Status {
 			save(d.m, d.p, d.key, d.method.Iterate())
 		}
 		_, firstOrder := d.method.(*pdhg)
-		if math.IsNaN(residual) || math.IsInf(residual, 1) {
+		if _, hasFallback := d.method.(*interior); !hasFallback && (math.IsNaN(residual) || math.IsInf(residual, 1)) {
 			return d.end(problem.Stalled)
 		}
 		// The first cycles are short, and their ends not worth a check each.
@@ -108,27 +110,47 @@ func (d *driver) run(enough func() bool) problem.Status {
 				return ""
 			}
 		}
-		if !d.chooseMethod(firstOrder) {
+		if !d.chooseMethod() {
 			return d.end(problem.Stalled)
 		}
 	}
 }
 
-// chooseMethod reports false when no method is left to try.
-func (d *driver) chooseMethod(firstOrder bool) bool {
-	switch {
-	case firstOrder && d.switcher.due(d.residual):
-		d.method = newNewton(d.p, startFrom(d.p, d.method.Iterate()), d.tol)
-		d.attempts++
-		d.idle, d.mark, d.checkBelow = 0, math.Inf(1), d.tol
-	case !firstOrder && d.idle >= newtonPatience:
-		if d.attempts == newtonAttempts {
+// chooseMethod reports false when no method is left to try. The interior-point
+// method gets one attempt, and Newton's method, which takes any program, the rest.
+func (d *driver) chooseMethod() bool {
+	switch method := d.method.(type) {
+	case *pdhg:
+		if !d.switcher.due(d.residual) {
+			break
+		}
+		if d.handover = startFrom(d.p, method.Iterate()); d.switcher.interior {
+			d.use(newInterior(d.p, startFrom(d.p, d.handover)))
+		} else {
+			d.use(newNewton(d.p, d.handover, d.tol))
+		}
+	case *interior:
+		if !method.Spent() {
+			break
+		}
+		if d.report.Error < 1e-2 {
+			d.handover = startFrom(d.p, method.Iterate())
+		}
+		d.use(newNewton(d.p, d.handover, d.tol))
+	case *newton:
+		if d.idle < newtonPatience {
+			break
+		}
+		if d.attempts++; d.attempts == newtonAttempts {
 			return false
 		}
-		d.method = newPDHG(d.p, startFrom(d.p, d.method.Iterate()))
-		d.switcher = newSwitcher(d.p, d.tol)
+		d.method, d.switcher = newPDHG(d.p, startFrom(d.p, method.Iterate())), newSwitcher(d.p, d.tol, false)
 	}
 	return true
+}
+
+func (d *driver) use(method stepper) {
+	d.method, d.idle, d.mark, d.checkBelow = method, 0, math.Inf(1), d.tol
 }
 
 func (d *driver) check(milestone bool) {

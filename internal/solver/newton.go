@@ -22,10 +22,10 @@ type newton struct {
 	p      *problem.Reduced
 	rows   *rowDual
 	terms  []*termDual
-	system *normalSystem
+	system *normalMatrix
 
 	x, centre, gradient, direction []float64
-	z, zDirection, u               []float64
+	z, zDirection, u, scratch      []float64
 	images, imageDirections        [][]float64
 
 	// stiffness is sigma, and the inverse of rho, over their natural sizes.
@@ -38,6 +38,7 @@ type newton struct {
 	alpha                  float64
 	sums                   [1]float64
 	shiftRows, pull, slope design.RowFunc
+	weighRows              design.RowFunc
 	descent                func(alpha float64) float64
 }
 
@@ -50,9 +51,10 @@ const (
 func newNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
 	n := p.A.Len()
 	s := &newton{
-		p: p, rows: newRowDual(p, start.Mu), system: newNormalSystem(p), tol: tol,
+		p: p, rows: newRowDual(p, start.Mu), system: newNormalMatrix(p), tol: tol,
 		x: start.X, centre: slices.Clone(start.X), gradient: make([]float64, n), direction: make([]float64, n),
 		u: start.U, z: make([]float64, len(start.U)), zDirection: make([]float64, len(start.U)),
+		scratch: make([]float64, 3*len(start.U)),
 		// Rounding in z reaches the multipliers magnified by the stiffness.
 		stiffest: min(max(tol*1e14, 1e4), 1e9),
 	}
@@ -82,7 +84,7 @@ func (s *newton) bindRowFuncs() {
 		s.rows.multipliers(lo, hi, next)
 		sums[0] += kernel.Dot(next, s.rows.blocks(s.zDirection, lo, hi))
 	}
-	s.descent = s.descentAt
+	s.descent, s.weighRows = s.descentAt, s.weigh
 }
 
 func (*newton) Name() string { return "newton" }
@@ -91,7 +93,7 @@ func (s *newton) Step() (residual float64, milestone bool) {
 	if s.roundDone {
 		s.nextRound()
 	} else {
-		s.system.solve(s.direction, s.gradient, s.rows, s.terms, s.rho+Tune.LM*s.lastGradient*dualScale(s.p)/s.p.XScale)
+		s.findDirection()
 		s.lineSearch()
 		s.innerSteps++
 	}
@@ -118,6 +120,42 @@ func (s *newton) measure() (gradient, movement float64) {
 	p.ZeroFixed(s.gradient)
 	movement = math.Sqrt(dualMove)/(s.rows.sigma*p.XScale) + s.rho*scaledDistance(p, s.x, s.centre)/dualScale(p)
 	return p.ScaledNorm(s.gradient) / dualScale(p), movement
+}
+
+// weigh sets each equation's derivative of u+ in z, and leaves in pull its
+// derivative in mu. Only equations on or beyond their kink have any.
+func (s *newton) weigh(lo, hi int, pull, sums []float64) {
+	p, d, w := s.p, s.rows, s.p.Rows.Width
+	point, scratch := s.scratch[lo*3*w:][:w], s.scratch[(lo*3+1)*w:][:2*w]
+	for m := lo; m < hi; m++ {
+		v, weight := d.blocks(d.v, m, m+1), s.system.weights[m*w*w:(m+1)*w*w]
+		sigma := d.sigma / p.RowStep[m]
+		t := d.mu / d.sigma * p.RowStep[m]
+		step := p.Rows.Prox(m, point, v, t)
+		sums[0] += p.Rows.Curvature(weight, pull[(m-lo)*w:(m-lo+1)*w], point, v, step, t, scratch) / sigma
+		for i := range weight {
+			weight[i] *= sigma
+		}
+	}
+}
+
+func (s *newton) addTermCurvature(matrix []float64) {
+	for _, d := range s.terms {
+		d.addCurvature(matrix)
+	}
+}
+
+func (s *newton) findDirection() {
+	coupling, stiffness := s.system.coupling, 0.0
+	if !s.rows.coupled() {
+		coupling = nil
+	}
+	if s.p.A.Pass(coupling, s.sums[:], nil, s.weighRows); coupling != nil {
+		stiffness = s.sums[0]
+	}
+	if clear(s.direction); s.system.factorise(stiffness, s.rho, s.addTermCurvature) {
+		s.system.solve(s.direction, s.gradient)
+	}
 }
 
 // moveDuals takes the dual steps at x + alpha direction.
