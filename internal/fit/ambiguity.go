@@ -16,22 +16,25 @@ const (
 	countedRows = 1 << 18
 )
 
-// ambiguity names a reason why a distant point may meet the equations as well as
+// ambiguity names a reason why a distant point may fit the equations as well as
 // X does. The Jacobian's rank speaks only for the points nearby.
 func (c *judgement) ambiguity() string {
 	m := c.Model
 	if c.undetermined || kernel.MaxAbs(c.Job.X) == 0 && len(c.outliers) == 0 {
 		return ""
 	}
-	if doubt := c.chanceFit(); doubt != "" || c.Identified || !m.Link.Traits().Radial || c.determined <= 1 {
-		return doubt
+	if c.exactData {
+		if doubt := c.chanceFit(); doubt != "" {
+			return doubt
+		}
 	}
 	switch {
+	case c.Identified || !m.Link.Traits().Radial || c.determined <= 1 || m.HasCost() && !c.exactData:
 	case c.conjugateFits():
-		return "the complex conjugate of the answer meets the equations too, because the design is real up to the phases of its rows: constrain the unknown to be real, or add complex rows"
+		return "the complex conjugate of the answer fits as well, because the design is real up to the phases of its rows: constrain the unknown to be real, or add complex rows"
 	case c.factor != nil && c.surplusIsImplied():
 		return "the equations beyond the number of unknowns follow from the others, as with repeated rows or one oversampled Fourier transform, so other answers fit too: add independent equations"
-	case c.fallsApart():
+	case !m.NonNeg && c.fallsApart():
 		return "the equations fall into independent groups, each of which leaves its own sign or phase open: add equations that join them"
 	}
 	return ""
@@ -86,7 +89,7 @@ func (c *judgement) distinctRows() (rows, values float64) {
 		return c.inliers, c.inliers
 	}
 	ratios, degree := make([]float64, len(m.Y)), m.Link.Traits().Degree
-	m.A.Pass(nil, nil, c.randomDirection(-2), func(lo, hi int, z, _ []float64) {
+	m.A.Pass(nil, nil, c.plainDirection(m, -2), func(lo, hi int, z, _ []float64) {
 		for i := range hi - lo {
 			ratios[lo+i] = kernel.Norm(z[i*w:][:w])
 		}
@@ -108,20 +111,6 @@ func countDistinct(values []float64) float64 {
 	return float64(len(slices.CompactFunc(values, func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(a) })))
 }
 
-// randomDirection draws a point to which each free column adds about as much.
-func (c *judgement) randomDirection(stream int) []float64 {
-	v, random := make([]float64, len(c.Job.X)), c.Random(stream)
-	for i := range v {
-		v[i] = random.NormFloat64()
-	}
-	m := c.Model
-	if c.tangent != nil {
-		m = c.tangent
-	}
-	m.Diagonal(nil).Unwhiten(v, v)
-	return v
-}
-
 // conjugateFits reports whether the conjugate of X is another answer.
 func (c *judgement) conjugateFits() bool {
 	if !c.turns() {
@@ -136,7 +125,7 @@ func (c *judgement) conjugateFits() bool {
 		return false
 	}
 	totals := c.tangent.Gradient(nil, nil, conjugate)
-	return totals.Loss <= 100*c.tol()*c.tol()*totals.Energy
+	return totals.Loss <= 100*c.tol()*c.tol()*totals.Energy || !c.exactData && totals.Loss <= (1+1e-6)*c.tangent.Value(c.Job.X)
 }
 
 // surplusIsImplied reports whether the intensities of a random point lie in the
@@ -146,7 +135,7 @@ func (c *judgement) surplusIsImplied() bool {
 	m, x, w := c.tangent, c.Job.X, c.Model.A.Width()
 	z, other := make([]float64, len(m.Y)*w), make([]float64, len(m.Y)*w)
 	m.A.Apply(z, x)
-	m.A.Apply(other, c.randomDirection(-3))
+	m.A.Apply(other, c.plainDirection(m, -3))
 	// Each row of J is z_m, and has the weight that the factor gave it.
 	blocks, targets := make([]float64, len(m.Y)*w*w), make([]float64, len(m.Y))
 	m.Gradient(nil, blocks, x)

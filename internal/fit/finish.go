@@ -65,14 +65,29 @@ func (j *Job) compare(best attempt, others []loss.Loss, y observations) attempt 
 	return best
 }
 
-// settle descends on a loss whose cap leaves out the outliers. The cap follows
-// the residuals down, so exact data with gross errors end up fitted exactly.
+// settle descends on a loss whose cap leaves out the outliers. A row of high
+// leverage that a poor start has put beyond the cap would never come back, so
+// such rows get a second hearing.
 func (j *Job) settle(stage string, a *attempt) {
-	const maxRounds = 8
 	if a.sample == nil {
 		a.sample = j.sample(a.model, a.x)
 	}
-	capped := a.sample.Capped(a.model.Loss, j.tol())
+	j.tighten(stage, a, a.sample.Capped(a.model.Loss, j.tol()))
+	if j.rough || j.stopped() || a.model.Loss.Cap == 0 || j.fitsExactly(a) {
+		return
+	}
+	if looser := a.sample.Readmitting(a.model.Loss); looser != a.model.Loss {
+		next := attempt{model: a.model, x: slices.Clone(a.x), sample: a.sample}
+		if j.tighten(stage, &next, looser); next.sample.Score(next.model.Loss) < a.sample.Score(a.model.Loss) {
+			*a = next
+		}
+	}
+}
+
+// tighten descends from the given cap, which then follows the residuals down, so
+// that exact data with gross errors end up fitted exactly.
+func (j *Job) tighten(stage string, a *attempt, capped loss.Loss) {
+	const maxRounds = 8
 	for range maxRounds {
 		before := a.sample.Outliers(capped)
 		if a.model = a.model.With(capped); capped.Kind == loss.Laplace && before == 0 {
@@ -121,8 +136,11 @@ func (j *Job) descend(stage string, a *attempt) {
 // enough is the relative residual at which a descent may stop. Where passes are
 // cheap it goes on to rounding error, which makes for a surer verdict.
 func (j *Job) enough() float64 {
-	if refine.CheapToFactor(j.Model.A) {
+	switch {
+	case refine.CheapToFactor(j.Model.A):
 		return 0
+	case j.correlated:
+		return j.tol() / 1000
 	}
 	return j.tol() / 8
 }

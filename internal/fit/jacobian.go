@@ -25,6 +25,9 @@ type jacobian struct {
 	uncertainty float64
 }
 
+// The passes that a probe may take, if a factor can follow it and if none can.
+const briefProbe, longProbe = 60, 2000
+
 func (c *judgement) inspectJacobian() {
 	const modest = 256
 	c.tangent = c.tangentModel()
@@ -34,8 +37,8 @@ func (c *judgement) inspectJacobian() {
 	case refine.CheapToFactor(a) || refine.CanFactor(a) && (a.Len() <= modest || c.Symmetry > 0 || a.Units() > 1):
 		c.factorJacobian()
 	case !refine.CanFactor(a):
-		c.undetermined = !c.probeJacobian(2000)
-	case !c.probeJacobian(60):
+		c.undetermined = !c.probeJacobian(longProbe)
+	case !c.probeJacobian(briefProbe):
 		c.factorJacobian()
 	}
 }
@@ -185,7 +188,11 @@ func (c *judgement) probeJacobian(maxPasses int) bool {
 	}
 	kernel.Normalize(phase)
 	kernel.Axpy(v, -kernel.Dot(phase, v), phase)
-	product, point := m.Curvature(x), phase
+	rough := m.With(m.Loss)
+	if c.coarse != nil && maxPasses <= briefProbe {
+		rough.A = c.coarse // its rounding hides no null direction from so few steps
+	}
+	product, point := rough.Curvature(x), phase
 	apply := func(dst, white []float64) {
 		metric.Unwhiten(point, white)
 		product(dst, point)

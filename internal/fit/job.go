@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/problem"
@@ -87,6 +88,10 @@ type Job struct {
 
 	// guide is the user's anchor, whose phase the answer takes.
 	guide []float64
+	// coarse is the design in float32, if Start has made that copy.
+	coarse *design.Design
+	// correlated is set if the design is known to be far from isotropic.
+	correlated bool
 	// rough loosens the descents, while a search only compares starts.
 	rough bool
 	*record

@@ -7,6 +7,7 @@ import (
 	"github.com/anchored/anchored/internal/anchor"
 	"github.com/anchored/anchored/internal/hinge"
 	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/reanchor"
 	"github.com/anchored/anchored/internal/refine"
 	"github.com/anchored/anchored/link"
 )
@@ -52,46 +53,64 @@ func (j *Job) startMonotone() error {
 		}
 		return j.Reanchor()
 	}
-	fits := j.regressOnInverse(y, known)
-	switch {
-	case fits:
-		j.Converged = true
-	case j.ConvexOnly || j.Model.HasCost() || !convexLoss(j.Model.Link, known) && j.hasHeavyTails():
+	line := j.Model.With(loss.Loss{Kind: loss.Gaussian})
+	line.Link, line.Penalty = link.Linear(), 0
+	weights, moved := j.invert(line, y, known)
+	if j.Converged = j.regress(*line, weights, moved); j.Converged {
+		return nil
+	}
+	if !j.ConvexOnly && !j.Model.HasCost() && (convexLoss(j.Model.Link, known) || !j.mayHaveOutliers()) {
+		return nil
+	}
+	if j.Model.Link == link.Linear() || meanRange(j.Model).flat || j.Model.HasCost() {
 		return j.Reanchor()
 	}
-	return nil
+	// A median passes through a monotone function, so the rounds can work on the
+	// implied z, where no row's steepness gives it more say than the others.
+	x := slices.Clone(j.X)
+	out := j.rounds(reanchor.New(line), x)
+	j.Converged = out.Converged
+	j.keepCloser(x)
+	if _, transformed := j.Model.Link.(link.Transformer); out.Fits || transformed {
+		return nil
+	}
+	return j.Reanchor()
 }
 
-// regressOnInverse sets X by weighted least squares on the z that the
-// observations imply, and reports whether that meets them.
-func (j *Job) regressOnInverse(y observations, noise loss.Kind) bool {
-	linear := j.Model.With(loss.Loss{Kind: loss.Gaussian})
-	linear.Link, linear.Penalty = link.Linear(), 0
-	weights, moved := j.invert(linear, y, noise)
+// regress sets X by least squares on the implied z, and reports whether that meets
+// the equations. If it does not, the weights are tried.
+func (j *Job) regress(line refine.Model, weights []float64, moved bool) bool {
 	options := refine.Options{Stage: AnchorStage, Tol: 0.1, Enough: j.enough()}
+	regress := func(x []float64) {
+		j.Stage(AnchorStage, true, x, func() refine.Outcome { return refine.Minimize(&line, x, options) })
+	}
 	if moved {
-		linear.Weights, options.MaxIter = weights, 1
-		if !refine.CheapToFactor(linear.A) {
+		line.Weights, options.MaxIter = weights, 1
+		if !refine.CheapToFactor(line.A) {
 			options.MaxIter = 20
 		}
 	}
-	var totals refine.Totals
-	regress := func() refine.Outcome { return refine.Minimize(linear, j.X, options) }
-	if j.Stage(AnchorStage, true, j.X, regress); moved {
+	if regress(j.X); moved {
 		return false
 	}
-	if totals = linear.Gradient(nil, nil, j.X); totals.Loss <= j.tol()*j.tol()*totals.Energy {
+	if totals := line.Gradient(nil, nil, j.X); totals.Loss <= j.tol()*j.tol()*totals.Energy {
 		return true
 	}
 	if weights != nil {
-		unweighted := slices.Clone(j.X)
-		linear.Weights = weights
-		j.Stage(AnchorStage, true, j.X, regress)
-		if absolute := j.Model.With(loss.Loss{Kind: loss.Laplace}); absolute.Value(unweighted) < absolute.Value(j.X) {
-			j.X = unweighted
-		}
+		weighted := slices.Clone(j.X)
+		line.Weights = weights
+		regress(weighted)
+		j.keepCloser(weighted)
 	}
 	return false
+}
+
+// keepCloser moves X to x if the typical residual is smaller there.
+func (j *Job) keepCloser(x []float64) {
+	spread := func(x []float64) float64 { return j.sample(j.Model, x).Spread(loss.Loss{Kind: loss.Gaussian}) }
+	if !(spread(j.X) < spread(x)) {
+		j.X = x
+	}
 }
 
 // invert sets the linear model's observations to the z that the job's imply,
@@ -177,21 +196,8 @@ func inverseOf(m *refine.Model) func(y float64) float64 {
 	}
 }
 
-// hasHeavyTails reports whether the residuals at X suggest outliers, which
-// least squares follows and the rounds resist.
-func (j *Job) hasHeavyTails() bool {
-	s, squares := j.sample(j.Model, j.X), 0.0
-	for i, y := range s.Y {
-		squares += (s.Mean[i] - y) * (s.Mean[i] - y)
-	}
-	spread := s.Spread(loss.Loss{Kind: loss.Gaussian})
-	return refine.CheapToFactor(j.Model.A) && j.Model.A.TotalRows() <= sampleRows || !(squares < 1.3*spread*spread*float64(len(s.Y)))
-}
-
-// roughAnchor sets X to the best of the paper's recipes, for a link of one unit.
-func (j *Job) roughAnchor(m *refine.Model) {
-	j.Stage(AnchorStage, false, j.X, func() refine.Outcome {
-		copy(j.X, anchor.Rough(m.Monitor, &m.Equations))
-		return anchorOutcome(m, j.X)
-	})
+// mayHaveOutliers reports whether the rounds, which resist outliers, are worth
+// running from X. For a small problem they always are.
+func (j *Job) mayHaveOutliers() bool {
+	return refine.CheapToFactor(j.Model.A) && j.Model.A.TotalRows() <= sampleRows || heavyTailed(j.sample(j.Model, j.X))
 }

@@ -28,18 +28,18 @@ func (j *Job) startRadial() error {
 			m.Weights[i] = 1 / square
 		}
 	}
-	if j.Anchor != nil {
-		if err := j.fromUsersAnchor(m); err != nil {
-			return err
-		}
-	} else {
-		j.Stage(AnchorStage, false, j.X, func() refine.Outcome {
-			copy(j.X, anchor.Spectral(m.Monitor, &j.Model.Equations))
-			return anchorOutcome(m, j.X)
-		})
+	coarse := m.With(m.Loss)
+	if j.Anchor == nil || !j.ConvexOnly {
+		coarse.A = m.A.Coarse()
+		j.coarse = coarse.A
+	}
+	if j.Anchor == nil {
+		j.Stage(AnchorStage, false, j.X, func() refine.Outcome { return j.spectralAnchor(coarse) })
+	} else if err := j.fromUsersAnchor(m); err != nil {
+		return err
 	}
 	j.faceConstraints()
-	if j.descendsDirectly(m) {
+	if j.descendsDirectly(coarse) {
 		return nil
 	}
 	s := reanchor.New(m)
@@ -55,10 +55,28 @@ func (j *Job) startRadial() error {
 	return nil
 }
 
-// anchorOutcome compares the loss at x with that at 0, where passes are cheap.
+// spectralAnchor sets X to the top eigenvector of the reweighted Hessian. That is
+// blind to an x along which all rows agree, as they do in a design that is far
+// from centred, so the design's leading direction is tried too.
+func (j *Job) spectralAnchor(m *refine.Model) refine.Outcome {
+	const powerSteps = 3
+	copy(j.X, anchor.Spectral(m.Monitor, &m.Equations))
+	if anchor.NewWhitener(&m.Equations).Full() {
+		leading, columns := j.plainDirection(m, 0), m.Diagonal(nil)
+		for range powerSteps {
+			m.A.Pass(leading, nil, slices.Clone(leading), nil)
+			columns.Precondition(leading, leading)
+		}
+		if absolute := m.With(loss.Loss{Kind: loss.Laplace}); rescale(absolute, leading) < absolute.Value(j.X) {
+			copy(j.X, leading)
+		}
+	}
+	return anchorOutcome(m, j.X)
+}
+
+// anchorOutcome compares the loss at x with that at 0.
 func anchorOutcome(m *refine.Model, x []float64) refine.Outcome {
-	atZero, mean, block := 0.0, m.Mean(), make([]float64, 2*m.A.Width())
-	atZero = mean(block[:m.A.Width()], block[m.A.Width():])
+	atZero := m.Mean()(make([]float64, m.A.Width()), make([]float64, m.A.Width()))
 	start := m.Sum(func(i int, y float64) float64 {
 		value, _, _ := m.Loss.At(atZero, y)
 		return m.Weight(i) * value
@@ -74,20 +92,38 @@ func (j *Job) faceConstraints() {
 }
 
 // descendsDirectly tries L-BFGS from the anchor, where factoring the design would
-// cost more than that. It reports whether X has come near the answer.
+// cost more than that. It reports whether X has come near the answer: it fits well,
+// or it has no outliers and a random start leads to it too.
 func (j *Job) descendsDirectly(m *refine.Model) bool {
-	if j.ConvexOnly || refine.CheapToFactor(m.A) || len(m.Terms) > 0 || m.Weights != nil || anchor.NewWhitener(&m.Equations).Full() {
+	const patience, coarsest = 150, 1e-7
+	if j.ConvexOnly || refine.CheapToFactor(m.A) || len(m.Terms) > 0 {
 		return false
 	}
-	const patience = 150
+	options := refine.Options{Stage: DescentStage, MaxIter: patience, Tol: 0.03, Enough: max(j.enough(), coarsest)}
+	if white := anchor.NewWhitener(&m.Equations); white.Full() {
+		j.correlated = true
+		options.Metric = refine.Preconditioner(func(v []float64) {
+			white.WhitenGradient(v)
+			white.Unwhiten(v)
+		})
+	}
+	descend := func(x []float64) refine.Outcome {
+		return j.Stage(DescentStage, false, x, func() refine.Outcome { return refine.LBFGS(m, x, options) })
+	}
 	x := slices.Clone(j.X)
-	out := j.Stage(DescentStage, false, x, func() refine.Outcome {
-		return refine.LBFGS(m, x, refine.Options{Stage: DescentStage, MaxIter: patience, Tol: 0.03, Enough: j.enough()})
-	})
-	if !out.Fits && !j.stopped() && !j.assess(attempt{model: m, x: x}).trusted {
-		return false
+	if out := descend(x); out.Fits {
+		j.Model.Weights = m.Weights
+	} else if c := j.assess(attempt{model: m, x: x}); !c.trusted && !j.stopped() {
+		if !out.Converged || heavyTailed(c.sample) {
+			return false
+		}
+		other := j.plainDirection(m, 1)
+		rescale(m, other)
+		if descend(other); correlation(m, x, other) < sameAnswer {
+			return false
+		}
 	}
-	j.X = x
+	j.X, j.Metric = x, options.Metric
 	return true
 }
 
@@ -124,12 +160,9 @@ func (j *Job) assess(a attempt) candidate {
 		c.ceiling = 4 * upper
 	}
 	spread := s.Spread(loss.Loss{Kind: loss.Gaussian})
-	Debug("assess", spread/(upper-lower), s.Rows/s.Freedom, c.misfit)
 	c.trusted = c.exact || spread < trustedSpread(s.Rows/s.Freedom)*(upper-lower)
 	return c
 }
-
-var Debug = func(...any) {}
 
 // trustedSpread is the residuals' spread, over the amplitudes' interquartile
 // range, below which a fit is too good for a failed search. The ratio is that of

@@ -112,12 +112,28 @@ func rescale(m *refine.Model, x []float64) float64 {
 	return m.Value(x)
 }
 
-// randomPoint draws a point whose blocks have random directions and about the right length.
+// randomPoint draws a point whose blocks are about as long as they should be. Odd
+// streams give blocks of random directions, and even ones a plain direction.
 func (j *Job) randomPoint(s *reanchor.Splitting, x []float64, stream int) {
-	white, random := make([]float64, s.Metric.Dim()), j.Random(stream)
-	for i := range white {
-		white[i] = random.NormFloat64()
+	if stream%2 == 1 {
+		s.Metric.Unwhiten(x, j.normals(s.Metric.Dim(), stream))
+	} else {
+		copy(x, j.plainDirection(s.Model, stream))
 	}
-	s.Metric.Unwhiten(x, white)
 	rescale(s.Model, x)
+}
+
+// plainDirection draws a point to which each free column adds about as much.
+func (j *Job) plainDirection(m *refine.Model, stream int) []float64 {
+	x := j.normals(m.A.Len(), stream)
+	m.Diagonal(nil).Unwhiten(x, x)
+	return x
+}
+
+func (j *Job) normals(n, stream int) []float64 {
+	v, random := make([]float64, n), j.Random(stream)
+	for i := range v {
+		v[i] = random.NormFloat64()
+	}
+	return v
 }

@@ -41,6 +41,15 @@ func (j *Job) sample(m *refine.Model, x []float64) *loss.Sample {
 	return s
 }
 
+// heavyTailed reports whether the residuals' mean square is more than their median suggests.
+func heavyTailed(s *loss.Sample) bool {
+	spread, squares := s.Spread(loss.Loss{Kind: loss.Gaussian}), 0.0
+	for i, y := range s.Y {
+		squares += s.Weight[i] * (s.Mean[i] - y) * (s.Mean[i] - y)
+	}
+	return !(squares < 1.3*spread*spread*float64(len(s.Y)))
+}
+
 // freedom is the number of reals that the data must determine at x.
 func (j *Job) freedom(x []float64) int {
 	if j.Freedom > 0 {

@@ -16,46 +16,83 @@ const (
 	sameAnswer = 0.9
 )
 
-var (
-	Relax = []float64{0.97}
-	Steps = 2000
-)
+// relaxations are those of successive tries. Which is best varies with the problem.
+var relaxations = []float64{0.97, 0.99, 0.95}
 
 // search settles X and, unless the result can be trusted, looks for a better
 // one by reflections: first from X, then from random points. It ends when a
-// result fits too well to be chance, or when two starts agree on the best.
+// result fits too well to be chance, or when the starts agree on the best.
 func (j *Job) search(s *reanchor.Splitting) {
-	best := j.conclude(s, j.X)
-	steps, tries := j.searchBudget(best)
-	for try, agreed := 0, false; try < tries && !best.exact && !j.stopped(); try++ {
+	p := newPoll(j.conclude(s, j.X))
+	steps, tries := j.searchBudget(p.best)
+	for try := 0; try < tries && !p.best.exact && !p.agreed() && !j.stopped(); try++ {
 		// Where it is cheap, even a good fit gets one try at a better one.
-		if agreed || best.trusted && (try > 0 || !refine.CheapToFactor(s.A)) {
+		if p.best.trusted && (try > 0 || !refine.CheapToFactor(s.A)) {
 			break
 		}
-		x, length := slices.Clone(best.x), steps
+		x, length, ceiling := slices.Clone(p.best.x), steps, p.best.ceiling
+		if try%4 > 1 {
+			ceiling = math.Inf(1) // the largest amplitudes may be true
+		}
 		if try > 0 {
 			j.randomPoint(s, x, try)
-		} else if best.trusted {
+		} else if p.best.trusted {
 			length = steps / 10
 		}
 		j.Stage(reanchor.SearchName, false, x, func() refine.Outcome {
-			return s.Search(x, length, Relax[try%len(Relax)], best.ceiling)
+			return s.Search(x, length, relaxations[try%len(relaxations)], ceiling)
 		})
 		j.rounds(s, x)
 		next := j.conclude(s, x)
-		agreed = try > 0 && correlation(s.Model, best.x, x) > sameAnswer && next.misfit > 0.8*best.misfit
-		if next.exact || next.misfit < best.misfit {
-			best = next
-		}
-		best.trusted = best.trusted || agreed
+		p.add(next, correlation(s.Model, p.best.x, x) > sameAnswer, try > 0)
 	}
-	j.X = best.x
-	if best.exact {
+	j.X = p.best.x
+	if p.best.exact {
 		j.Model.Weights = s.Weights
 	}
-	if !best.trusted {
+	if !p.best.trusted && !p.agreed() {
 		j.Doubt = "different starts end at different answers, with residuals as large as a failed search leaves: add equations or a prior, and check the model and the order of the rows"
 	}
+}
+
+// poll keeps the best of a search's results, and how the others bear it out.
+type poll struct {
+	best candidate
+	// starts counts the independent starts, and agreeing those that found the best again.
+	starts, agreeing int
+	// rival is the least misfit of another answer.
+	rival float64
+}
+
+func newPoll(first candidate) *poll { return &poll{best: first, rival: math.Inf(1)} }
+
+// add records a result, which may be the same answer as the best, and may have
+// started independently of it.
+func (p *poll) add(next candidate, same, independent bool) {
+	const muchBetter = 0.8
+	better := next.exact || next.misfit < p.best.misfit
+	if independent {
+		p.starts++
+	}
+	if !same {
+		p.rival = min(p.rival, max(next.misfit, p.best.misfit))
+	}
+	switch {
+	case better && (!same || next.misfit < muchBetter*p.best.misfit):
+		p.agreeing = 0
+	case same && independent:
+		p.agreeing++
+	}
+	if better {
+		p.best = next
+	}
+}
+
+// agreed reports whether the best has been found again, either by most starts or
+// well clear of its rivals. Among many like minima, one found twice proves nothing.
+func (p *poll) agreed() bool {
+	const clear = 0.7
+	return p.agreeing > 0 && (2*p.agreeing >= p.starts || p.best.misfit < clear*p.rival)
 }
 
 // conclude descends from x to the minimum nearby, and assesses that.
@@ -78,9 +115,12 @@ func (j *Job) searchBudget(c candidate) (steps, tries int) {
 	if !a.HasRows() {
 		cost = float64(a.TotalRows()) * 300
 	}
-	steps, tries = Steps, 60
-	if ratio := c.sample.Rows / c.sample.Freedom; ratio > 2.5 {
-		steps, tries = Steps/10, 12
+	steps, tries = 2000, 60
+	switch ratio := c.sample.Rows / c.sample.Freedom; {
+	case ratio > 2.5:
+		steps, tries = 200, 12
+	case ratio < 1.03:
+		tries = 2 // no result could be told from a chance fit
 	}
 	total := max(searchWork/cost, 600)
 	steps = min(steps, int(total/3))
@@ -109,45 +149,4 @@ func innerProduct(x, y []float64, isComplex bool) (re, im float64) {
 		im += x[i]*y[i+1] - x[i+1]*y[i]
 	}
 	return kernel.Dot(x, y), im
-}
-
-// startAnywhere is Start for a link that is neither radial nor monotone. It
-// tries random points until two of them lead to the same least loss.
-func (j *Job) startAnywhere() error {
-	const maxTries, sameLoss = 30, 0.01
-	m, err := j.convexModel()
-	if err != nil {
-		return err
-	}
-	if j.Anchor != nil {
-		if err := j.fromUsersAnchor(m); err != nil {
-			return err
-		}
-	} else {
-		j.roughAnchor(m)
-	}
-	s := reanchor.New(m)
-	if j.Converged = j.rounds(s, j.X).Converged; j.ConvexOnly {
-		j.Doubt = "the rounds alone cannot tell noise from a local minimum for this model: allow the steps that are not convex"
-		return nil
-	}
-	best, agreed := j.conclude(s, j.X), 0
-	for try := 1; try < maxTries && !best.exact && agreed < 2 && !j.stopped(); try++ {
-		x := make([]float64, len(j.X))
-		j.randomPoint(s, x, try)
-		j.rounds(s, x)
-		next := j.conclude(s, x)
-		if math.Abs(next.misfit-best.misfit) <= sameLoss*best.misfit {
-			agreed++
-		} else if next.misfit < best.misfit {
-			agreed = 0
-		}
-		if next.exact || next.misfit < best.misfit {
-			best = next
-		}
-	}
-	if j.X = best.x; agreed == 0 && !best.exact {
-		j.Doubt = "no two starts end at the same least loss: add equations, or give an anchor"
-	}
-	return nil
 }

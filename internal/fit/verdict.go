@@ -8,6 +8,7 @@ import (
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/refine"
 )
 
 // judgement gathers what the verdict rests on.
@@ -26,6 +27,14 @@ func (j *Job) Judge() *Result {
 	if j.ConvexOnly {
 		j.assumeLaplace()
 	}
+	c := j.examine()
+	if c.sharpen() {
+		c = j.examine()
+	}
+	return c.result()
+}
+
+func (j *Job) examine() *judgement {
 	j.fixPhase()
 	c := &judgement{Job: j, survey: j.survey(), determined: j.freedom(j.X)}
 	c.exactData = c.holds(j.tol())
@@ -34,10 +43,27 @@ func (j *Job) Judge() *Result {
 	if !j.stopped() && !j.Identified && !math.IsNaN(c.RMS) {
 		c.inspectJacobian()
 	}
-	c.Stopped = j.Model.Monitor.Stopped()
+	return c
+}
+
+// sharpen goes on with a descent that stopped at a small residual, where the
+// equations are too ill-conditioned for that to mean a small error. It reports
+// whether X has moved.
+func (c *judgement) sharpen() bool {
+	j := c.Job
+	if !c.exactData || c.uncertainty <= j.tol() || j.enough() == 0 || j.ConvexOnly || j.Model.HasCost() || j.stopped() {
+		return false
+	}
+	options := refine.Options{Stage: LikelihoodStage, Metric: j.Metric, Enough: c.relative() * j.tol() / c.uncertainty / 30}
+	out := j.Stage(LikelihoodStage, convexLoss(j.Model.Link, j.Model.Loss.Kind), j.X, func() refine.Outcome { return j.Minimize(j.Model, j.X, options) })
+	return out.Loss < out.Start
+}
+
+func (c *judgement) result() *Result {
+	c.Stopped = c.Model.Monitor.Stopped()
 	c.Verdict, c.Reason = c.decide()
 	c.warn()
-	c.Stages, c.Warnings = slices.Clone(j.stages), slices.Clone(j.warnings)
+	c.Stages, c.Warnings = slices.Clone(c.stages), slices.Clone(c.warnings)
 	return c.Result
 }
 
@@ -51,10 +77,10 @@ func (c *judgement) decide() (Verdict, string) {
 	if doubt := c.basicDoubt(); doubt != "" {
 		return Doubtful, doubt
 	}
+	if doubt := c.ambiguity(); doubt != "" {
+		return Doubtful, doubt
+	}
 	if c.exactData {
-		if doubt := c.ambiguity(); doubt != "" {
-			return Doubtful, doubt
-		}
 		if reason := c.shortOfExact(); reason != "" {
 			return Plausible, reason
 		}

@@ -19,34 +19,49 @@ func (s *Sample) Score(l Loss) float64 {
 	if l.Kind == Laplace {
 		smooth = Loss{Kind: Gaussian}
 	}
-	var rows []int
-	for i, size := range s.sizes(l) {
-		if (l.Cap == 0 || l.Cost(size) < l.Cap) && l.admits(s.Y[i]) {
-			rows = append(rows, i)
-		}
-	}
-	sizes, information := s.sizes(smooth), make([]float64, len(rows))
-	deviance := 0.0
-	for k, i := range rows {
-		deviance += sizes[i] * sizes[i]
-		if variance := smooth.Variance(s.Mean[i]); variance > 0 {
-			information[k] = s.Weight[i] * s.Response[i] / variance
-		}
-	}
-	leverage, logDet := leverages(information, s.Fitted())
-	spare := float64(len(rows)) - s.Fitted()
-	dispersion := deviance / spare
-	score := s.outlierScore(len(rows)) + (spare*(1+math.Log(2*math.Pi*dispersion))+logDet)/2
+	rows, sizes := s.inliers(l), s.sizes(smooth)
+	spare, dispersion := float64(len(rows))-s.Fitted(), 0.0
 	for _, i := range rows {
-		score += math.Log(smooth.varianceNear(s.Y[i], dispersion)) / 2
+		dispersion += sizes[i] * sizes[i] / spare
+	}
+	inflation, t := s.inflation(smooth, rows)
+	score := s.outlierScore(len(rows)) + spare*(1+math.Log(2*math.Pi*dispersion))/2
+	if t > 0 {
+		score -= s.Fitted() * math.Log(t) / 2
+	}
+	for _, i := range rows {
+		score += math.Log(smooth.varianceNear(s.Y[i], dispersion)*inflation[i]) / 2
 	}
 	if l.Kind == Laplace {
-		score -= laplaceAdvantage(sizes, rows, leverage)
+		score -= laplaceAdvantage(sizes, inflation, rows)
 	}
 	if !(spare > 0) || math.IsNaN(score) {
 		return math.Inf(1)
 	}
 	return score
+}
+
+// Readmitting returns l with a cap high enough for the outliers that are none: those
+// whose fitted values are so uncertain that their residuals are no surprise.
+func (s *Sample) Readmitting(l Loss) Loss {
+	const room = 1.5
+	limit := l.Cap
+	inflation, _ := s.inflation(l, s.inliers(l))
+	for i, size := range s.sizes(l) {
+		if l.Cost(size) >= limit && l.Cost(size/math.Sqrt(inflation[i])) < limit {
+			l.Cap = max(l.Cap, room*l.Cost(size))
+		}
+	}
+	return l
+}
+
+func (s *Sample) inliers(l Loss) (rows []int) {
+	for i, size := range s.sizes(l) {
+		if (l.Cap == 0 || l.Cost(size) < l.Cap) && l.admits(s.Y[i]) {
+			rows = append(rows, i)
+		}
+	}
+	return rows
 }
 
 func (l *Loss) admits(y float64) bool {
@@ -65,43 +80,44 @@ func (l *Loss) varianceNear(y, dispersion float64) float64 {
 	return max(l.Variance(y), 0) + dispersion/6
 }
 
-// leverages returns how much each row pulls its own fitted value, and the log
-// determinant of the information matrix up to a constant. Both are the limits for
-// a random design, which need no matrix: h_i = t w_i/(1 + t w_i), with the t at
-// which they sum to the number of parameters.
-func leverages(information []float64, fitted float64) (leverage []float64, logDet float64) {
+// inflation returns 1/(1 - leverage) for each row, after a fit to the given ones.
+// A residual's variance is the noise's over that if the row was fitted, and times
+// that if not. For a random design it tends to 1 + t w, where w is the row's
+// information and t makes the leverages sum to the number of parameters. The log
+// determinant of the information matrix then tends to sum log(1 + t w) - Fitted log t.
+func (s *Sample) inflation(l Loss, rows []int) (factors []float64, t float64) {
 	const maxSteps = 40
-	leverage = make([]float64, len(information))
-	t := 0.0
+	w := make([]float64, len(s.Y))
+	for i, mean := range s.Mean {
+		if variance := l.Variance(mean); variance > 0 {
+			w[i] = s.Weight[i] * s.Response[i] / variance
+		}
+	}
 	// The sum is concave in t, so Newton's steps from 0 rise to the root.
 	for range maxSteps {
 		var sum, slope float64
-		for i, w := range information {
-			rest := 1 / (1 + t*w)
-			leverage[i] = t * w * rest
-			sum += leverage[i]
-			slope += w * rest * rest
+		for _, i := range rows {
+			rest := 1 / (1 + t*w[i])
+			sum += t * w[i] * rest
+			slope += w[i] * rest * rest
 		}
-		if fitted-sum <= 1e-3*fitted || slope == 0 {
+		if s.Fitted()-sum <= 1e-3*s.Fitted() || slope == 0 {
 			break
 		}
-		t += (fitted - sum) / slope
+		t += (s.Fitted() - sum) / slope
 	}
-	if t == 0 {
-		return leverage, 0
+	for i := range w {
+		w[i] = 1 + t*w[i]
 	}
-	for _, w := range information {
-		logDet += math.Log1p(t * w)
-	}
-	return leverage, logDet - fitted*math.Log(t)
+	return w, t
 }
 
 // laplaceAdvantage is how much likelier the studentised residuals are under
 // Laplace's law than under Gauss's, in nats.
-func laplaceAdvantage(sizes []float64, rows []int, leverage []float64) float64 {
+func laplaceAdvantage(sizes, inflation []float64, rows []int) float64 {
 	var absolute, squares float64
-	for k, i := range rows {
-		studentised := sizes[i] / math.Sqrt(1-leverage[k])
+	for _, i := range rows {
+		studentised := sizes[i] * math.Sqrt(inflation[i])
 		absolute += studentised
 		squares += studentised * studentised
 	}

@@ -17,6 +17,7 @@ type Metric struct {
 	ridge   []float64
 	factor  *Factor
 	inverse []float64 // of the diagonal; 0 for fixed and empty columns
+	given   func(v []float64)
 	exact   bool
 	scratch []float64
 	cg      linalg.CG
@@ -48,6 +49,10 @@ func (m *Model) Diagonal(ridge []float64) *Metric {
 	}
 	return metric
 }
+
+// Preconditioner returns a metric that serves only L-BFGS. Invert overwrites a
+// gradient with its step.
+func Preconditioner(invert func(v []float64)) *Metric { return &Metric{given: invert} }
 
 type factorKey struct{}
 
@@ -94,12 +99,16 @@ func (g *Metric) Factor() *Factor { return g.factor }
 
 // Precondition sets dst, which may be v, to the factor's or diagonal's inverse times v.
 func (g *Metric) Precondition(dst, v []float64) {
-	if g.factor != nil {
+	switch {
+	case g.given != nil:
+		copy(dst, v)
+		g.given(dst)
+	case g.factor != nil:
 		g.factor.Solve(dst, v, g.scratch)
-		return
-	}
-	for i, inverse := range g.inverse {
-		dst[i] = inverse * v[i]
+	default:
+		for i, inverse := range g.inverse {
+			dst[i] = inverse * v[i]
+		}
 	}
 }
 
