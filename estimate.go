@@ -61,7 +61,7 @@ type Estimate struct {
 	StdErr Point
 	// Collinear lists the columns of the design, from 0, that depend on each other.
 	Collinear []int
-	// L1 is the weight that AutoL1 or Sparsity chose, if any.
+	// L1 is the weight that AutoL1 chose. It is 0 if a sparse x meets the equations, which needs none.
 	L1 float64
 	// Stages lists what ran, in the order in which each first did.
 	Stages   []Stage

@@ -22,7 +22,8 @@ type FitOptions struct {
 	Noise NoiseModel
 	// ConvexOnly stops after the anchored rounds.
 	ConvexOnly bool
-	// Sparsity, if positive, is the number of non-zero entries of x.
+	// Sparsity, if positive, is the number of non-zero entries of x or, with
+	// several units, of its non-zero rows.
 	Sparsity int
 	// AutoL1 adds an l1 regulariser whose weight is chosen on held-out rows.
 	AutoL1 bool

@@ -32,10 +32,13 @@ func (t *task) unknownShape() []int {
 }
 
 func (t *task) defineAnchor(groups *flagGroups) {
-	groups.flags(groupModel).StringVar(&t.anchorFlag, "anchor", "auto", "`direction` that correlates with the answer: auto, gradient, hessian, or a file")
+	groups.flags(groupModel).StringVar(&t.anchorFlag, "anchor", "auto", "`direction` that correlates with the answer: auto, gradient, hessian, a file or, for S non-zero entries, sparse:S, diagonal:S, relaxation:S or exhaustive:S")
 }
 
 func (t *task) loadAnchor() error {
+	if named, err := t.loadSparseAnchor(); named {
+		return err
+	}
 	switch strings.ToLower(t.anchorFlag) {
 	case "auto":
 	case "gradient":
@@ -45,7 +48,7 @@ func (t *task) loadAnchor() error {
 	default:
 		vectors, err := t.readUnknowns("--anchor", t.anchorFlag)
 		if err != nil && !strings.ContainsAny(t.anchorFlag, `./\`) {
-			return fault.Inputf("--anchor takes auto, gradient, hessian or a file: %w", err)
+			return fault.Inputf("--anchor takes auto, gradient, hessian, a sparse recipe such as diagonal:10, or a file: %w", err)
 		}
 		t.anchor = anchored.GivenAnchor(vectors...)
 		return err

@@ -78,8 +78,7 @@ func newTangent(shape singular.Shape, rank int, x []float64) *tangent {
 	for k, v := range t.right {
 		conjugate := slices.Clone(v)
 		t.conjugate(conjugate)
-		t.spreadRight = append(t.spreadRight, make([]float64, t.Parts()*len(v)))
-		t.rowShape().Spread(t.spreadRight[k], conjugate, 1)
+		t.spreadRight = append(t.spreadRight, t.rowShape().Spread(make([]float64, 2*len(v)), conjugate, 1))
 		kernel.Project(columns[k*size:][:size], x, t.spreadRight[k], len(v), t.Parts())
 	}
 	t.left, _ = t.orthonormalRows(columns, len(t.right), rank)
