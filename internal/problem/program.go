@@ -2,6 +2,7 @@ package problem
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/hinge"
 )
@@ -103,4 +104,17 @@ func magnitudeSquared(y, degree float64) float64 {
 		return y
 	}
 	return math.Pow(y, 2/degree)
+}
+
+// Recession returns a program with the same feasible directions as r, in which
+// each equation must hold by itself and 0 is feasible.
+func (r *Reduced) Recession() *Reduced {
+	upper, atZero := slices.Clone(r.Rows.Y), r.Link.Value(make([]float64, r.Rows.Width))
+	for m, y := range upper {
+		upper[m] = max(y, atZero)
+	}
+	cone := *r
+	cone.Program = &Program{Equations: r.Equations, Anchor: r.Anchor}
+	cone.Rows, cone.Spare = hinge.NewRows(r.Rows.Hinge, upper), 0
+	return &cone
 }

@@ -13,7 +13,7 @@ const (
 	rowCost       = 8    // a real of z in one dual step
 	flopCost      = 0.02 // in the Gram matrix and its factor
 	newtonSteps   = 30   // that a program typically takes
-	largestNewton = 6000 // unknowns
+	largestNormal = 6000 // unknowns
 )
 
 // switcher decides when the first-order method should hand over to Newton's.
@@ -28,7 +28,7 @@ type switcher struct {
 
 func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	n, reals := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width())
-	if n > largestNewton {
+	if n > largestNormal {
 		return &switcher{worth: math.Inf(1)}
 	}
 	pass := entryCost * reals * n / float64(p.A.Units())

@@ -34,6 +34,8 @@ type newton struct {
 	innerSteps          int
 	lastGradient        float64
 	roundDone           bool
+	// pinned keeps the centre and rho as they start, which adds rho |x|^2 / 2 to the program.
+	pinned bool
 
 	alpha                  float64
 	sums                   [1]float64
@@ -118,7 +120,9 @@ func (s *newton) measure() (gradient, movement float64) {
 		s.gradient[i] += s.rho*(s.x[i]-s.centre[i])/(unit*unit) - p.Anchor[i]
 	}
 	p.ZeroFixed(s.gradient)
-	movement = math.Sqrt(dualMove)/(s.rows.sigma*p.XScale) + s.rho*scaledDistance(p, s.x, s.centre)/dualScale(p)
+	if movement = math.Sqrt(dualMove) / (s.rows.sigma * p.XScale); !s.pinned {
+		movement += s.rho * scaledDistance(p, s.x, s.centre) / dualScale(p)
+	}
 	return p.ScaledNorm(s.gradient) / dualScale(p), movement
 }
 
@@ -210,7 +214,9 @@ func (s *newton) nextRound() {
 	for _, d := range s.terms {
 		copy(d.w, d.next)
 	}
-	copy(s.centre, s.x)
+	if !s.pinned {
+		copy(s.centre, s.x)
+	}
 	switch {
 	case s.innerSteps >= maxInnerSteps:
 		s.setStiffness(s.stiffness / 2)
@@ -228,6 +234,9 @@ func (s *newton) setStiffness(stiffness float64) {
 	s.stiffness = min(stiffness, s.stiffest*1e6)
 	natural := dualScale(s.p) / s.p.XScale
 	s.rows.sigma, s.rho = natural*min(s.stiffness, s.stiffest), natural*Tune.Rho/s.stiffness
+	if s.pinned {
+		s.rho = natural
+	}
 	for _, d := range s.terms {
 		d.setSigma(s.rows.sigma)
 	}

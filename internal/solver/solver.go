@@ -54,8 +54,10 @@ type attempt struct {
 	// are looked for.
 	feasible []float64
 	searched bool
-	ray      []float64
-	doubts   int
+	// ray is a direction that the checker has accepted, or nil.
+	ray         []float64
+	raySearched bool
+	doubts      int
 	// provedAt is the step at which optimality was first proved, or 0.
 	provedAt int
 }
@@ -79,6 +81,9 @@ func run(m *monitor.Monitor, program *problem.Program, warm *Iterate, key string
 		}
 		if result := a.searchFeasible(false); result != nil {
 			return result
+		}
+		if a.ray == nil && limit == problem.Stalled {
+			a.ray = a.searchRay()
 		}
 		if a.ray != nil && a.feasible != nil {
 			if report, proved := a.checker.Unbounded(a.feasible, a.ray); proved {
@@ -138,26 +143,6 @@ func (a *attempt) settled() bool {
 	move := slices.Clone(d.latest.X)
 	kernel.Axpy(move, -1, d.previous)
 	return kernel.Norm(move) <= tol*kernel.Norm(d.latest.X) && d.report.Misfit <= tol/2*a.p.YScale
-}
-
-// findRay tests the last move, once the iterates have left the data far behind.
-func (a *attempt) findRay() []float64 {
-	d, p := a.main, a.p
-	if p.ScaledLength(d.latest.X) < 10*p.XScale {
-		return nil
-	}
-	ray := slices.Clone(d.latest.X)
-	kernel.Axpy(ray, -1, d.previous)
-	kernel.Scale(ray, cert.RayReach*p.XScale/p.ScaledLength(ray))
-	for _, term := range problem.Constraints(p.Terms, len(ray)) {
-		if term.Map == nil {
-			term.Nearest(ray, slices.Clone(ray))
-		}
-	}
-	if kernel.Normalize(ray); !a.checker.Ray(ray) {
-		return nil
-	}
-	return ray
 }
 
 // searchFeasible minimises the excess, once. It returns a result if that proves

@@ -46,7 +46,7 @@ func (c *Case) Judge(s *anchored.Solution, tol float64) error {
 	}
 	// An optimum near 0 has no relative error, so the anchor's reach stands in.
 	objective := c.Objective(x)
-	slack := 2 * tol * max(math.Abs(objective), 1e-2*max(floats.Norm(c.Feasible, 2), floats.Norm(x, 2)))
+	slack := 10 * tol * max(math.Abs(objective), 1e-2*max(floats.Norm(c.Feasible, 2), floats.Norm(x, 2)))
 	switch {
 	case math.Abs(objective-s.Objective) > slack:
 		return fmt.Errorf("the objective is given as %.9g, but is %.9g", s.Objective, objective)

@@ -75,6 +75,15 @@ func (d *drawing) drawRegularPoint() (x, subgradient []float64) {
 			subgradient[i] += (v[i] - x[i]) / t
 		}
 	}
+	// A prox that mixes badly scaled entries can lengthen the blocks until the link
+	// overflows. The priors are homogeneous, so shrinking x keeps the subgradient.
+	longest := 0.0
+	for m := range d.Rows {
+		longest = max(longest, floats.Norm(d.block(m, x), math.Inf(1)))
+	}
+	if longest > 10 && d.Link().Traits().Degree == 0 {
+		floats.Scale(10/longest, x)
+	}
 	return x, subgradient
 }
 
