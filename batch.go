@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -11,8 +12,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored/internal/checkpoint"
+	"github.com/anchored/anchored/internal/cluster"
 	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/matrix"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/parallel"
 	"github.com/anchored/anchored/internal/problem"
@@ -52,7 +55,7 @@ func newBatch(p Problem, o Options, task ...any) (*batch, error) {
 	if err == nil {
 		b.shared, err = p.equations(a)
 	}
-	if err = agree(a, err); err != nil {
+	if err = cluster.FirstError(a.Ranks(), err); err != nil {
 		return nil, err
 	}
 	if b.shared.Y = make([]float64, a.Rows()); b.shared.Count() == 0 {
@@ -62,38 +65,24 @@ func newBatch(p Problem, o Options, task ...any) (*batch, error) {
 	if o.Checkpoint != "" {
 		b.file, err = checkpoint.Open(o.Checkpoint, b.fingerprint(task))
 	}
-	return b, agree(a, err)
-}
-
-// agree gives every rank the error of the first that has one.
-func agree(a *design.Design, err error) error {
-	if a.Ranks().Size() == 1 {
-		return err
-	}
-	var message []byte
-	if err != nil {
-		message = []byte(err.Error())
-	}
-	for _, theirs := range a.Ranks().Gather(message) {
-		if len(theirs) > 0 {
-			return fault.Inputf("%s", theirs)
-		}
-	}
-	return nil
+	return b, cluster.FirstError(a.Ranks(), err)
 }
 
 // runBatch gives each job to work. With enough columns each gets one core,
 // which is cheaper than sharing out the rows of each.
 func runBatch[Result any](ctx context.Context, b *batch, work func(*job) (Result, error)) ([]Result, error) {
 	a := b.shared.A
+	peers := a.Peers()
+	own := (b.columns - peers.Rank() + peers.Size() - 1) / peers.Size()
 	together, threadsEach := 1, a.Threads()
-	if b.columns >= a.Threads() && b.columns > 1 && a.Ranks().Size() == 1 {
+	if own >= a.Threads() && own > 1 && a.Ranks().Size() == 1 {
 		together, threadsEach = a.Threads(), 1
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results, errs := make([]Result, b.columns), make([]error, b.columns)
-	parallel.For(together, b.columns, func(column int) {
+	parallel.For(together, own, func(i int) {
+		column := peers.Rank() + i*peers.Size()
 		j := b.newJob(ctx, column, threadsEach)
 		defer j.equations.A.Close()
 		if results[column], errs[column] = work(j); errs[column] == nil {
@@ -103,12 +92,17 @@ func runBatch[Result any](ctx context.Context, b *batch, work func(*job) (Result
 			cancel()
 		}
 	})
-	for column, err := range errs {
-		if err != nil {
-			return nil, b.inColumn(column, err)
-		}
+	var err error
+	if column := slices.IndexFunc(errs, func(err error) bool { return err != nil }); column >= 0 {
+		err = b.inColumn(column, errs[column])
 	}
-	return results, nil
+	if err = cluster.FirstError(peers, err); err != nil {
+		return nil, err
+	}
+	if peers.Size() > 1 {
+		err = exchangeResults(peers, results)
+	}
+	return results, err
 }
 
 // inColumn names the column that an error comes from, if there are several.
@@ -170,7 +164,11 @@ func checkOneColumn(p Problem, plural string) error {
 // recoverInput, deferred by each entry point, turns a panic in the caller's
 // operator, link, regulariser or matrix into an error.
 func recoverInput(err *error) {
-	if cause := recover(); cause != nil {
+	switch cause := recover().(type) {
+	case nil:
+	case matrix.ReadError:
+		*err = cause
+	default:
 		*err = fmt.Errorf("the call failed inside a design, link, oracle or regulariser: %v", cause)
 	}
 }

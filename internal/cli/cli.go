@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/anchored/anchored/internal/cluster"
 	"github.com/anchored/anchored/internal/dataio"
 	"github.com/anchored/anchored/internal/fault"
 )
@@ -39,6 +40,8 @@ type app struct {
 	stdout, stderr io.Writer
 	// json is set by --json.
 	json bool
+	// ranks are the processes that share the command's work.
+	ranks cluster.Reducer
 	// follower is set on all ranks of a cluster but the one that writes files.
 	follower bool
 	// inputs and outputs are the files that the run has claimed.
@@ -47,14 +50,11 @@ type app struct {
 	reading dataio.Options
 	// warnings holds what warnf has printed.
 	warnings []string
+	// cleanups run when the command ends.
+	cleanups []func()
 }
 
-var (
-	commands []func(*app) *cobra.Command
-	// around runs the whole command. A cluster build replaces it, to start and
-	// stop its ranks and to have them agree on the error.
-	around = func(_ *app, run func() error) error { return run() }
-)
+var commands []func(*app) *cobra.Command
 
 // registerCommand adds a command. Call it from an init function.
 func registerCommand(build func(*app) *cobra.Command) { commands = append(commands, build) }
@@ -71,11 +71,14 @@ func Main() int {
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{ctx: ctx, stdout: stdout, stderr: stderr}
-	return a.exitStatus(around(a, func() error { return a.execute(args) }))
+	return a.exitStatus(a.onRanks(func() error { return a.execute(args) }))
 }
 
 func (a *app) execute(args []string) (err error) {
 	defer func() {
+		for _, cleanup := range a.cleanups {
+			cleanup()
+		}
 		// Left alone, a panic would exit with 2, which means bad input.
 		if r := recover(); r != nil {
 			err = fmt.Errorf("internal error: %v\n%s", r, debug.Stack())
@@ -86,7 +89,9 @@ func (a *app) execute(args []string) (err error) {
 	for _, cmd := range root.Commands() {
 		run := cmd.RunE
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			started = true
+			if started = true; !a.takesPart(cmd.Name()) {
+				return nil
+			}
 			return run(cmd, args)
 		}
 	}

@@ -57,7 +57,14 @@ func (t *task) loadData() error {
 	case f.obs == "":
 		return fault.Inputf("--design needs the observations: add --obs FILE")
 	}
-	return t.loadArrays()
+	switch file := t.designOnDisk(); {
+	case file == nil:
+		return t.loadArrays()
+	case file.Single && !f.phases:
+		return loadOnDisk[float32](t, file)
+	default:
+		return loadOnDisk[float64](t, file)
+	}
 }
 
 func (t *task) loadTable() error {

@@ -26,8 +26,7 @@ func keepComplete(drop bool, matrices ...*dataio.Array) (func(row int) int, erro
 				continue
 			}
 			if !drop {
-				return nil, fault.Inputf("%s: %s, column %s: the value is %s; correct it, or add --drop-missing to leave out such rows",
-					a.Source, a.Where(row), columnName(a, col), nonFiniteText(value))
+				return nil, refuseNonFinite(a, row, col, value)
 			}
 			if incomplete == nil {
 				incomplete = make([]bool, a.Shape[0])
@@ -51,6 +50,11 @@ func keepComplete(drop bool, matrices ...*dataio.Array) (func(row int) int, erro
 		keepRows(a, kept)
 	}
 	return func(row int) int { return kept[row] }, nil
+}
+
+func refuseNonFinite(a *dataio.Array, row, col int, value float64) error {
+	return fault.Inputf("%s: %s, column %s: the value is %s; correct it, or add --drop-missing to leave out such rows",
+		a.Source, a.Where(row), columnName(a, col), nonFiniteText(value))
 }
 
 // noteDropped says how many rows --drop-missing left out, and returns that count.

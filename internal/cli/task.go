@@ -21,6 +21,8 @@ type task struct {
 	files     resultFlags
 	// anchorFlag is a recipe's name or a file.
 	anchorFlag string
+	// memory is --memory in bytes, or 0.
+	memory float64
 
 	// problem, anchor and options are what the library gets.
 	problem anchored.Problem
@@ -149,6 +151,12 @@ func (t *task) run(args []string, compute func() (*result, error)) error {
 }
 
 func (t *task) compute(standard func() (*result, error)) (*result, error) {
+	share, err := t.ownShare()
+	if err != nil {
+		return nil, err
+	}
+	defer func(whole anchored.Problem) { t.problem = whole }(t.problem)
+	t.problem = share
 	defer t.showProgress()()
 	for _, e := range t.extensions {
 		if e.compute == nil {

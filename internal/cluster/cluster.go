@@ -33,11 +33,6 @@ func (Alone) Max([]float64) {}
 // Gather returns local alone.
 func (Alone) Gather(local []byte) [][]byte { return [][]byte{local} }
 
-var world Reducer = Alone{}
-
-// World returns the Reducer of all the processes of this job.
-func World() Reducer { return world }
-
 // Share returns the part of count items that falls to r's rank.
 func Share(r Reducer, count int) (lo, hi int) {
 	return count * r.Rank() / r.Size(), count * (r.Rank() + 1) / r.Size()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/kernel"
 )
 
 // communicator is a Reducer over processes. Its collectives panic with
@@ -23,28 +24,29 @@ type communicator interface {
 
 var errAbandoned = errors.New("another rank left the job early")
 
-// Launched reports whether mpirun or a scheduler started this process as a rank.
-func Launched() bool {
+// launched reports whether mpirun or a scheduler started this process as a rank.
+func launched() bool {
 	return slices.ContainsFunc([]string{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}, func(name string) bool { return os.Getenv(name) != "" })
 }
 
-// Run runs job as one rank, with World set, if this build supports MPI and the
+// Run runs job as one rank, if this build supports MPI and the
 // process was launched as a rank; and otherwise alone. A process may call it once.
 //
 // When a job returns on one rank while others still need it, their next collective
 // panics, and their jobs must recover and return. Rank 0 then returns the first
 // error that did not merely follow from another. All other ranks return nil, so
 // that the launcher reports one message and one exit status.
-func Run(job func() error) error {
-	if !Supported || !Launched() {
-		return job()
+func Run(job func(Reducer) error) error {
+	if !Supported || !launched() {
+		return job(Alone{})
 	}
 	c := connect()
 	defer c.disconnect()
-	world = c
-	defer func() { world = Alone{} }()
 	shareCores(c)
-	err := job()
+	err := checkSameKernels(c)
+	if err == nil {
+		err = job(c)
+	}
 	abandoned := c.leave()
 	if abandoned {
 		err = nil
@@ -76,6 +78,17 @@ func FirstError(r Reducer, err error) error {
 			return fault.Inputf("%s", text)
 		default:
 			return errors.New(string(text))
+		}
+	}
+	return nil
+}
+
+// checkSameKernels refuses ranks that would round differently, and so in time take different branches.
+func checkSameKernels(r Reducer) error {
+	all := r.Gather([]byte(kernel.Instructions()))
+	for rank, theirs := range all {
+		if !bytes.Equal(theirs, all[0]) {
+			return fault.Inputf("rank 0 computes with %s but rank %d with %s; use like processors, or set GODEBUG=cpu.avx512f=off on every rank", all[0], rank, theirs)
 		}
 	}
 	return nil

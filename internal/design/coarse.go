@@ -44,5 +44,5 @@ func (d *Design) rounded(columnSquares []float64) *source {
 			dst[j] = float32(v)
 		}
 	})
-	return &source{op: copied, shape: d.shape, stored: copied, ranks: d.ranks, firstRow: d.firstRow, totalRows: d.totalRows}
+	return &source{op: copied, shape: d.shape, stored: copied, ranks: d.ranks, peers: d.peers, firstRow: d.firstRow, totalRows: d.totalRows}
 }

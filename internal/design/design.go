@@ -38,15 +38,18 @@ type source struct {
 	opInUse sync.Mutex    // held while an operator that is neither runs
 	cache   sync.Map      // cacheKey to func() any
 
-	ranks               cluster.Reducer
+	ranks, peers        cluster.Reducer
 	firstRow, totalRows int // in rows of the operator
 }
 
 // New returns the design of op, whose rows must be a multiple of cfg.Group.
 func New(op linop.Operator, cfg Config) *Design {
 	rows, cols := op.Dims()
-	s := &source{op: op, ranks: cluster.Alone{}, totalRows: rows}
-	if p, ok := op.(*part); ok {
+	s := &source{op: op, ranks: cluster.Alone{}, peers: cluster.Alone{}, totalRows: rows}
+	switch p := op.(type) {
+	case *replica:
+		s.op, s.peers = p.Operator, p.peers
+	case *part:
 		s.op, s.ranks, s.firstRow, s.totalRows = p.Operator, p.ranks, p.firstRow, p.totalRows
 	}
 	s.shape = matrix.Shape{Rows: rows, Cols: cols, Complex: op.IsComplex()}

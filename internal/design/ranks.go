@@ -29,6 +29,19 @@ func Distribute(local linop.Operator, ranks cluster.Reducer) linop.Operator {
 	return p
 }
 
+// replica is an operator that every rank holds whole.
+type replica struct {
+	linop.Operator
+	peers cluster.Reducer
+}
+
+// Replicate marks op as held whole by all the peers, which may then share out
+// problems on it. A Design of the result exchanges nothing.
+func Replicate(op linop.Operator, peers cluster.Reducer) linop.Operator { return &replica{op, peers} }
+
+// Peers returns the processes that hold the same rows as this one.
+func (d *Design) Peers() cluster.Reducer { return d.peers }
+
 // Ranks returns the processes that share the design's rows.
 func (d *Design) Ranks() cluster.Reducer { return d.ranks }
 

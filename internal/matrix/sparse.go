@@ -130,4 +130,4 @@ func (a *Sparse) View(r int, scratch []float64) []float64 {
 }
 
 // RowBytes implements Stored.
-func (a *Sparse) RowBytes() int { return 8 + 12*len(a.values)/max(a.Rows, 1) }
+func (a *Sparse) RowBytes() int { return 8 + 12*(a.start[a.Rows]-a.start[0])/max(a.Rows, 1) }

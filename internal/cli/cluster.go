@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored"
+	"github.com/anchored/anchored/internal/cluster"
+	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/optics"
+	"github.com/anchored/anchored/linop"
+)
+
+// sharedCommands spread their work over the ranks. Rank 0 runs any other alone.
+var sharedCommands = []string{"solve", "fit", "sweep"}
+
+// largestReplica is the size in bytes up to which every rank may hold a whole design.
+const largestReplica = 256 << 20
+
+// onRanks runs the command on each process that mpirun started, or on this one alone.
+func (a *app) onRanks(run func() error) error {
+	if !cluster.Supported && os.Getenv("OMPI_COMM_WORLD_RANK") == "1" {
+		a.warnf("this build has no MPI, so each process does all the work alone; build with 'go build -tags mpi ./cmd/anchored'")
+	}
+	return cluster.Run(func(ranks cluster.Reducer) error {
+		if a.ranks, a.follower = ranks, ranks.Rank() > 0; a.follower {
+			a.stdout, a.stderr = io.Discard, io.Discard
+		}
+		return run()
+	})
+}
+
+// takesPart reports whether this rank has any work in a command.
+func (a *app) takesPart(command string) bool {
+	if !slices.Contains(sharedCommands, command) {
+		a.ranks = cluster.Alone{}
+		return !a.follower
+	}
+	return true
+}
+
+// ownShare returns the problem as this rank's call of the library takes it. At all
+// other times a task holds the whole problem, whose design may be on disk.
+func (t *task) ownShare() (p anchored.Problem, err error) {
+	p = t.problem
+	if t.ranks.Size() == 1 {
+		return p, nil
+	}
+	if err := t.checkSameProblem(); err != nil {
+		return p, err
+	}
+	pieces, part := divide(p.Design)
+	if pieces < t.ranks.Size() || t.sharesColumns() {
+		if p.Design, err = t.hold(p.Design); err == nil && t.options.Checkpoint != "" && t.problems() > 1 {
+			err = fault.Inputf("--checkpoint needs a row or a frame for each of the %d ranks, and there are %d; start fewer", t.ranks.Size(), pieces)
+		}
+		p.Design = design.Replicate(p.Design, t.ranks)
+		return p, err
+	}
+	first, last := cluster.Share(t.ranks, pieces)
+	local, err := t.hold(part(first, last))
+	if err != nil {
+		return p, err
+	}
+	rows, columns := p.Observed.Dims()
+	lo, hi := first*(rows/pieces), last*(rows/pieces)
+	observed := mat.NewDense(hi-lo, columns, nil)
+	observed.Apply(func(m, c int, _ float64) float64 { return p.Observed.At(lo+m, c) }, observed)
+	p.Design, p.Observed = design.Distribute(local, t.ranks), observed
+	for _, marks := range []*[]bool{&p.Missing, &p.Saturated} {
+		if *marks != nil {
+			*marks = (*marks)[lo:hi]
+		}
+	}
+	return p, nil
+}
+
+// divide returns the number of rows or frames of a design, and a way to take some of them.
+func divide(op linop.Operator) (pieces int, part func(lo, hi int) linop.Operator) {
+	switch a := op.(type) {
+	case *optics.Stack:
+		return a.Frames(), func(lo, hi int) linop.Operator { return a.Part(lo, hi) }
+	case matrix.Divisible:
+		pieces, _ = op.Dims()
+		return pieces, func(lo, hi int) linop.Operator { return a.Part(lo, hi) }
+	}
+	return 1, nil
+}
+
+// sharesColumns reports whether each rank is to solve whole columns of observations,
+// which takes no messages. A checkpoint has one writer, so it rules that out.
+func (t *task) sharesColumns() bool {
+	return t.problems() >= t.ranks.Size() && t.options.Checkpoint == "" && storedBytes(t.problem.Design) <= largestReplica
+}
+
+func storedBytes(op linop.Operator) float64 {
+	rows, _ := op.Dims()
+	if stored, ok := op.(matrix.Stored); ok {
+		return float64(rows) * float64(stored.RowBytes())
+	}
+	return 0
+}
+
+// checkSameProblem finds hosts that have different files under one name, whose
+// messages would not match.
+func (t *task) checkSameProblem() error {
+	rows, cols := t.problem.Design.Dims()
+	own := fmt.Appendf(nil, "a %d x %d design (complex: %t) and %s", rows, cols, t.problem.Design.IsComplex(), counted(t.problems(), "problem"))
+	all := t.ranks.Gather(own)
+	for rank, theirs := range all {
+		if !bytes.Equal(theirs, all[0]) {
+			return fault.Inputf("rank 0 has %s, but rank %d has %s; give every rank the same files and flags", all[0], rank, theirs)
+		}
+	}
+	return nil
+}
