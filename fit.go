@@ -31,6 +31,11 @@ type FitOptions struct {
 	Rank int
 	// Shape holds the rows and columns of x as a matrix, flattened by rows.
 	Shape [2]int
+	// AutoUnits chooses the number of units of a network, max or logsumexp on
+	// held-out rows, from 1 up to the link's own. See [Estimate.Link].
+	AutoUnits bool
+	// FitSharpness makes the sharpness of logsumexp an unknown. See [Estimate.Link].
+	FitSharpness bool
 }
 
 // NoiseModel names a family of noise, and so a loss. The empty one is NoiseAuto.
@@ -72,7 +77,7 @@ func FitColumns(ctx context.Context, p Problem, o FitOptions) (_ []*Estimate, er
 	if p.Oracle != nil {
 		return runOracle(ctx, p, o.Options, o.Anchor, o.fitOracle)
 	}
-	b, err := newBatch(p, o.Options, "fit", o.Anchor.name, o.Anchor.given, o.noiseKind().String(), o.ConvexOnly, o.Sparsity, o.AutoL1, o.Rank, o.Shape)
+	b, err := newBatch(p, o.Options, "fit", o.Anchor.name, o.Anchor.given, o.noiseKind().String(), o.ConvexOnly, o.Sparsity, o.AutoL1, o.Rank, o.Shape, o.AutoUnits, o.FitSharpness)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +109,7 @@ func (o FitOptions) fit(j *job) (*Estimate, error) {
 	options := fit.Options{
 		Noise: o.noiseKind(), ConvexOnly: o.ConvexOnly,
 		Sparsity: o.Sparsity, AutoL1: o.AutoL1, Rank: o.Rank, Shape: o.Shape,
+		AutoUnits: o.AutoUnits, FitSharpness: o.FitSharpness,
 	}
 	if !o.Anchor.isAuto() {
 		options.Anchor = func() ([]float64, error) {
@@ -118,7 +124,7 @@ func (o FitOptions) fit(j *job) (*Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	estimate := newEstimate(e.A, r)
+	estimate := newEstimate(e.A.With(r.Link.Traits().Units, e.A.Group()), r)
 	estimate.Iterations, estimate.Passes, estimate.Elapsed = j.monitor.Iterations(), e.A.Passes(), time.Since(j.started)
 	return estimate, nil
 }

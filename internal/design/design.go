@@ -110,6 +110,9 @@ func (d *Design) Threads() int { return d.cfg.Threads }
 // Passes counts the calls of Pass, Apply and Adjoint that read the operator.
 func (d *Design) Passes() int { return *d.passes }
 
+// AddPasses counts work that was done on a copy of the rows.
+func (d *Design) AddPasses(n int) { *d.passes += n }
+
 // Operator returns the rows that this process holds.
 func (d *Design) Operator() linop.Operator { return d.op }
 

@@ -31,6 +31,8 @@ type Options struct {
 	Shape [2]int
 	// AutoL1 asks for an l1 weight chosen on held-out rows.
 	AutoL1 bool
+	// AutoUnits and FitSharpness let the fit change the link.
+	AutoUnits, FitSharpness bool
 }
 
 // Route is a way through the pipeline.

@@ -55,6 +55,9 @@ func (j *Job) Stage(name string, convex bool, x []float64, work func() refine.Ou
 	return done.Outcome
 }
 
+// Record reports a stage that ran outside Stage, and keeps its own checkpoint.
+func (j *Job) Record(s Stage) { j.stages = append(j.stages, s) }
+
 func (j *Job) report(name string, convex bool, done entry) {
 	i := slices.IndexFunc(j.stages, func(s Stage) bool { return s.Name == name })
 	if i < 0 {
