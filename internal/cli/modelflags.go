@@ -14,7 +14,7 @@ type modelFlags struct {
 	name, activation string
 	units            orAuto[int]
 	weights          []float64
-	sharpness        float64
+	sharpness        orAuto[float64]
 	// fits is set for the command that can choose the number of units.
 	fits bool
 }
@@ -26,12 +26,12 @@ func (f *modelFlags) define(groups *flagGroups, fits bool) {
 		"`name` of the function of A x that is observed: "+strings.Join(model.Scalar, ", ")+"; with --units: "+strings.Join(model.Joint, ", "))
 	units, sharpness := "`K` units", "1"
 	if fits {
-		units, sharpness = units+", or auto to choose K on held-out rows", "fitted"
+		units, sharpness = units+", or auto to choose K on held-out rows", "fitted to a table, 1 for arrays; auto fits it"
 	}
 	parsedVar(flags, &f.units, "units", parseOrAuto(parseCount), units)
 	parsedVar(flags, &f.activation, "activation", parseName, "a network's `activation`: "+strings.Join(model.Activations, ", ")+" (default relu)")
 	parsedVar(flags, &f.weights, "weights", parseWeights, "a network's output `weights`, as in 1,0.5,2 (default all 1)")
-	parsedVar(flags, &f.sharpness, "sharpness", parsePositive, "`s` in log(sum exp(s z))/s, for logsumexp (default "+sharpness+")")
+	parsedVar(flags, &f.sharpness, "sharpness", parseOrAuto(parsePositive), "`s` in log(sum exp(s z))/s, for logsumexp (default "+sharpness+")")
 }
 
 func parseWeights(text string) ([]float64, error) {
@@ -51,7 +51,7 @@ func parseWeights(text string) ([]float64, error) {
 
 // spec describes the link. Under --units auto it has one unit, to start from.
 func (f *modelFlags) spec() model.Spec {
-	s := model.Spec{Name: f.name, Units: f.units.value, Activation: f.activation, Weights: f.weights, Sharpness: f.sharpness}
+	s := model.Spec{Name: f.name, Units: f.units.value, Activation: f.activation, Weights: f.weights, Sharpness: f.sharpness.value}
 	if f.units.auto {
 		s.Units = 1
 	}
