@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -59,12 +60,19 @@ var commands []func(*app) *cobra.Command
 // registerCommand adds a command. Call it from an init function.
 func registerCommand(build func(*app) *cobra.Command) { commands = append(commands, build) }
 
+const signalGrace = time.Second
+
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	// Once the first signal has asked for the best point, a second one kills.
-	context.AfterFunc(ctx, stop)
+	// The first signal asks for the best point, and a later one kills. The pause
+	// absorbs the twin that timeout(1) and launchers send to the process group.
+	context.AfterFunc(ctx, func() {
+		time.Sleep(signalGrace)
+		stop()
+		fmt.Fprintln(os.Stderr, "anchored: still finishing; interrupt again to quit at once")
+	})
 	return Run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 }
 

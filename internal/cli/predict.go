@@ -90,6 +90,9 @@ func (p *prediction) run(modelPath string, tables []string) (err error) {
 	if err != nil {
 		return fault.Inputf("%s: %w", p.design.Source, err)
 	}
+	if err := p.ctx.Err(); err != nil {
+		return err
+	}
 	return p.report(columns)
 }
 

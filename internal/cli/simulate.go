@@ -91,6 +91,9 @@ func (s *simulation) run() error {
 	if at, _ := findNonFinite(p.Y); at >= 0 {
 		return fault.Inputf("observation %d overflows; give a smaller --norm or noise", at+1)
 	}
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
 	if err := s.write(s.arrays(p), specs); err != nil {
 		return err
 	}
