@@ -35,10 +35,20 @@ type progressBar struct {
 // newProgressBar returns nil, on which the methods do nothing, unless standard
 // error is a terminal.
 func (a *app) newProgressBar() *progressBar {
-	if file, ok := a.stderr.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if terminalWidth(a.stderr) == 0 {
 		return nil
 	}
 	return &progressBar{out: a.stderr, began: time.Now()}
+}
+
+// terminalWidth returns the columns of w, or 0 if it is no terminal.
+func terminalWidth(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return max(width, 0)
 }
 
 // update sets the fraction that is done, and the text beside the bar.

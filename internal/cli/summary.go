@@ -39,11 +39,18 @@ func (s *summary) table(rows [][]string) {
 	s.block(strings.Join(lines, "\n"))
 }
 
-func (s *summary) text() ([]byte, error) {
+const columnGap = 2
+
+// text renders the summary, with its labelled lines wrapped to a width, if that is positive.
+func (s *summary) text(width int) ([]byte, error) {
 	var out bytes.Buffer
-	columns := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	columns := tabwriter.NewWriter(&out, 0, 0, columnGap, ' ', 0)
+	indent := 0
 	for _, line := range s.lines {
-		fmt.Fprintf(columns, "%s\t%s\n", line[0], strings.ReplaceAll(line[1], "\n", "\n\t"))
+		indent = max(indent, len(line[0])+columnGap)
+	}
+	for _, line := range s.lines {
+		fmt.Fprintf(columns, "%s\t%s\n", line[0], strings.ReplaceAll(wrap(line[1], width-indent), "\n", "\n\t"))
 	}
 	for i, block := range s.blocks {
 		if i > 0 || len(s.lines) > 0 {
@@ -55,6 +62,22 @@ func (s *summary) text() ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// wrap breaks lines at spaces to keep them within a width, if that is positive.
+func wrap(text string, width int) string {
+	out, start, space := []byte(text), 0, -1
+	for i, c := range out {
+		switch {
+		case c == '\n':
+			start = i + 1
+		case c == ' ':
+			space = i
+		case width > 0 && i-start >= width && space > start:
+			out[space], start = '\n', space+1
+		}
+	}
+	return string(out)
+}
+
 func (s *summary) json() ([]byte, error) {
 	out, err := json.MarshalIndent(s.fields, "", "  ")
 	return append(out, '\n'), err
@@ -62,7 +85,7 @@ func (s *summary) json() ([]byte, error) {
 
 // print writes a summary to standard output, in the form that the user chose.
 func (a *app) print(s *summary) error {
-	render := s.text
+	render := func() ([]byte, error) { return s.text(terminalWidth(a.stdout)) }
 	if a.json {
 		render = s.json
 	}
