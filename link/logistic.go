@@ -24,12 +24,9 @@ func (logistic) Conjugate(s []float64) float64 { return softplus{}.Conjugate([]f
 
 func (logistic) ProxJacobian(dst, z, v []float64, t float64) { softplus{}.ProxJacobian(dst, z, v, t) }
 
-func (logistic) ReachesInfimum() bool { return false }
-
-func (logistic) Project(dst, v []float64, y float64) (s float64) {
-	edge, slope := softplus{}.Level(y)
-	dst[0] = -edge
-	return (dst[0] - v[0]) / slope
+func (logistic) LowestAt(y float64) (edge, slope float64) {
+	edge, slope = softplus{}.Level(y)
+	return -edge, -slope
 }
 
 func (logistic) Mean(z float64) (value, slope float64) {
@@ -57,7 +54,6 @@ type convexOnly struct{ convexLogistic }
 type convexLogistic interface {
 	Link
 	ProxJacobian(dst, z, v []float64, t float64)
-	ReachesInfimum() bool
 	Expand(gradient, hessian, z []float64) float64
-	Project(dst, v []float64, y float64) float64
+	LowestAt(y float64) (edge, slope float64)
 }

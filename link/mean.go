@@ -49,22 +49,6 @@ func LogConvex(mean Mean) Transformer { return newTransformed(mean, logarithm) }
 // LogConcave returns the link of a mean function whose logarithm is concave.
 func LogConcave(mean Mean) Transformer { return newTransformed(mean, negatedLogarithm) }
 
-// Sqrt returns the link of the concave mean function sqrt(z), z >= 0.
-func Sqrt() Transformer {
-	return Concave(Mean{Name: "sqrt", Positive: true, At: func(z float64) (value, slope float64) {
-		value = math.Sqrt(z)
-		return value, 0.5 / value
-	}})
-}
-
-// Inverse returns the link of the mean function 1/z, z > 0. It is convex as it
-// stands, so its observations are not changed.
-func Inverse() Transformer {
-	return newTransformed(Mean{Name: "inverse", Positive: true, At: func(z float64) (value, slope float64) {
-		return 1 / z, -1 / (z * z)
-	}}, identity)
-}
-
 // A transform makes a mean function convex.
 type transform struct {
 	at func(y float64) (value, slope float64)
@@ -83,6 +67,8 @@ type transformed struct {
 	curve
 	mean      Mean
 	transform transform
+	// closed, if set, replaces the curve's searches by closed forms.
+	closed func(curve) Link
 }
 
 func newTransformed(mean Mean, t transform) transformed {
@@ -95,7 +81,7 @@ func newTransformed(mean Mean, t transform) transformed {
 	if mean.Positive {
 		wall = wallRatio
 	}
-	return transformed{curve{mean.Name, convex, wall}, mean, t}
+	return transformed{curve: curve{mean.Name, convex, wall}, mean: mean, transform: t}
 }
 
 func (g transformed) Mean(z float64) (value, slope float64) {
@@ -118,6 +104,9 @@ func (g transformed) Transform(y []float64) (Link, []float64, error) {
 	convex := g.curve
 	if g.mean.Positive {
 		convex.wall = wallRatio * g.typicalArgument(y)
+	}
+	if g.closed != nil {
+		return g.closed(convex), t, nil
 	}
 	return convex, t, nil
 }

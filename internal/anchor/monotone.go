@@ -67,6 +67,9 @@ func Inverse(e *problem.Equations) func(y float64) (z, slope float64) {
 	if leveler, ok := e.Link.(hinge.Leveler); ok {
 		return leveler.Level
 	}
+	if faller, ok := e.Link.(hinge.Faller); ok {
+		return faller.LowestAt
+	}
 	h, start := hinge.New(e.Link, 1), direction(e)*problem.BlockScale(e)
 	return func(y float64) (float64, float64) {
 		var cells [3]float64

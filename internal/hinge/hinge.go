@@ -18,6 +18,20 @@ type Leveler interface {
 	Level(y float64) (edge, slope float64)
 }
 
+// Faller is a falling link of width 1 that knows its levels.
+type Faller interface {
+	// LowestAt returns the least z with g(z) <= y, perhaps +Inf, and the slope there.
+	LowestAt(y float64) (edge, slope float64)
+}
+
+// mirrored is a Faller as a rising function of -z.
+type mirrored struct{ Faller }
+
+func (m mirrored) Level(y float64) (edge, slope float64) {
+	edge, slope = m.LowestAt(y)
+	return -edge, -slope
+}
+
 // Projector is a link that can project on its sublevel sets.
 type Projector interface {
 	// Project sets dst to the point of {g <= y} nearest to v, and returns the
@@ -64,7 +78,9 @@ type Hinge struct {
 	Pieces [][][]float64
 	Smooth Smooth
 
-	radial         bool
+	radial bool
+	// sign is -1 where the leveler is mirrored, and otherwise 1.
+	sign           float64
 	leveler        Leveler
 	projector      Projector
 	differentiable Differentiable
@@ -72,7 +88,7 @@ type Hinge struct {
 
 // New prepares g for blocks of the given width.
 func New(g link.Link, width int) *Hinge {
-	h := &Hinge{Link: g, Width: width, Attained: true, radial: g.Traits().Radial}
+	h := &Hinge{Link: g, Width: width, Attained: true, sign: 1, radial: g.Traits().Radial}
 	h.Infimum = 0 - g.Conjugate(make([]float64, width))
 	h.projector, _ = g.(Projector)
 	h.differentiable, _ = g.(Differentiable)
@@ -82,6 +98,9 @@ func New(g link.Link, width int) *Hinge {
 	}
 	if h.radial || width == 1 {
 		h.leveler, _ = g.(Leveler)
+	}
+	if faller, ok := g.(Faller); ok {
+		h.leveler, h.sign = mirrored{faller}, -1
 	}
 	if asymptotic, ok := g.(Asymptotic); ok {
 		h.Attained = asymptotic.ReachesInfimum()
@@ -118,7 +137,7 @@ func (h *Hinge) Prox(dst, v []float64, y, t float64) (s float64) {
 // reach is the quantity that a Leveler's edge bounds.
 func (h *Hinge) reach(v []float64) float64 {
 	if !h.radial {
-		return v[0]
+		return h.sign * v[0]
 	}
 	return length(v)
 }
@@ -139,7 +158,7 @@ func (h *Hinge) proxAtLevel(dst, v []float64, edge, slope, t float64) float64 {
 			dst[i] = c * (edge / reach)
 		}
 	default:
-		dst[0] = edge
+		dst[0] = h.sign * edge
 	}
 	return (reach - edge) / slope
 }

@@ -45,7 +45,7 @@ func (r *Rows) ProxRange(lo int, dst, v []float64, scale float64, step []float64
 	switch hard := r.edge != nil && math.IsInf(scale, 1); {
 	case hard && !r.radial:
 		for i, edge := range r.edge[lo : lo+len(v)] {
-			dst[i] = min(v[i], edge)
+			dst[i] = r.sign * min(r.sign*v[i], edge)
 		}
 	case hard && w == 1:
 		for i, edge := range r.edge[lo : lo+len(v)] {

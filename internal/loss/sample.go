@@ -146,4 +146,3 @@ func (s *Sample) Outliers(l Loss) (count int) {
 	}
 	return count
 }
-

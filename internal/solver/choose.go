@@ -6,50 +6,64 @@ import (
 	"github.com/anchored/anchored/internal/problem"
 )
 
-// The costs of the two methods are modelled, in nanoseconds on one core, and
-// never timed: the same input must give the same bits.
+// The costs of the methods are modelled, in nanoseconds on one core, and never
+// timed: the same input must give the same bits.
 const (
-	entryCost     = 0.15 // an entry of A in one pass
-	rowCost       = 8    // a real of z in one dual step
-	flopCost      = 0.02 // in the Gram matrix and its factor
-	newtonSteps   = 30   // that a program typically takes
-	largestNormal = 6000 // unknowns
+	entryCost = 0.25 // an entry of A in one pass
+	rowCost   = 10   // a real of z in one dual step
+	flopCost  = 0.03 // in the normal matrix and its factor
+
+	// The steps that a noisy program typically takes.
+	interiorSteps, newtonSteps, firstOrderSteps = 11, 50, 800
+
+	// prelude is the number of first-order iterations that make a good start.
+	prelude = 8
+
+	// largestNormal is the most unknowns whose normal matrix is formed.
+	largestNormal = 6000
 )
 
-// switcher decides when the first-order method should hand over to Newton's.
+// switcher decides when the first-order method should hand over to a second-order one.
 type switcher struct {
-	// worth is the number of first-order iterations that Newton's method costs,
-	// or +Inf if it cannot be used.
-	worth          float64
+	// worth is the number of first-order iterations that the second-order method
+	// costs, or +Inf if it cannot be used.
+	worth float64
+	// interior says which method that is. soon is set where the first-order one is
+	// known to be slower, and only makes its start.
+	interior, soon bool
 	tol            float64
-	interior, soft bool
 	history        []float64 // the least residual after each iteration
 }
 
 func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
-	n, reals := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width())
+	n, reals, density := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width()), p.A.Density()
 	if n > largestNormal {
 		return &switcher{worth: math.Inf(1)}
 	}
-	pass := entryCost * reals * n / float64(p.A.Units())
+	pass, dual := entryCost*reals*n*density/float64(p.A.Units()), rowCost*reals
 	if p.A.IsComplex() {
 		pass /= 1.5
 	}
-	dual := rowCost * reals
+	iteration := pass + dual
 	if !p.Hard() {
-		dual *= 3
+		iteration = 1.6*pass + 3*dual
 	}
-	gram := flopCost * min(reals/2, 4*n) * n * n
+	// Newton's method sees only the equations on or beyond their kink.
+	steps, seen := float64(interiorSteps), reals
+	if !interior {
+		steps, seen = newtonSteps, min(reals/2, 4*n)
+	}
+	gram := flopCost * seen * n * n * min(20*density*density, 1)
 	if !p.A.HasRows() {
 		gram = n * (pass + dual)
 	}
-	step := gram + flopCost*n*n*n/2 + 1.5*pass + 5*dual
-	return &switcher{worth: Tune.Cost * newtonSteps * step / (pass + dual), tol: tol, interior: interior, soft: !p.Hard()}
+	worth := steps * (gram + flopCost*n*n*n/2 + 4*pass + 20*dual) / iteration
+	return &switcher{worth: worth, interior: interior, soon: interior && !p.Hard() && worth < firstOrderSteps, tol: tol}
 }
 
 // due reports whether the iterations still to come, at the recent rate, would
-// cost more than Newton's method. It never says so before a tenth of that cost
-// has been spent, since the first iterations make Newton's start.
+// cost more than the second-order method. It never says so before a tenth of that
+// cost has been spent, since the first iterations make the other's start.
 func (s *switcher) due(residual float64) bool {
 	if math.IsInf(s.worth, 1) {
 		return false
@@ -59,8 +73,8 @@ func (s *switcher) due(residual float64) bool {
 		residual = min(residual, s.history[k-1])
 	}
 	s.history = append(s.history, residual)
-	if s.interior && s.soft {
-		return float64(k+1) >= Tune.Prelude
+	if s.soon {
+		return k+1 >= prelude
 	}
 	if float64(k) < max(s.worth/10, 30) {
 		return false

@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -77,7 +76,11 @@ func newDriver(m *monitor.Monitor, p *problem.Reduced, tol float64, key string, 
 		d.latest.Terms = append(d.latest.Terms, slices.Clone(w))
 	}
 	copy(d.latest.X, start.X)
-	d.method = newPDHG(p, start)
+	first := p.A
+	if !d.switcher.soon {
+		first = p.A.Coarse()
+	}
+	d.method = newPDHG(p, first, start)
 	return d
 }
 
@@ -94,9 +97,6 @@ func (d *driver) run(enough func() bool) problem.Status {
 		residual, milestone := d.method.Step()
 		d.residual = residual
 		d.steps++
-		if Tune.Trace > 1 {
-			fmt.Printf("  %s %d %.2e\n", d.method.Name(), d.steps, residual)
-		}
 		if d.key != "" && d.m.Due() {
 			save(d.m, d.p, d.key, d.method.Iterate())
 		}
@@ -144,7 +144,7 @@ func (d *driver) chooseMethod() bool {
 		if d.attempts++; d.attempts == newtonAttempts {
 			return false
 		}
-		d.method, d.switcher = newPDHG(d.p, startFrom(d.p, method.Iterate())), newSwitcher(d.p, d.tol, false)
+		d.method, d.switcher = newPDHG(d.p, d.p.A, startFrom(d.p, method.Iterate())), newSwitcher(d.p, d.tol, false)
 	}
 	return true
 }
@@ -157,9 +157,6 @@ func (d *driver) check(milestone bool) {
 	copy(d.previous, d.latest.X)
 	d.method.Certify(&d.latest)
 	d.report = d.checker.Optimal(&d.latest)
-	if Tune.Trace > 0 {
-		fmt.Printf("%s%s %d res %.2e |x| %.2e %+v\n", d.label, d.method.Name(), d.steps, d.residual, d.p.ScaledLength(d.latest.X)/d.p.XScale, d.report)
-	}
 	d.checkBelow = d.residual * min(max(0.8*d.tol/d.report.Error, 0.01), 0.5)
 	if d.bestX == nil || d.report.Error <= d.best.Error || d.report.Status != "" {
 		d.best, d.bestMethod = d.report, d.method.Name()

@@ -41,8 +41,15 @@ type interior struct {
 
 const (
 	maxInteriorSteps = 60
+	maxCorrectors    = 2
 	// boundaryShare is how much of the way to the boundary a step goes.
 	boundaryShare = 0.995
+	// startMargin is the first slack of an equation that holds, over the mean misfit.
+	startMargin = 0.5
+	// correctorReach is the share of a step that a corrector tries to add.
+	correctorReach = 0.3
+	// interiorRidge, relative to the natural curvature, lets redundant columns through.
+	interiorRidge = 1e-13
 )
 
 // suitsInterior reports whether the link and the regulariser have the forms that the method needs.
@@ -75,12 +82,12 @@ func (s *interior) begin(mu float64) {
 	p, rows := s.p, s.rows
 	p.A.Apply(rows.z, s.x)
 	misfit := p.Sum(func(m int, _ float64) float64 { return math.Abs(rows.expand(m)) }) / p.Count
-	margin := Tune.Margin * max(misfit, 1e-4*p.YScale)
+	margin := startMargin * max(misfit, 1e-4*p.YScale)
 	switch {
 	case p.Multiplier > 0:
 		mu = p.Multiplier
-	case mu == 0 || Tune.NatMu > 0:
-		mu = max(Tune.NatMu, 1) * dualScale(p) * p.XScale / (p.Count * p.YScale)
+	case mu == 0:
+		mu = dualScale(p) * p.XScale / (p.Count * p.YScale)
 	}
 	for m := range p.A.Rows() {
 		if !rows.absent(m) {
@@ -171,8 +178,9 @@ func (s *interior) Step() (residual float64, milestone bool) {
 	s.each(func(q *pairs) { clear(q.target) })
 	at, gap := s.newtonStep(), s.gapAt(steps{})
 	fall := s.gapAt(at) / gap
-	tau := min(max(math.Pow(fall, Tune.Power), 1e-4), 1) * gap / s.count
-	trust := min(Tune.Trust*min(at.primal, at.dual), 1)
+	tau := min(max(fall*fall*fall, 1e-4), 1) * gap / s.count
+	// The second-order term of a step that is cut very short would mislead.
+	trust := min(100*min(at.primal, at.dual), 1)
 	s.each(func(q *pairs) { q.aim(tau, trust) })
 	at = s.recentre(tau, s.newtonStep())
 	s.advance(at)
@@ -195,7 +203,7 @@ func (s *interior) factorise() bool {
 	if s.stiffness = 0; coupling != nil {
 		s.stiffness = s.sums[0] + s.budget.slack[0]/s.budget.mult[0]
 	}
-	return s.system.factorise(s.stiffness, Tune.Ridge*dualScale(p)/p.XScale, s.box.addCurvature)
+	return s.system.factorise(s.stiffness, interiorRidge*dualScale(p)/p.XScale, s.box.addCurvature)
 }
 
 // newtonStep sets the step toward the pairs' targets, and returns how much of it may be taken.
@@ -228,19 +236,19 @@ func (s *interior) newtonStep() steps {
 		falls[1] = max(falls[1], steepestFall(q.mult, q.multNext))
 	})
 	p.A.Max(falls)
-	return steps{min(Tune.Bound/falls[0], 1), min(Tune.Bound/falls[1], 1)}
+	return steps{min(boundaryShare/falls[0], 1), min(boundaryShare/falls[1], 1)}
 }
 
 // recentre corrects the step for as long as that lets more of it be taken.
 func (s *interior) recentre(tau float64, at steps) steps {
-	for range int(Tune.Correctors) {
+	for range maxCorrectors {
 		if at.primal+at.dual > 1.8 {
 			break
 		}
 		for i, output := range s.outputs {
 			copy(s.kept[i], output)
 		}
-		wanted := steps{min(at.primal+Tune.Reach, 1), min(at.dual+Tune.Reach, 1)}
+		wanted := steps{min(at.primal+correctorReach, 1), min(at.dual+correctorReach, 1)}
 		s.each(func(q *pairs) { q.recentre(tau, wanted) })
 		further := s.newtonStep()
 		if !(further.primal+further.dual > at.primal+at.dual+0.02) {
@@ -256,12 +264,8 @@ func (s *interior) recentre(tau float64, at steps) steps {
 
 func (s *interior) advance(at steps) {
 	if s.rows.smooth != nil {
-		if Tune.Same > 0 {
-			at.primal = min(at.primal, at.dual)
-			at.dual = at.primal
-		}
-		share := s.trusted(at.primal)
-		at = steps{share, at.dual * share / at.primal}
+		share := s.trusted(min(at.primal, at.dual))
+		at = steps{share, share}
 	}
 	if s.crawling++; min(at.primal, at.dual) > 0.03 {
 		s.crawling = 0
@@ -277,7 +281,7 @@ func (s *interior) advance(at steps) {
 func (s *interior) trusted(share float64) float64 {
 	for range 60 {
 		s.share = share
-		if s.p.A.Pass(nil, s.sums[:2], nil, s.tried); s.sums[0] <= Tune.Bend*s.sums[1] {
+		if s.p.A.Pass(nil, s.sums[:2], nil, s.tried); s.sums[0] <= s.sums[1] {
 			break
 		}
 		share /= 2

@@ -45,7 +45,10 @@ type newton struct {
 }
 
 const (
-	maxInnerSteps = 40
+	maxInnerSteps  = 40
+	firstStiffness = 10
+	// slopeLeft is the share of its first slope at which a line search ends.
+	slopeLeft = 0.2
 	// muTolerance is that of the secant step before the last, so mu ends near rounding.
 	muTolerance = 1e-7
 )
@@ -67,7 +70,7 @@ func newNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
 		s.imageDirections = append(s.imageDirections, make([]float64, len(d.v)))
 	}
 	s.bindRowFuncs()
-	s.setStiffness(Tune.Kappa)
+	s.setStiffness(firstStiffness)
 	s.beginRound()
 	return s
 }
@@ -101,7 +104,7 @@ func (s *newton) Step() (residual float64, milestone bool) {
 	}
 	gradient, movement := s.measure()
 	stuck := s.innerSteps > 2 && gradient < s.tol && gradient > 0.9*s.lastGradient
-	s.roundDone = gradient <= max(Tune.Delta*movement, 1e-3*s.tol) && s.innerSteps > 0 || stuck || s.innerSteps >= maxInnerSteps
+	s.roundDone = gradient <= max(movement/2, 1e-3*s.tol) && s.innerSteps > 0 || stuck || s.innerSteps >= maxInnerSteps
 	s.lastGradient = gradient
 	return gradient + movement, s.roundDone
 }
@@ -199,7 +202,7 @@ func (s *newton) lineSearch() {
 	for j, d := range s.terms {
 		d.Apply(s.imageDirections[j], s.direction)
 	}
-	root := hinge.Root{High: 1e3, AtLow: descent, Enough: Tune.Wolfe * descent, Tolerance: 1e-4}
+	root := hinge.Root{High: 1e3, AtLow: descent, Enough: slopeLeft * descent, Tolerance: 1e-4}
 	alpha := root.Find(1, s.descent)
 	kernel.Axpy(s.x, alpha, s.direction)
 	kernel.Axpy(s.z, alpha, s.zDirection)
@@ -221,9 +224,9 @@ func (s *newton) nextRound() {
 	case s.innerSteps >= maxInnerSteps:
 		s.setStiffness(s.stiffness / 2)
 	case s.innerSteps <= 2:
-		s.setStiffness(s.stiffness * 2 * Tune.Grow)
+		s.setStiffness(s.stiffness * 10)
 	case s.innerSteps <= 10:
-		s.setStiffness(s.stiffness * Tune.Grow)
+		s.setStiffness(s.stiffness * 5)
 	default:
 		s.setStiffness(s.stiffness * 2)
 	}
@@ -233,7 +236,7 @@ func (s *newton) nextRound() {
 func (s *newton) setStiffness(stiffness float64) {
 	s.stiffness = min(stiffness, s.stiffest*1e6)
 	natural := dualScale(s.p) / s.p.XScale
-	s.rows.sigma, s.rho = natural*min(s.stiffness, s.stiffest), natural*Tune.Rho/s.stiffness
+	s.rows.sigma, s.rho = natural*min(s.stiffness, s.stiffest), natural/(10*s.stiffness)
 	if s.pinned {
 		s.rho = natural
 	}

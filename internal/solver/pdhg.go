@@ -19,7 +19,9 @@ import (
 // and iteration k moves to ((k+1) (2 T - I) + start)/(k+2). It needs only
 // products with A, one pass an iteration unless a budget couples the rows.
 type pdhg struct {
-	p     *problem.Reduced
+	p *problem.Reduced
+	// a is p.A or, for the first iterations, a rounded copy with faster passes.
+	a     *design.Design
 	rows  *rowDual
 	lead  *termDual // the term whose prox is the primal step, or nil
 	terms []*termDual
@@ -42,18 +44,24 @@ type pdhg struct {
 	fused, storeNext  design.RowFunc
 }
 
-func newPDHG(p *problem.Reduced, start *Iterate) *pdhg {
+// A rounded design serves down to this residual, or for this many iterations.
+const (
+	coarseResidual   = 1e-5
+	coarseIterations = 300
+)
+
+func newPDHG(p *problem.Reduced, a *design.Design, start *Iterate) *pdhg {
 	n := p.A.Len()
 	vector := func() []float64 { return make([]float64, n) }
 	s := &pdhg{
-		p: p, rows: newRowDual(p, start.Mu), residual: 1,
+		p: p, a: a, rows: newRowDual(p, start.Mu), residual: 1,
 		x: start.X, xNext: vector(), xStart: vector(), reflected: vector(),
 		g: vector(), gNext: vector(), gStart: vector(), tau: vector(),
 		u: start.U, uStart: make([]float64, len(start.U)),
-		weight: Tune.W0 * dualScale(p) / p.XScale,
+		weight: dualScale(p) / p.XScale,
 	}
 	if kernel.MaxAbs(s.u) > 0 || p.A.Ranks().Size() > 1 {
-		p.A.Adjoint(s.g, s.u)
+		a.Adjoint(s.g, s.u)
 	}
 	for j, term := range p.Terms {
 		d := newTermDual(p, term, start.W[j])
@@ -65,7 +73,7 @@ func newPDHG(p *problem.Reduced, start *Iterate) *pdhg {
 		d.addPull(s.g, d.w)
 		s.terms, s.wStart = append(s.terms, d), append(s.wStart, slices.Clone(d.w))
 	}
-	s.step = Tune.Step / math.Sqrt(squaredNorm(p)+float64(len(s.terms)))
+	s.step = 1 / math.Sqrt(squaredNorm(p, a)+float64(len(s.terms)))
 	s.bindRowFuncs()
 	s.beginCycle()
 	return s
@@ -95,11 +103,11 @@ func (s *pdhg) Step() (residual float64, milestone bool) {
 	}
 	s.primalStep()
 	if s.rows.coupled() {
-		s.p.A.Pass(nil, nil, s.reflected, s.shiftRows)
-		s.rows.spendBudget(min(Tune.MuTol*s.residual, 1e-2))
-		s.p.A.Pass(s.gNext, s.sums[:], nil, s.update)
+		s.a.Pass(nil, nil, s.reflected, s.shiftRows)
+		s.rows.spendBudget(min(s.residual, 0.05))
+		s.a.Pass(s.gNext, s.sums[:], nil, s.update)
 	} else {
-		s.p.A.Pass(s.gNext, s.sums[:], s.reflected, s.fused)
+		s.a.Pass(s.gNext, s.sums[:], s.reflected, s.fused)
 	}
 	dualStep := s.sums[0]
 	s.dualMove = s.sums[1]
@@ -156,17 +164,24 @@ func (s *pdhg) fixedPointResidual(dualSquares float64) float64 {
 // restart goes on from the last value of T, and moves the weight halfway, in
 // logs, to the ratio of the distances that the dual and the primal have covered.
 func (s *pdhg) restart() {
-	s.p.A.Pass(nil, nil, nil, s.storeNext)
+	s.a.Pass(nil, nil, nil, s.storeNext)
 	for _, d := range s.terms {
 		copy(d.w, d.next)
 	}
 	copy(s.x, s.xNext)
 	copy(s.g, s.gNext)
+	if s.a != s.p.A && (s.residual < coarseResidual || s.schedule.total > coarseIterations) {
+		s.a = s.p.A
+		s.a.Adjoint(s.g, s.u)
+		for _, d := range s.terms {
+			d.addPull(s.g, d.w)
+		}
+	}
 	primalMove, dualMove := scaledDistance(s.p, s.x, s.xStart), math.Sqrt(s.dualMove)
 	natural := dualScale(s.p) / s.p.XScale
 	switch {
 	case primalMove > 0 && dualMove > 0:
-		s.weight *= math.Pow(min(max(dualMove/primalMove/s.weight, 1e-2), 1e2), Tune.Smooth)
+		s.weight *= math.Sqrt(min(max(dualMove/primalMove/s.weight, 1e-2), 1e2))
 	case primalMove > 0:
 		s.weight /= 2
 	case dualMove > 0:
@@ -223,7 +238,7 @@ func (s *pdhg) Iterate() *Iterate { return snapshot(s.xNext, s.rows, s.allTerms(
 type normKey struct{}
 
 // squaredNorm bounds that of the scaled design. Lanczos approaches it from below.
-func squaredNorm(p *problem.Reduced) float64 {
+func squaredNorm(p *problem.Reduced, a *design.Design) float64 {
 	if p.A.Diagonal() {
 		return 1
 	}
@@ -233,7 +248,7 @@ func squaredNorm(p *problem.Reduced) float64 {
 			for i, unit := range p.Column {
 				x[i] = unit * v[i]
 			}
-			p.A.Pass(dst, nil, x, func(lo, _ int, z, _ []float64) {
+			a.Pass(dst, nil, x, func(lo, _ int, z, _ []float64) {
 				for i := range z {
 					z[i] /= p.RowStep[lo+i/w]
 				}

@@ -43,7 +43,7 @@ func (r *restartSchedule) advance(residual float64) bool {
 	if r.k < shortestCycle {
 		return r.forced
 	}
-	return r.forced || residual <= Tune.Suff*r.first ||
+	return r.forced || residual <= sufficientDecay*r.first ||
 		(rising && residual <= necessaryDecay*r.first) ||
 		float64(r.k) >= longestShare*float64(r.total)
 }

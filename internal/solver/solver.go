@@ -1,5 +1,5 @@
-// Package solver solves the convex program. A first-order method starts, Newton's
-// method takes over where that is cheaper, and the checker has the last word.
+// Package solver solves the convex program. A first-order method starts, a
+// second-order one takes over where that is cheaper, and the checker has the last word.
 package solver
 
 import (
