@@ -50,9 +50,11 @@ type driver struct {
 	// checkBelow is the residual at which the checker is expected to be content.
 	checkBelow float64
 
-	latest   cert.Certificate
-	report   cert.Report
-	previous []float64 // the point of the check before
+	latest cert.Certificate
+	report cert.Report
+	// previous and previousMisfit are from the check before.
+	previous       []float64
+	previousMisfit float64
 
 	best       cert.Report
 	bestX      []float64
@@ -66,6 +68,7 @@ func newDriver(m *monitor.Monitor, p *problem.Reduced, tol float64, key string, 
 	d := &driver{
 		m: m, p: p, tol: tol, key: key, checker: cert.New(p, tol), switcher: newSwitcher(p, tol, suitsInterior(p)),
 		residual: math.NaN(), checkBelow: tol, mark: math.Inf(1), previous: make([]float64, n),
+		report: cert.Report{Misfit: math.Inf(1)},
 		latest: cert.Certificate{X: make([]float64, n), Weights: make([]float64, rows), Slopes: make([]float64, rows*p.A.Width())},
 	}
 	if saved := load(m, p, key); saved != nil {
@@ -155,6 +158,7 @@ func (d *driver) use(method stepper) {
 
 func (d *driver) check(milestone bool) {
 	copy(d.previous, d.latest.X)
+	d.previousMisfit = d.report.Misfit
 	d.method.Certify(&d.latest)
 	d.report = d.checker.Optimal(&d.latest)
 	d.checkBelow = d.residual * min(max(0.8*d.tol/d.report.Error, 0.01), 0.5)

@@ -186,12 +186,13 @@ func (s *interior) Step() (residual float64, milestone bool) {
 	s.advance(at)
 	size := max(math.Abs(kernel.Dot(s.p.Anchor, s.x)), s.p.Multiplier*s.p.Count*s.p.YScale, 1e-4*dualScale(s.p)*s.p.XScale)
 	s.residual = max(s.gapAt(steps{})/size, 0.1*s.infeasibility.primal, 0.1*s.infeasibility.dual)
-	return s.residual, s.Spent()
+	// Near the end every step is worth a check, which costs far less.
+	return s.residual, s.residual < 1e-3 || s.Spent()
 }
 
 // Spent reports that the method gets no further, as when there is no optimum.
 func (s *interior) Spent() bool {
-	return s.taken >= maxInteriorSteps || s.crawling >= 5 || !(s.residual > 1e-14) || s.p.ScaledLength(s.x) > 1e9*s.p.XScale
+	return s.taken >= maxInteriorSteps || s.crawling >= 5 || !(s.residual > 1e-13) || s.p.ScaledLength(s.x) > 1e9*s.p.XScale
 }
 
 func (s *interior) factorise() bool {

@@ -64,7 +64,7 @@ func (a *attempt) searchRay() []float64 {
 		if !milestone {
 			continue
 		}
-		if ray := a.asRay(slices.Clone(method.x)); ray != nil || !(residual > 1e-13) || far.ScaledLength(method.x) < 1e-9*far.XScale {
+		if ray := a.asRay(slices.Clone(method.x)); ray != nil || !(residual > 1e-17) || far.ScaledLength(method.x) < 1e-9*far.XScale {
 			return ray
 		}
 	}

@@ -142,7 +142,12 @@ func (a *attempt) settled() bool {
 	}
 	move := slices.Clone(d.latest.X)
 	kernel.Axpy(move, -1, d.previous)
-	return kernel.Norm(move) <= tol*kernel.Norm(d.latest.X) && d.report.Misfit <= tol/2*a.p.YScale
+	remaining := kernel.Norm(move)
+	if _, fast := d.method.(*interior); fast && d.previousMisfit < 1e-2*a.p.YScale {
+		// Its error falls with the misfit, by orders of magnitude a step.
+		remaining *= min(10*d.report.Misfit/d.previousMisfit, 1)
+	}
+	return remaining <= tol*kernel.Norm(d.latest.X) && d.report.Misfit <= tol/2*a.p.YScale
 }
 
 // searchFeasible minimises the excess, once. It returns a result if that proves
