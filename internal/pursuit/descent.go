@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/hinge"
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/linalg"
 	"github.com/anchored/anchored/internal/monitor"
@@ -24,6 +25,8 @@ type descent struct {
 	typical, width float64
 	// misfit is the mean of min(|r|/typical, 1), by which starts are compared.
 	misfit float64
+	// noise is how far observations reach below the least value of the link.
+	noise float64
 	// baseline is the misfit of a constant.
 	baseline float64
 	count    float64
@@ -60,6 +63,7 @@ func newDescent(watch *monitor.Monitor, e *problem.Equations) *descent {
 	if d.typical == 0 {
 		d.typical = 1
 	}
+	d.noise = depth(&m.Equations, hinge.New(m.Link, w).Infimum)
 	centre := m.Sum(func(_ int, y float64) float64 { return atZero + min(max(y-atZero, -3*d.typical), 3*d.typical) }) / d.count
 	d.baseline = m.Sum(func(_ int, y float64) float64 { return min(math.Abs(y-centre)/d.typical, 1) }) / d.count
 	d.reset()
@@ -122,8 +126,8 @@ func (d *descent) evaluate(a *design.Design, gradient, x []float64) float64 {
 }
 
 // residual returns g(z) - y for row i, and sets its slope. On a flat part of
-// the link below y, where the slope would not lead out, it takes the tangent
-// at -z instead.
+// the link that is below y by more than noise, where the slope would not
+// lead out, it takes the tangent at -z instead.
 func (d *descent) residual(i int, slope, z, mirror []float64) float64 {
 	r := d.mean(slope, z) - d.Y[i]
 	if d.Weight(i) == 0 || (r > 0 && d.Kind(i) == problem.Saturated) {
@@ -131,7 +135,7 @@ func (d *descent) residual(i int, slope, z, mirror []float64) float64 {
 		clear(slope)
 	}
 	flat := slope[0] == 0 && kernel.MaxAbs(slope) == 0
-	if flat && r < 0 {
+	if flat && r < -1.3*d.noise {
 		for c := range z {
 			mirror[c] = 1e-100 - z[c]
 		}

@@ -45,18 +45,26 @@ func lowestTrusted(e *problem.Equations, infimum float64) float64 {
 	if math.IsInf(infimum, -1) {
 		return infimum
 	}
-	extremes := []float64{0, 0}
+	steepest := []float64{0}
 	for m, y := range e.Y {
-		switch {
-		case e.Kind(m) != problem.Measured:
-		case y > infimum:
-			extremes[0] = max(extremes[0], 1/(y-infimum))
-		default:
-			extremes[1] = max(extremes[1], infimum-y)
+		if e.Kind(m) == problem.Measured && y > infimum {
+			steepest[0] = max(steepest[0], 1/(y-infimum))
 		}
 	}
-	if e.A.Max(extremes); extremes[0] == 0 {
+	if e.A.Max(steepest); steepest[0] == 0 {
 		return infimum + 1
 	}
-	return infimum + max(1/extremes[0], extremes[1])/2
+	return infimum + max(1/steepest[0], depth(e, infimum))/2
+}
+
+// depth is the most by which an observation lies below a level.
+func depth(e *problem.Equations, level float64) float64 {
+	most := []float64{0}
+	for m, y := range e.Y {
+		if e.Kind(m) == problem.Measured {
+			most[0] = max(most[0], level-y)
+		}
+	}
+	e.A.Max(most)
+	return most[0]
 }

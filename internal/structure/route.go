@@ -10,6 +10,7 @@ import (
 	"github.com/anchored/anchored/internal/pursuit"
 	"github.com/anchored/anchored/internal/refine"
 	"github.com/anchored/anchored/internal/subspace"
+	"github.com/anchored/anchored/link"
 )
 
 func init() {
@@ -165,7 +166,7 @@ func (r *route) reanchor(exact bool) (err error) {
 		return nil
 	}
 	// Start also learns where a generalised linear model is defined.
-	if convex, _ := inner.Model.Convex(); convex != nil && convex.Link != inner.Model.Link {
+	if _, transformed := r.Model.Link.(link.Transformer); transformed {
 		clear(inner.X)
 		err = inner.Start()
 	} else if !exact {
