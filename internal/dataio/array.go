@@ -95,6 +95,14 @@ func (a *Array) Matrix() (rows, cols int, err error) {
 	return shape[0], shape[1], nil
 }
 
+// flatSize is the size of the matrix that has a row for each value of the first index.
+func (a *Array) flatSize() (rows, cols int) {
+	if len(a.Shape) == 0 {
+		return 1, 1
+	}
+	return a.Shape[0], int(count(a.Shape[1:]))
+}
+
 // Where names a 0-based row for a message: "line 7" of a text file, or else
 // "row 5", counting from 1.
 func (a *Array) Where(row int) string { return a.origin.where(row) }

@@ -130,6 +130,9 @@ func (f *File) list() error {
 	return err
 }
 
+// Blame makes the error from loading an entry bad input, and names the file in it.
+func (f *File) Blame(err error) error { return f.source.blame(err) }
+
 // Close releases the file. Entries cannot be loaded afterwards.
 func (f *File) Close() { f.source.close() }
 

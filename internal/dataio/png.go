@@ -32,7 +32,7 @@ func openPNG(src *Source) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	const depthAt, deflateExpansion = 24, 1100
+	const depthAt = 24
 	shape, depth := []int{config.Height, config.Width}, int(src.Head[depthAt])
 	load := func() (*Array, error) {
 		if err := promised(shape, count(shape)*float64(depth)/8/deflateExpansion, src.maxBytes()); err != nil {

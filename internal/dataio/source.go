@@ -2,6 +2,7 @@ package dataio
 
 import (
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -13,7 +14,11 @@ import (
 	"github.com/anchored/anchored/internal/limits"
 )
 
-const headBytes = 1024
+const (
+	headBytes = 1024
+	// deflateExpansion is a little more than the most that deflate can shrink data by.
+	deflateExpansion = 1100
+)
 
 // Source is an open file or folder, as a Format sees it.
 type Source struct {
@@ -26,8 +31,9 @@ type Source struct {
 	Head []byte
 
 	options Options
-	gzipped bool
-	file    *os.File
+	// unpack is set for a compressed file.
+	unpack func(io.Reader) (io.Reader, error)
+	file   *os.File
 }
 
 func openSource(path string, opt Options) (*Source, error) {
@@ -68,20 +74,26 @@ func (s *Source) attach() error {
 
 func (s *Source) readHead() (err error) {
 	s.Head, err = io.ReadAll(io.LimitReader(s.Stream(), headBytes))
-	if err == nil && !s.gzipped && bytes.HasPrefix(s.Head, []byte("\x1f\x8b")) {
-		s.gzipped = true
-		return s.readHead()
+	switch {
+	case err != nil || s.unpack != nil:
+		return err
+	case magic("\x1f\x8b")(s):
+		s.unpack = func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+	case magic("BZh")(s) && bytes.Index(s.Head, []byte("1AY&SY")) == 4:
+		s.unpack = func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
+	default:
+		return nil
 	}
-	return err
+	return s.readHead()
 }
 
-// Stream reads the file from its start, unpacked if it is gzipped.
+// Stream reads the file from its start, unpacked if it is compressed by gzip or bzip2.
 func (s *Source) Stream() io.Reader {
 	raw := io.NewSectionReader(s, 0, s.Size)
-	if !s.gzipped {
+	if s.unpack == nil {
 		return raw
 	}
-	unpacked, err := gzip.NewReader(raw)
+	unpacked, err := s.unpack(raw)
 	if err != nil {
 		return &boundedReader{left: -1, err: err}
 	}
@@ -92,10 +104,18 @@ func (s *Source) Stream() io.Reader {
 
 // maxBytes bounds the length of Stream.
 func (s *Source) maxBytes() int64 {
-	if s.gzipped {
+	if s.unpack != nil {
 		return limits.Unpacked(s.Size)
 	}
 	return s.Size
+}
+
+// needUnpacked refuses a compressed file of a format that is not read in order.
+func (s *Source) needUnpacked() error {
+	if s.unpack != nil {
+		return errors.New("this format cannot be read while it is compressed; unpack it first, with gunzip or bunzip2")
+	}
+	return nil
 }
 
 func (s *Source) close() {

@@ -26,11 +26,7 @@ func writeTextArray(w io.Writer, a *Array, separator rune) error {
 	if err != nil || len(dense) == 0 {
 		return err
 	}
-	rows := 1
-	if len(a.Shape) > 0 {
-		rows = a.Shape[0]
-	}
-	cols := len(dense) / a.Width() / rows
+	rows, cols := a.flatSize()
 	return writeCells(w, separator, a.Columns, rows, cols, func(row, col int) string {
 		return string(appendEntry(nil, dense, row*cols+col, a.Complex))
 	})

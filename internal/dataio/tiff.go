@@ -69,7 +69,7 @@ type tiffField struct{ at, count, size int64 }
 type tiffDirectory map[uint64]tiffField
 
 func openTIFF(src *Source) ([]Entry, error) {
-	if src.gzipped {
+	if src.unpack != nil {
 		return nil, errors.New("it is a gzipped TIFF; unpack it first")
 	}
 	f := &tiffFile{src: src, bigEndian: src.Head[0] == 'M', word: 4, budget: 4 * src.Size}

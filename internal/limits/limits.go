@@ -18,6 +18,8 @@ const (
 	Nesting = 64
 	// Entries bounds the variables, fields and cells that one file lists.
 	Entries = 1_000_000
+	// Members bounds the cells or fields of one MATLAB variable that are listed.
+	Members = 100_000
 	// Columns bounds the width of a table.
 	Columns = 10_000_000
 	// HeaderBytes bounds a binary file's header, or a name within it.

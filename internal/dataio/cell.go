@@ -1,0 +1,160 @@
+package dataio
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// number is the value of a cell.
+type number struct {
+	re, im    float64
+	isComplex bool
+	// grouped is set if a point or a comma was taken to separate thousands.
+	grouped bool
+}
+
+// parseFloat takes a number too large for a float64 as infinite, as NumPy does.
+func parseFloat(text string) (float64, bool) {
+	v, err := strconv.ParseFloat(text, 64)
+	return v, err == nil || errors.Is(err, strconv.ErrRange)
+}
+
+// thousands matches, for each decimal mark, a number with its digits in groups.
+var thousands = map[byte]*regexp.Regexp{
+	'.': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([,'’\x{a0}\x{2009}\x{202f}]\d{3})+(\.\d*)?$`),
+	',': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([.'’\x{a0}\x{2009}\x{202f}]\d{3})+(,\d*)?$`),
+}
+
+// parseNumber reads a real or a complex number that has the given decimal mark.
+func parseNumber(cell string, decimal byte) (number, bool) {
+	other := byte(',')
+	if decimal == ',' {
+		other = '.'
+	}
+	if cell == "" || cell[0] > '9' && !strings.Contains("iInN\xe2", cell[:1]) {
+		return number{}, false
+	}
+	if strings.IndexByte(cell, other) < 0 {
+		if v, ok := parseFloat(strings.Replace(cell, ",", ".", 1)); ok {
+			return number{re: v}, true
+		}
+	}
+	cell = strings.ReplaceAll(cell, "−", "-")
+	grouped := strings.IndexByte(cell, other) >= 0
+	if thousands[decimal].MatchString(cell) {
+		cell = strings.Map(func(r rune) rune {
+			if r == rune(other) || r == '\'' || r > '~' {
+				return -1
+			}
+			return r
+		}, cell)
+	} else if grouped {
+		return number{}, false
+	}
+	cell = strings.ReplaceAll(cell, ",", ".")
+	if v, ok := parseReal(cell); ok {
+		return number{re: v, grouped: grouped}, true
+	}
+	return parseComplex(cell)
+}
+
+// fortranExponent matches 1.5D+03. It needs the point, since 2D1 is more likely a label.
+var fortranExponent = regexp.MustCompile(`^([+-]?\d*\.\d*)[dD]([+-]?\d+)$`)
+
+// parseReal reads a real number as programs write it.
+func parseReal(text string) (float64, bool) {
+	if v, ok := parseFloat(text); ok {
+		return v, true
+	}
+	if text == "NA" || strings.EqualFold(strings.TrimLeft(text, "+-"), "nan") {
+		return math.NaN(), true
+	}
+	if !strings.ContainsAny(text, "dD") {
+		return 0, false
+	}
+	return parseFloat(fortranExponent.ReplaceAllString(text, "${1}e$2"))
+}
+
+// complexSpelling turns NumPy's (1+-2j), MATLAB's 1 + 2i and Excel's 1+i into Go's spelling.
+var complexSpelling = strings.NewReplacer(" + ", "+", " - ", "-", "+-", "-", "-nan", "+nan", "-NaN", "+nan", "*", "")
+
+func parseComplex(cell string) (number, bool) {
+	if cell[0] == '(' && cell[len(cell)-1] == ')' {
+		cell = cell[1 : len(cell)-1]
+	}
+	// A bare i may be a name, which only its column can tell.
+	if len(cell) < 2 || !strings.Contains("ij", cell[len(cell)-1:]) {
+		return number{}, false
+	}
+	body := complexSpelling.Replace(cell[:len(cell)-1])
+	if strings.HasSuffix(body, "+") || strings.HasSuffix(body, "-") {
+		body += "1"
+	}
+	z, err := strconv.ParseComplex(body+"i", 128)
+	return number{re: real(z), im: imag(z), isComplex: true}, err == nil
+}
+
+// sheetError matches what a spreadsheet shows for a failed formula.
+var sheetError = regexp.MustCompile(`^#(N/A|NA|NV|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!|SPILL!|CALC!)($|[\s,;|])`)
+
+// isMissing reports a cell that has no value, in a column of numbers or of text.
+func isMissing(cell string) bool {
+	if len(cell) > len("#DIV/0!") {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "", "na", "n/a", "nan", "null", "<na>":
+		return true
+	}
+	return cell[0] == '#' && sheetError.MatchString(cell)
+}
+
+// wordValue gives the words that stand for numbers in a column with no other text.
+func wordValue(cell string) (number, bool) {
+	switch strings.ToLower(cell) {
+	case "true":
+		return number{re: 1}, true
+	case "false":
+		return number{}, true
+	case "none", "missing", "-", "--", "–", "—", "?", ".":
+		return number{re: math.NaN()}, true
+	}
+	return number{}, false
+}
+
+type cellKind int
+
+const (
+	emptyCell cellKind = iota
+	numberCell
+	textCell
+)
+
+// kindOf classes a cell before the decimal mark is known.
+func kindOf(cell string) cellKind {
+	if cell == "" {
+		return emptyCell
+	}
+	_, asPoint := parseNumber(cell, '.')
+	if asPoint || isMissing(cell) {
+		return numberCell
+	}
+	if _, asComma := parseNumber(cell, ','); asComma {
+		return numberCell
+	}
+	if _, isWord := wordValue(cell); isWord {
+		return numberCell
+	}
+	return textCell
+}
+
+func countCells(cells []string) (numbers, texts int) {
+	var counts [3]int
+	for _, cell := range cells {
+		counts[kindOf(cell)]++
+	}
+	return counts[numberCell], counts[textCell]
+}
