@@ -159,14 +159,13 @@ func TestActivityAndNoiseCountBothSides(t *testing.T) {
 
 func TestHeldOutScoresOnlyHiddenRows(t *testing.T) {
 	p, e := draw(t, synth.Spec{Rows: 50, Cols: 3, Link: link.Linear()})
-	got := must(e.HeldOut(1, func(q anchored.Problem) ([]float64, error) {
-		for m, hidden := range q.Missing {
-			if hidden {
-				p.A[3*m] += 3 / p.Truth[0] // raises f by 3
-			}
+	missing := Hide(e.Problem, 1).Missing
+	for m, hidden := range missing {
+		if hidden {
+			e.Y[m] += 3
 		}
-		return p.Truth, nil
-	}))
+	}
+	got := e.HeldOut(missing, p.Truth)
 	if got.Rows != 10 || math.Abs(got.RMS-3) > 1e-9 || got.FittedRMS > 1e-9 {
 		t.Errorf("got %+v", got)
 	}

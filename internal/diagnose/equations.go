@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/anchored/anchored/link"
 )
 
-// Equations are a problem with one column of observations, which Solve or Fit has accepted.
+// Equations are a problem with one column of observations, and all its rows in this process.
 type Equations struct {
 	anchored.Problem
 	// Y holds the observations, with NaN for each that is missing or saturated.
@@ -69,6 +70,9 @@ func residuals(y, f []float64) []float64 {
 	}
 	return r
 }
+
+// measured returns the observations that are not NaN.
+func measured(y []float64) []float64 { return slices.DeleteFunc(slices.Clone(y), math.IsNaN) }
 
 // turnsFreely reports whether the unknown is complex with no constraint on its phase.
 func (e *Equations) turnsFreely() bool { return e.a.IsComplex() && !e.Real && !e.NonNeg }

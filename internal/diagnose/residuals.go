@@ -2,13 +2,11 @@ package diagnose
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/kernel"
 )
 
@@ -16,7 +14,9 @@ import (
 type Activity struct {
 	// Active equations hold to the tolerance. In the Exceeded ones f is above y,
 	// which uses the budget, and in the Slack ones it is below.
-	Active, Exceeded, Slack int
+	Active   int `json:"active"`
+	Exceeded int `json:"exceeded"`
+	Slack    int `json:"slack"`
 }
 
 // Activity counts the equations at x. The tolerance is relative to the mean of |y|.
@@ -26,7 +26,7 @@ func (e *Equations) Activity(x []float64, tol float64) (Activity, error) {
 		return Activity{}, err
 	}
 	var counts Activity
-	margin := tol * meanAbs(residuals(y, make([]float64, len(y))))
+	margin := tol * meanAbs(measured(y))
 	for _, r := range residuals(y, e.evaluate(x, g.Value)) {
 		switch {
 		case r > margin:
@@ -57,26 +57,29 @@ type Shape struct {
 	Reading string `json:"reading"`
 }
 
+// AllZero is the Reading of residuals that are only rounding.
+const AllZero = "zero, to the tolerance"
+
 // Shape describes the residuals at x. Those within tol of the mean of |y| are taken for rounding.
 func (e *Equations) Shape(x []float64, tol float64) Shape {
 	r := residuals(e.Y, e.Predict(x))
 	s := Shape{RMS: rms(r), Mean: stat.Mean(r, nil), Skewness: stat.Skew(r, nil), Kurtosis: stat.ExKurtosis(r, nil)}
-	rounding := tol * meanAbs(residuals(e.Y, make([]float64, len(e.Y))))
+	negligible := tol * meanAbs(measured(e.Y))
 	floats.AddConst(-median(r), r)
 	for m := range r {
 		r[m] = math.Abs(r[m])
 	}
 	const deviationsPerMAD = 1.4826
 	spread, n := deviationsPerMAD*median(r), float64(len(r))
-	s.Outliers = floats.Count(func(v float64) bool { return v > max(5*spread, rounding) }, r)
+	s.Outliers = floats.Count(func(v float64) bool { return v > max(5*spread, negligible) }, r)
 	// Under a normal law the standard errors are sqrt(6/n) and sqrt(24/n).
 	switch {
-	case s.RMS <= rounding:
-		s.Reading = "zero, to the tolerance"
-	case spread <= rounding:
+	case s.RMS <= negligible:
+		s.Reading = AllZero
+	case spread <= negligible:
 		s.Reading = "most equations hold exactly, and the rest miss"
 	case math.Abs(s.Mean) > s.RMS*max(0.2, 4/math.Sqrt(n)):
-		s.Reading = "off centre, as one program's one-sided error leaves them; fit centres them"
+		s.Reading = "off centre, as one program leaves them under noise or with too few equations"
 	case math.Abs(s.Skewness) > max(0.5, 4*math.Sqrt(6/n)):
 		s.Reading = "skewed"
 	case s.Kurtosis > max(1, 4*math.Sqrt(24/n)):
@@ -92,44 +95,4 @@ func (e *Equations) Shape(x []float64, tol float64) Shape {
 func median(v []float64) float64 {
 	slices.Sort(v)
 	return stat.Quantile(0.5, stat.Empirical, v, nil)
-}
-
-// HeldOut is the error of an estimate on equations that it was not given.
-type HeldOut struct {
-	Rows int     `json:"rows"`
-	RMS  float64 `json:"rms"`
-	// Relative is RMS over the root mean square of those observations.
-	Relative float64 `json:"relative"`
-	// FittedRMS is that of the same estimate on the other equations.
-	FittedRMS float64 `json:"fitted_rms"`
-}
-
-// HeldOut hides a random fifth of the equations from estimate, and tests its
-// answer on them. The figures are NaN if it gives none.
-func (e *Equations) HeldOut(seed uint64, estimate func(anchored.Problem) ([]float64, error)) (HeldOut, error) {
-	fitted, hidden := slices.Clone(e.Y), slices.Repeat([]float64{math.NaN()}, len(e.Y))
-	p := e.Problem
-	p.Missing = make([]bool, len(e.Y))
-	copy(p.Missing, e.Missing)
-	h, measured := HeldOut{RMS: math.NaN(), Relative: math.NaN(), FittedRMS: math.NaN()}, 0
-	for _, m := range rand.New(rand.NewPCG(seed, 5)).Perm(len(e.Y)) {
-		if math.IsNaN(e.Y[m]) {
-			continue
-		}
-		if measured++; measured%5 == 0 {
-			fitted[m], hidden[m], p.Missing[m] = hidden[m], fitted[m], true
-			h.Rows++
-		}
-	}
-	if h.Rows == 0 {
-		return h, nil
-	}
-	x, err := estimate(p)
-	if err != nil || len(x) == 0 {
-		return h, err
-	}
-	f := e.Predict(x)
-	h.RMS, h.FittedRMS = rms(residuals(hidden, f)), rms(residuals(fitted, f))
-	h.Relative = h.RMS / rms(residuals(hidden, make([]float64, len(f))))
-	return h, nil
 }

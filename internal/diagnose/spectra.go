@@ -59,12 +59,12 @@ func zeroIfNaN(v float64) float64 {
 type Conditioning struct {
 	// Number is its largest singular value over its smallest, once the design's
 	// columns have one length. It is +Inf if some direction changes no equation.
-	Number float64
+	Number float64 `json:"number"`
 	// AtLeast marks a Number that an iteration was still raising when it stopped.
-	AtLeast bool
+	AtLeast bool `json:"at_least"`
 	// Unknowns counts the reals that it covers. A global phase is left out, and
 	// under a regulariser so are the entries that are zero.
-	Unknowns int
+	Unknowns int `json:"unknowns"`
 }
 
 // Conditioning measures the gradients at x.

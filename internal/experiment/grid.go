@@ -25,7 +25,7 @@ type Axis struct {
 // ParseAxis reads a value, a list "a,b,c", or a range "from:to:count".
 func ParseAxis(name, text string) (Axis, error) {
 	bad := func(cause string) (Axis, error) {
-		return Axis{}, fault.Inputf("--%s %q %s: give a number, a list such as 2,3,5, or FROM:TO:COUNT such as 2:8:13", name, text, cause)
+		return Axis{}, fault.Inputf("it %s: give a number, a list such as 2,3,5, or FROM:TO:COUNT such as 2:8:13", cause)
 	}
 	isRange := strings.Contains(text, ":")
 	separator := ","
@@ -61,6 +61,9 @@ func ParseAxis(name, text string) (Axis, error) {
 	slices.Sort(values)
 	return Axis{name, slices.Compact(values)}, nil
 }
+
+// Range returns the axis of count evenly spaced values.
+func Range(name string, from, to float64, count int) Axis { return Axis{name, spaced(from, to, count)} }
 
 func spaced(from, to float64, count int) []float64 {
 	values := make([]float64, count)
@@ -117,8 +120,6 @@ func (g Grid) Check(threads int) error {
 	case g.Cells() > mostCells || g.Trials > mostTrials/g.Cells():
 		return fault.Inputf("a grid of %d x %d cells with %d trials each is too large: the limits are %d cells and %d trials in all",
 			len(g.X.Values), len(g.Y.Values), g.Trials, mostCells, mostTrials)
-	case !(g.Within > 0 && g.Within < 1):
-		return fault.Inputf("--within is %g: give a relative error between 0 and 1", g.Within)
 	}
 	// Every limit is on one end of an axis.
 	for _, cell := range []int{0, g.Cells() - 1} {

@@ -12,30 +12,28 @@ import (
 type Cell struct {
 	Setting
 	Recovered, Proven int
-	// Error and Delta are medians over the trials.
-	Error, Delta float64
+	// Error is the median over the trials. So is the setting's Delta, if the anchors came from the data.
+	Error float64
 }
 
 // Cell returns the summary of a cell. X varies fastest.
 func (m *Map) Cell(i int) Cell {
 	cell := Cell{Setting: m.Setting(i)}
-	var errs, deltas []float64
-	for _, o := range m.Outcomes[i*m.Trials:][:m.Trials] {
-		errs, deltas = append(errs, o.Error), append(deltas, o.Delta)
+	outcomes := m.Outcomes[i*m.Trials:][:m.Trials]
+	for _, o := range outcomes {
 		cell.Proven += int(o.Proven)
 		if o.Error <= m.Within {
 			cell.Recovered++
 		}
 	}
-	cell.Error, cell.Delta = Median(errs), Median(deltas)
+	if cell.Error = MedianError(outcomes); cell.Fit || cell.Anchor != "" {
+		cell.Delta = MedianOf(outcomes, func(o Outcome) float64 { return o.Delta })
+	}
 	return cell
 }
 
 // Noisy reports whether some cell has noise, under which no recovery is exact.
-func (g Grid) Noisy() bool {
-	last := g.Setting(g.Cells() - 1).Noise
-	return last.Level > 0 || last.Kind == "poisson"
-}
+func (g Grid) Noisy() bool { return g.Setting(g.Cells()-1).Noise.Level > 0 }
 
 // Values returns what the chart shows of each cell: the share of trials
 // recovered or, under noise, the median error.

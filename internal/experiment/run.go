@@ -61,9 +61,7 @@ func (g Grid) Run(ctx context.Context, r Runner) (*Map, error) {
 		// Rounds outlast several trials, so that few threads idle at their ends.
 		patience = max(time.Second, 8*(time.Since(began)-patience))
 		err = s.share(fresh, failure)
-		if s.Done < len(s.Outcomes) {
-			err = cmp.Or(r.Checkpoint.Save(checkpointKey, s.records), err)
-		}
+		err = cmp.Or(r.Checkpoint.Save(checkpointKey, s.records), err)
 	}
 	return &s.Map, err
 }

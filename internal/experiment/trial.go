@@ -28,6 +28,9 @@ type Outcome struct {
 	Proven float64
 }
 
+// Exact is the relative error up to which a trial counts as recovered, unless the user says otherwise.
+const Exact = 1e-3
+
 // Recipes are the anchors that a Setting can name.
 var Recipes = map[string]anchored.Anchor{
 	"auto":     {},
@@ -42,7 +45,7 @@ func (s Setting) Trial(ctx context.Context, seed uint64) (Outcome, error) {
 		return Outcome{}, err
 	}
 	p := anchored.Problem{Design: drawn.Operator(), Link: drawn.Link, Observed: mat.NewVecDense(drawn.Rows, drawn.Y)}
-	o, options := Outcome{Error: math.Inf(1), Delta: math.NaN()}, anchored.Options{Threads: 1, Seed: seed}
+	o, options := Outcome{Error: math.Inf(1), Delta: math.NaN()}, anchored.Options{Threads: 1, Seed: seed, MaxIter: s.MaxIter}
 	if s.Fit {
 		err = s.fit(ctx, &o, p, drawn, options)
 	} else {

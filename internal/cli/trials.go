@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/anchored/anchored/internal/experiment"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/parallel"
+	"github.com/anchored/anchored/internal/synth"
+)
+
+// defaultDelta is about what the automatic anchor reaches where one program starts to succeed.
+const defaultDelta = 0.9
+
+// trialFlags describe the simulated problems of plan and sweep.
+type trialFlags struct {
+	cmd     *cobra.Command
+	model   modelFlags
+	setting experiment.Setting
+	trials  int
+	threads int
+	seed    uint64
+}
+
+func (f *trialFlags) define(cmd *cobra.Command, groups *flagGroups, dim string) {
+	f.cmd, f.setting.Delta = cmd, defaultDelta
+	f.model.define(groups, false)
+	flags := groups.flags(groupData)
+	parsedVar(flags, &f.setting.Dim, "dim", parseCount, "`N` unknowns"+dim)
+	flags.BoolVar(&f.setting.Complex, "complex", false, "the design and the unknown are complex")
+	flags = groups.flags(groupSolver)
+	parsedVar(flags, &f.setting.Anchor, "anchor", parseRecipe, "simulate with an anchor made from the data by this `recipe`: auto, gradient or hessian")
+	flags.BoolVar(&f.setting.Fit, "fit", false, "simulate 'anchored fit' in place of one program")
+	parsedVar(flags, &f.setting.L1, "l1", parseLevel, "`weight` of the l1 norm (default for a sparse unknown: delta / (2 sqrt(S)))")
+	parsedVar(flags, &f.setting.MaxIter, "max-iter", parseLimit, "stop each trial after `N` iterations")
+	parsedVar(flags, &f.threads, "threads", parseLimit, "use at most `N` cores (default all)")
+	flags.Uint64Var(&f.seed, "seed", 0, "`seed` of the simulated problems")
+}
+
+func parseRecipe(text string) (string, error) {
+	name, _ := parseName(text)
+	if _, known := experiment.Recipes[name]; !known {
+		return "", errors.New("give auto, gradient or hessian; the problems are simulated, so no file fits them")
+	}
+	return name, nil
+}
+
+func (f *trialFlags) given(flag string) bool { return f.cmd.Flags().Changed(flag) }
+
+// complete checks the flags, and fills in the setting.
+func (f *trialFlags) complete() error {
+	s := &f.setting
+	if s.Fit && (f.given("anchor") || f.given("l1")) {
+		return fault.Inputf("--fit chooses its own anchor and weight; leave out --anchor and --l1")
+	}
+	if s.Noise.Kind == "" {
+		s.Noise.Kind = synth.Gaussian
+	}
+	s.Model, f.threads = f.model.spec(), parallel.Threads(f.threads)
+	return f.model.checkEarly()
+}
+
+// parseTrialNoise gives counts and coin tosses the level 1, since a setting takes 0 for no noise.
+func parseTrialNoise(text string) (synth.Noise, error) {
+	noise, err := parseNoise(text)
+	if _, needsLevel := levelNames[noise.Kind]; !needsLevel && noise.Level == 0 {
+		noise.Level = 1
+	}
+	return noise, err
+}
+
+// methodText says how the trials recover their truth.
+func methodText(s experiment.Setting) string {
+	switch {
+	case s.Fit:
+		return "fit"
+	case s.Anchor != "":
+		return fmt.Sprintf("one program with the %s anchor", s.Anchor)
+	}
+	return "one program"
+}
+
+func unknownsText(s experiment.Setting) string {
+	noun := "real unknown"
+	if s.Complex {
+		noun = "complex unknown"
+	}
+	text := fmt.Sprintf("%s model, Gaussian rows, %s", s.Model.Name, counted(s.Dim, noun))
+	if s.Units() > 1 {
+		text += " in each of " + counted(s.Units(), "unit")
+	}
+	return text
+}
