@@ -99,6 +99,10 @@ func (t *task) describeProblem(r *result) {
 	if t.problems() > 1 {
 		text += fmt.Sprintf("; %d problems", t.problems())
 	}
+	if t.ranks.Size() > 1 {
+		text += fmt.Sprintf("; on %d ranks", t.ranks.Size())
+		r.set("ranks", t.ranks.Size())
+	}
 	r.linef("Problem", "%s", text)
 	r.set("model", spec.Name)
 	r.set("equations", equations)

@@ -21,16 +21,19 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"anchored": func() { os.Exit(Main()) }})
 }
 
-// TestScripts runs the program as users do. Scripts have the commands below, and
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+// runScripts runs the program as users do. Scripts have the commands below, and
 // find the third-party data in $DATA under the condition [data].
-func TestScripts(t *testing.T) {
+func runScripts(t *testing.T, dir string, environment ...string) {
 	data, err := filepath.Abs("../../../shared/data")
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, environment...)
 			env.Setenv("DATA", data)
 			// The race detector would otherwise wait a second at every exit.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
