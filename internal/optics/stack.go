@@ -90,21 +90,26 @@ func Scanned(kind Kind, object, frame Size, probe []complex128, corners [][2]int
 	if kind == FourierPtychography {
 		name = "pupil"
 	}
-	for _, err := range []error{object.Check("object"), frame.Check(name), checkMask(name, probe, frame)} {
+	for _, err := range []error{object.Check("object"), frame.Check(name), checkMask(name, probe, frame), CheckWindows(object, frame, corners)} {
 		if err != nil {
 			return nil, err
 		}
 	}
+	return newStack(kind, object, frame, slices.Repeat([][]complex128{probe}, len(corners)), slices.Clone(corners)), nil
+}
+
+// CheckWindows names the first window that does not lie within the object.
+func CheckWindows(object, frame Size, corners [][2]int) error {
 	if len(corners) == 0 {
-		return nil, fault.Inputf("%v needs at least one window", kind)
+		return fault.Inputf("there are no windows")
 	}
 	for k, c := range corners {
 		if c[0] < 0 || c[1] < 0 || c[0] > object.Rows-frame.Rows || c[1] > object.Cols-frame.Cols {
-			return nil, fault.Inputf("the window of frame %d (counted from 1), %v with its corner at row %d, column %d, lies outside the %v object",
+			return fault.Inputf("the window of frame %d (counted from 1), %v with its corner at row %d, column %d, lies outside the %v object",
 				k+1, frame, c[0], c[1], object)
 		}
 	}
-	return newStack(kind, object, frame, slices.Repeat([][]complex128{probe}, len(corners)), slices.Clone(corners)), nil
+	return nil
 }
 
 func newStack(kind Kind, object, frame Size, masks [][]complex128, corners [][2]int) *Stack {
