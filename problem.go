@@ -9,6 +9,7 @@ import (
 	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/retrieve"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 	"github.com/anchored/anchored/reg"
@@ -29,7 +30,7 @@ type Problem struct {
 	// Real confines x to real values, and NonNeg to real ones of 0 or more.
 	Real, NonNeg bool
 	// Support, if set, has an entry for each column of the design. x is held at
-	// 0 where it is false.
+	// 0 where it is false, and at the pixels that no frame of an imaging operator sees.
 	Support []bool
 	// Missing, if set, marks equations whose observations are to be ignored.
 	Missing []bool
@@ -135,13 +136,15 @@ func (p Problem) kinds(rows int) []problem.Kind {
 
 func (p Problem) fixed(a *design.Design) []bool {
 	realOnly := a.IsComplex() && (p.Real || p.NonNeg)
-	if !realOnly && !slices.Contains(p.Support, false) {
+	unmeasured := retrieve.Unmeasured(a)
+	if !realOnly && unmeasured == nil && !slices.Contains(p.Support, false) {
 		return nil
 	}
 	_, cols := p.Design.Dims()
 	fixed := make([]bool, a.Len())
 	for i := range fixed {
-		fixed[i] = (realOnly && i%2 == 1) || (p.Support != nil && !p.Support[i/(a.Len()/cols)])
+		column := i / (a.Len() / cols)
+		fixed[i] = (realOnly && i%2 == 1) || (p.Support != nil && !p.Support[column]) || (unmeasured != nil && unmeasured[i])
 	}
 	return fixed
 }

@@ -1,6 +1,7 @@
 package camera
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -21,6 +22,15 @@ type Sensor struct {
 	Centred bool
 	// DropMissing takes a pixel that is NaN or infinite for a dead one.
 	DropMissing bool
+}
+
+// Place names an observation as the camera's file has it.
+func (s Sensor) Place(m int, size optics.Size) string {
+	row, col := m%size.Pixels()/size.Cols, m%size.Cols
+	if s.Centred {
+		row, col = (row+size.Rows/2)%size.Rows, (col+size.Cols/2)%size.Cols
+	}
+	return fmt.Sprintf("frame %d (row %d, column %d)", m/size.Pixels()+1, row+1, col+1)
 }
 
 // Frames holds one observation for each row of a stack. A mask that marks nothing is nil.

@@ -193,8 +193,9 @@ func (t *task) estimate(r *result) *dataio.Array {
 	columns := make([][]float64, len(r.answers))
 	for i, one := range r.answers {
 		columns[i] = slices.Repeat([]float64{math.NaN()}, n*perRow)
-		for row, own := 0, len(one.x)/n; row < n; row++ {
-			copy(columns[i][row*perRow:], one.x[row*own:][:own])
+		x := t.toUsers(one.x)
+		for row, own := 0, len(x)/n; row < n; row++ {
+			copy(columns[i][row*perRow:], x[row*own:][:own])
 		}
 	}
 	if a.Data = stack(columns, a.Width()); len(columns) > 1 {
@@ -214,7 +215,7 @@ func (t *task) savedModel(r *result) *modelfile.File {
 	}
 	for _, a := range r.answers {
 		file.Fits = append(file.Fits, modelfile.Fit{
-			Model: model.Of(a.link), Coefficients: a.x, Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
+			Model: model.Of(a.link), Coefficients: t.toUsers(a.x), Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
 		})
 	}
 	return file

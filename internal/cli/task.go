@@ -7,6 +7,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/optics"
 	"github.com/anchored/anchored/internal/table"
 )
 
@@ -32,6 +33,8 @@ type task struct {
 	fitOptions anchored.FitOptions
 	// table is set if the data came from one.
 	table *table.Data
+	// spectra is set if the library's unknown is the spectrum of the user's picture.
+	spectra *optics.Spectra
 	// dropped counts the rows that --drop-missing left out.
 	dropped int
 	// place, if set, names the line or row of its file that an equation came from.

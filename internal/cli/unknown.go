@@ -100,6 +100,7 @@ func (t *task) readUnknowns(flag, spec string) ([][]float64, error) {
 		if t.problem.Design.IsComplex() && !a.Complex {
 			vectors[i] = complexOf(vector)
 		}
+		vectors[i] = t.fromUsers(vectors[i])
 	}
 	return vectors, nil
 }

@@ -7,10 +7,12 @@ import (
 	"image/color"
 	"image/png"
 	"io"
+	"slices"
 
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/limits"
+	"github.com/anchored/anchored/internal/optics"
 	"github.com/anchored/anchored/internal/picture"
 )
 
@@ -85,6 +87,8 @@ func writePNG(w io.Writer, a *Array) error {
 		return err
 	}
 	if a.Complex {
+		values = slices.Clone(values)
+		optics.FixPhase(values)
 		return png.Encode(w, picture.Figure(picture.Polar("", a.Shape[1], kernel.Complexes(values))))
 	}
 	return png.Encode(w, picture.Grey(a.Shape[1], values))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/fft"
+	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/matrix"
 )
 
@@ -211,6 +212,19 @@ func (s *Stack) Apply(dst, x []float64) {
 	}
 }
 
+// Intensities returns |A x|^2.
+func (s *Stack) Intensities(x []float64) []float64 {
+	w, field, y := s.NewWorker(0).(*worker), make([]complex128, s.Frame.Pixels()), make([]float64, 0, s.Rows)
+	w.BeginPass(x)
+	for k := range s.masks {
+		w.ApplyFrame(kernel.Reals(field), x, k)
+		for _, v := range field {
+			y = append(y, square(v))
+		}
+	}
+	return y
+}
+
 // Adjoint sets dst to A^H u.
 func (s *Stack) Adjoint(dst, u []float64) {
 	w, frame := s.NewWorker(0).(*worker), make([]float64, 2*s.Frame.Pixels())
@@ -220,4 +234,22 @@ func (s *Stack) Adjoint(dst, u []float64) {
 		w.AddAdjointFrame(dst, frame, k)
 	}
 	w.EndPass(dst)
+}
+
+// Unlit marks the entries of a Gram diagonal whose share of a frame is lost to
+// rounding. It returns nil if there are none.
+func Unlit(light []float64) (dark []bool) {
+	if light == nil {
+		return nil
+	}
+	floor := 1e-28 * slices.Max(light)
+	for i, v := range light {
+		if v <= floor {
+			if dark == nil {
+				dark = make([]bool, len(light))
+			}
+			dark[i] = true
+		}
+	}
+	return dark
 }

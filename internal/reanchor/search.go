@@ -1,6 +1,7 @@
 package reanchor
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -30,7 +31,7 @@ type search struct {
 // early once it has all but met the equations, and x becomes the point where it
 // came closest.
 func (s *Splitting) Search(x []float64, steps int, relaxation, ceiling float64) refine.Outcome {
-	const found = 2e-3
+	found := cmp.Or(s.Found, 2e-3)
 	r := &search{Splitting: s, relaxation: relaxation, ceiling: ceiling, point: s.clearState()}
 	r.rows = r.reflectRows
 	current := slices.Clone(x)

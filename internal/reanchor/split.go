@@ -16,6 +16,8 @@ type Splitting struct {
 	// Model has a convex link. Its loss is not used.
 	*refine.Model
 	Metric *refine.Metric
+	// Found, if positive, is the relative gap at which a search ends.
+	Found float64
 
 	// prior is nil if the model has no terms. Otherwise x gets a copy that obeys
 	// them, tied to x with the weights prior.Scale.

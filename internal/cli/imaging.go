@@ -1,0 +1,247 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored/internal/camera"
+	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/optics"
+)
+
+const (
+	groupInstrument = "Instrument"
+	groupCamera     = "Camera"
+)
+
+// imaging states a problem by an instrument and the frames of its camera.
+type imaging struct {
+	*task
+	instrument camera.Instrument
+	sensor     camera.Sensor
+	support    string
+	// stack is nil unless an instrument was given.
+	stack *optics.Stack
+}
+
+func init() {
+	registerExtension(func(t *task, groups *flagGroups) extension {
+		im := &imaging{task: t}
+		im.define(groups)
+		return extension{prepare: im.checkFlags, load: im.load, adjust: im.loadSupport, describe: im.describe}
+	})
+}
+
+// cameraFlags have a meaning only with an instrument.
+var cameraFlags = []string{"windows", "size", "frame-axis", "dark", "dead", "saturation", "centred"}
+
+func (im *imaging) define(groups *flagGroups) {
+	flags, in := groups.flags(groupInstrument), &im.instrument
+	flags.StringVar(&in.Masks, "masks", "", "coded diffraction: `file` of L x H x W masks")
+	flags.StringVar(&in.Probe, "probe", "", "ptychography: `file` of the probe")
+	flags.StringVar(&in.Pupil, "pupil", "", "Fourier ptychography: `file` of the centred pupil")
+	defineScan(flags, in)
+
+	flags = groups.flags(groupCamera)
+	parsedVar(flags, &in.Axis, "frame-axis", parseAxis, "`place` of the frame index, first or last (default: from the shapes)")
+	flags.BoolVar(&im.sensor.Centred, "centred", false, "the frames are spectra with their zero frequency in the middle")
+	flags.StringVar(&im.sensor.Dark, "dark", "", "`level` or file of a dark frame, to subtract")
+	flags.StringVar(&im.sensor.Dead, "dead", "", "`file` that is not zero at the pixels to ignore")
+	parsedVar(flags, &im.sensor.Saturation, "saturation", parsePositive, "raw `level` from which a pixel is only a lower bound")
+
+	groups.flags(groupStructure).StringVar(&im.support, "support", "", "`file` of the unknown's shape that is zero wherever the unknown is")
+}
+
+func defineScan(flags *pflag.FlagSet, in *camera.Instrument) {
+	flags.StringVar(&in.Windows, "windows", "", "`file` of each window's top left corner: row and column, counted from 0")
+	parsedVar(flags, &in.Size, "size", parseSize, "the object has `HxW` pixels")
+}
+
+func parseSize(text string) (optics.Size, error) {
+	if side, err := parseCount(text); err == nil {
+		return optics.Size{Rows: side, Cols: side}, nil
+	}
+	shape, err := parseShape(text)
+	if err != nil {
+		return optics.Size{}, err
+	}
+	return optics.Size{Rows: shape[0], Cols: shape[1]}, nil
+}
+
+func parseAxis(text string) (camera.Axis, error) {
+	axis, known := map[string]camera.Axis{"first": camera.First, "last": camera.Last}[strings.ToLower(text)]
+	if !known {
+		return axis, errors.New("give first or last")
+	}
+	return axis, nil
+}
+
+// instrumentFlag returns the flag that names the instrument, or "" if none does.
+func instrumentFlag(in camera.Instrument) (string, error) {
+	var given []string
+	for i, spec := range []string{in.Masks, in.Probe, in.Pupil} {
+		if spec != "" {
+			given = append(given, [...]string{"--masks", "--probe", "--pupil"}[i])
+		}
+	}
+	switch {
+	case len(given) > 1:
+		return "", fault.Inputf("%s are different instruments; give one", listed(given, "and"))
+	case in.Masks != "" && in.Windows != "":
+		return "", fault.Inputf("--windows belongs to --probe and --pupil; each of --masks covers the whole object")
+	}
+	return strings.Join(given, ""), nil
+}
+
+func (im *imaging) checkFlags() error {
+	in := &im.instrument
+	switch flag, err := instrumentFlag(*in); {
+	case err != nil:
+		return err
+	case flag == "":
+		return im.refuse("needs an instrument: add --masks, --probe or --pupil", cameraFlags...)
+	case im.data.design != "":
+		return fault.Inputf("%s takes the place of --design; give one of them", flag)
+	case im.data.obs == "":
+		return fault.Inputf("%s needs the camera's frames: add --obs FILE, or --obs FOLDER", flag)
+	case in.Masks == "" && in.Windows == "":
+		return fault.Inputf("%s needs the place of each frame: add --windows FILE", flag)
+	case in.Pupil != "" && in.Size == (optics.Size{}):
+		return fault.Inputf("--pupil needs the size of the spectrum that the windows lie in: add --size HxW")
+	case in.Pupil != "" && im.sensor.Centred:
+		return fault.Inputf("--centred is for frames that are spectra, and those of --pupil are pictures; leave it out")
+	case im.model.name != "square" && im.model.name != "abs":
+		return fault.Inputf("%s needs --model square if the frames are intensities, or --model abs if they are amplitudes", flag)
+	}
+	return nil
+}
+
+// connect lets an instrument read its files, and those of the flags in more.
+func (a *app) connect(in *camera.Instrument, more map[string]string) {
+	more[in.Masks], more[in.Probe], more[in.Pupil], more[in.Windows] = "--masks", "--probe", "--pupil", "--windows"
+	in.Read = func(spec string) (*dataio.Array, error) { return a.readArray(more[spec], spec) }
+	in.Warnf = a.warnf
+}
+
+func (im *imaging) load() error {
+	in := &im.instrument
+	if in.Masks == "" && in.Windows == "" {
+		return nil
+	}
+	im.connect(in, map[string]string{im.sensor.Dark: "--dark", im.sensor.Dead: "--dead", im.data.obs: "--obs"})
+	in.Phases, im.sensor.DropMissing = im.data.phases, im.data.dropMissing
+	raw, err := in.Read(im.data.obs)
+	if err != nil {
+		return err
+	}
+	if im.stack, err = in.Stack(raw.Shape); err != nil {
+		return err
+	}
+	frames, err := in.Frames(raw, im.stack, im.sensor)
+	if err != nil {
+		return err
+	}
+	p := &im.problem
+	p.Observed, p.Missing, p.Saturated = mat.NewDense(len(frames.Values), 1, frames.Values), frames.Missing, frames.Saturated
+	im.dropped, im.place = frames.Dropped, func(row int) string { return im.sensor.Place(row, im.stack.Frame) }
+	return im.chooseUnknown()
+}
+
+// chooseUnknown has Fourier ptychography work on the spectrum, where its Gram
+// matrix is diagonal, unless something is known of the picture.
+func (im *imaging) chooseUnknown() error {
+	f, object := &im.structure, im.stack.Object
+	shape := []int{object.Rows, object.Cols}
+	if f.shape != nil && !slices.Equal(f.shape, shape) {
+		return fault.Inputf("--shape is %s, but the instrument's object is %v; leave --shape out", dataio.ShapeText(f.shape), object)
+	}
+	hasPrior := f.real || f.nonneg || f.l1.auto || f.l1.value+f.tv+f.groupL1+f.nuclear > 0
+	if hasPrior || im.support != "" || im.given("sparsity") || im.given("rank") {
+		im.stack = im.stack.Pictured()
+	}
+	if im.stack.IsSpectrum() {
+		im.spectra = optics.NewSpectra(object, im.options.Threads)
+	}
+	f.shape, im.problem.Design = shape, im.stack
+	return nil
+}
+
+// fromUsers turns a value of the unknown, as files hold it, into the library's.
+func (t *task) fromUsers(x []float64) []float64 {
+	if t.spectra == nil {
+		return x
+	}
+	spectrum := make([]float64, len(x))
+	t.spectra.ToSpectrum(spectrum, x)
+	return spectrum
+}
+
+// toUsers undoes fromUsers. x may be nil.
+func (t *task) toUsers(x []float64) []float64 {
+	if t.spectra == nil || x == nil {
+		return x
+	}
+	picture := make([]float64, len(x))
+	t.spectra.ToPicture(picture, x)
+	return picture
+}
+
+func (im *imaging) loadSupport() error {
+	if im.support == "" {
+		return nil
+	}
+	a, err := im.readArray("--support", im.support)
+	if err != nil {
+		return err
+	}
+	if err := asReal(a, "--support takes 0 where the unknown is zero, and 1 elsewhere"); err != nil {
+		return err
+	}
+	_, n := im.problem.Design.Dims()
+	want := &dataio.Array{Shape: []int{n}}
+	if im.structure.shape != nil && len(a.Squeezed()) > 1 {
+		want.Shape = im.structure.shape
+	}
+	if at, _ := findNonFinite(a.Data); at >= 0 || !slices.Equal(a.Squeezed(), want.Squeezed()) {
+		return fault.Inputf("--support %s is %s, and must hold finite values in the unknown's shape, %s", a.Source, dataio.ShapeText(a.Shape), dataio.ShapeText(im.unknownShape()))
+	}
+	for _, v := range a.Data {
+		im.problem.Support = append(im.problem.Support, v != 0)
+	}
+	return nil
+}
+
+func (im *imaging) describe(r *result) error {
+	s := im.stack
+	if s == nil {
+		return nil
+	}
+	r.set("instrument", s.Kind.String())
+	r.linef("Instrument", "%v: %s of %v, an object of %v", s.Kind, counted(s.Frames(), "frame"), s.Frame, s.Object)
+	if dead, saturated := countTrue(im.problem.Missing), countTrue(im.problem.Saturated); dead+saturated > 0 {
+		r.linef("Camera", "%s left out, and %d taken as lower bounds", counted(dead, "pixel"), saturated)
+	}
+	unmeasured := countTrue(optics.Unlit(s.GramDiagonal()))
+	if r.set("unmeasured", unmeasured); unmeasured > 0 {
+		noun := "pixels"
+		if s.IsSpectrum() {
+			noun = "frequencies"
+		}
+		r.linef("Support", "no frame sees %d of the %d %s, so they are fixed at 0", unmeasured, s.Cols, noun)
+	}
+	return nil
+}
+
+func countTrue(marks []bool) (count int) {
+	for _, marked := range marks {
+		if marked {
+			count++
+		}
+	}
+	return count
+}
