@@ -144,7 +144,9 @@ def clarabel_answer(p: Program) -> dict[str, Any]:
     for tol in (1e-10, 1e-8):
         form = formulate(p)
         try:
-            form.problem.solve("CLARABEL", tol_gap_abs=tol, tol_gap_rel=tol, tol_feas=tol)
+            form.problem.solve(
+                "CLARABEL", tol_gap_abs=tol, tol_gap_rel=tol, tol_feas=tol
+            )
         except cp.SolverError:
             continue
         status, x = form.problem.status, form.point()

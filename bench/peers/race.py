@@ -1,6 +1,6 @@
 """Times Clarabel, SCS and HiGHS on one program, and checks the product's answer.
 
-race.py PROGRAM.json OPTIMUM ANSWER.json
+race.py PROGRAM.json OPTIMUM ANSWER.npy
 
 Each peer tries each formulation, from a tolerance that may well be too loose
 to one that is accurate enough. Only its own time counts, and none of CVXPY's.
@@ -12,10 +12,10 @@ import math
 import sys
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import cvxpy as cp
+import numpy as np
 from conic import Formulation, formulate
 from programs import Array, Program, load
 
@@ -42,7 +42,9 @@ def settings(peer: str, limit: float) -> Iterator[dict[str, Any]]:
         yield {"time_limit": limit, "highs_options": method}
 
 
-def seconds(p: Program, form: Formulation, peer: str, optimum: float, limit: float) -> float:
+def seconds(
+    p: Program, form: Formulation, peer: str, optimum: float, limit: float
+) -> float:
     """The time to the accuracy asked for, or infinity if that is over the limit."""
     for options in settings(peer, limit):
         try:
@@ -61,14 +63,15 @@ def seconds(p: Program, form: Formulation, peer: str, optimum: float, limit: flo
 def race(p: Program, optimum: float) -> tuple[str, float]:
     winner, best = "", PATIENCE
     # Lifting saves a second copy of A, where a formulation has one.
-    twice = p.model in ("abs", "softplus", "logistic") or (p.model == "square" and p.budget == 0)
+    twice = p.model in ("abs", "softplus", "logistic") or (
+        p.model == "square" and p.budget == 0
+    )
     forms = [formulate(p)] + [formulate(p, lifted=True)] * (twice and not p.complex)
     for peer in ("SCS", "HIGHS ipm", "HIGHS simplex", "CLARABEL"):
         for form in forms:
             if peer.startswith("HIGHS") and not form.problem.is_lp():
                 continue
             taken = seconds(p, form, peer, optimum, best)
-            print(peer, taken, file=sys.stderr)
             if taken < best:
                 winner, best = peer, taken
     return winner, best
@@ -77,6 +80,10 @@ def race(p: Program, optimum: float) -> tuple[str, float]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     (program,), optimum = load(sys.argv[1]), float(sys.argv[2])
-    answer = program.entries(json.loads(Path(sys.argv[3]).read_text()))
+    answer = np.load(sys.argv[3]).ravel()
     peer, taken = race(program, optimum)
-    print(json.dumps({"peer": peer, "seconds": taken, "error": error(program, answer, optimum)}))
+    print(
+        json.dumps(
+            {"peer": peer, "seconds": taken, "error": error(program, answer, optimum)}
+        )
+    )

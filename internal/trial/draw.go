@@ -42,6 +42,7 @@ func Draw(seed uint64) *Case {
 	prior, flavour := pick(rng, priors), pick(rng, flavours)
 	d.drawDesign(flavour)
 	d.drawPrior(prior)
+	d.WellScaled = flavour != "badly scaled" && flavour != "extreme units"
 	kind := pick(rng, []string{"optimal", "optimal", "optimal", "optimal", "infeasible", "unbounded", "open", "open"})
 	if _, transformed := inverseTransforms[d.Model.Name]; transformed {
 		kind = "optimal"

@@ -18,6 +18,8 @@ type Case struct {
 	Optimum float64
 	// Feasible is a point that keeps to the budget, or nil.
 	Feasible []float64
+	// WellScaled is set unless the units are extreme or differ greatly.
+	WellScaled bool
 }
 
 // Proven reports whether a status is one that comes with a proof.

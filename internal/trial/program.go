@@ -139,6 +139,17 @@ func (p *Program) addPulledBack(g []float64, m int, u []float64) {
 	}
 }
 
+// MeanGradient returns the direction of the mean gradient at x, for a dense design.
+func (p *Program) MeanGradient(x []float64) []float64 {
+	g, sum, slope := p.Link(), make([]float64, len(x)), make([]float64, p.units()*p.parts())
+	for m := range p.Rows {
+		g.Subgradient(slope, p.block(m, x))
+		p.addPulledBack(sum, m, slope)
+	}
+	floats.Scale(1/floats.Norm(sum, 2), sum)
+	return sum
+}
+
 func (p *Program) row(m int) []float64 {
 	n := p.Cols * p.parts()
 	return p.Design[m*n : (m+1)*n]

@@ -22,10 +22,13 @@ import (
 // no regulariser and the automatic anchor.
 type Case struct {
 	Model      string
+	Activation string
 	Units      int
 	Rows, Cols int
 	Complex    bool
 	Noisy      bool
+	// NonNeg makes the truth so, and asks the same of the answer.
+	NonNeg bool
 	// Prior is "l1", for a sparse truth, or "nuclear", for a square matrix of rank 1.
 	Prior string
 	// Design is "sparse", or "FFT" for coded diffraction of a square picture.
@@ -80,6 +83,9 @@ func (c Case) Name() string {
 	if c.Complex {
 		name = "complex " + name
 	}
+	if c.Activation != "" {
+		name = c.Activation + " " + name
+	}
 	if c.Units > 0 {
 		name += fmt.Sprintf(", %d units", c.Units)
 	}
@@ -107,9 +113,9 @@ type Drawn struct {
 func (c Case) Draw(seed uint64) *Drawn {
 	side := int(math.Sqrt(float64(c.Cols)))
 	d := &Drawn{recipe: c.Anchor, Program: trial.Program{
-		Name: c.Name(), Model: model.Spec{Name: c.Model, Units: c.Units}, Rows: c.Rows, Cols: c.Cols, Complex: c.Complex,
+		Name: c.Name(), Model: model.Spec{Name: c.Model, Units: c.Units, Activation: c.Activation}, Rows: c.Rows, Cols: c.Cols, Complex: c.Complex, NonNeg: c.NonNeg,
 	}}
-	spec := synth.Spec{Rows: c.Rows, Cols: c.Cols, Complex: c.Complex, Link: d.Link(), Seed: seed}
+	spec := synth.Spec{Rows: c.Rows, Cols: c.Cols, Complex: c.Complex, NonNeg: c.NonNeg, Link: d.Link(), Seed: seed}
 	switch c.Prior {
 	case "l1":
 		spec.Sparsity, d.L1 = sparsity, 0.3/math.Sqrt(sparsity)

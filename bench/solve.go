@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/anchored/anchored"
+	"github.com/anchored/anchored/bench/internal/harness"
+	"github.com/anchored/anchored/bench/internal/programs"
+	"github.com/anchored/anchored/internal/trial"
+)
+
+func init() {
+	register(suite{"solve", "the whole process beside the solver time of Clarabel, SCS and HiGHS", solveSuite})
+}
+
+// raced is the outcome of one case.
+type raced struct {
+	ours   time.Duration
+	method string
+	// Peer is empty if none reached the accuracy, and Seconds then the time allowed.
+	Peer    string  `json:"peer"`
+	Seconds float64 `json:"seconds"`
+	// Error is that of our answer, as NumPy finds it.
+	Error float64 `json:"error"`
+}
+
+func (r raced) ratio() float64 { return r.Seconds / r.ours.Seconds() }
+
+func solveSuite(env *harness.Env) error {
+	harness.Header("Program", "anchored", "Last method", "Its error", "Best peer", "Its time", "Ratio")
+	var ratios []float64
+	for _, c := range programs.All() {
+		if !env.Wants(c.Name()) {
+			continue
+		}
+		r, err := raceCase(env, c.Draw(env.Seed))
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.Name(), err)
+		}
+		printRace(c.Name(), r)
+		ratios = append(ratios, r.ratio())
+	}
+	logs := 0.0
+	for _, ratio := range ratios {
+		logs += math.Log(ratio)
+	}
+	fmt.Printf("\nGeometric mean of the %d ratios: %.0f\n", len(ratios), math.Exp(logs/float64(len(ratios))))
+	return nil
+}
+
+func printRace(name string, r raced) {
+	peer, over := r.Peer, ""
+	if peer == "" {
+		peer, over = "none finished", "over "
+	}
+	harness.Row(name, r.ours, r.method, fmt.Sprintf("%.0e", r.Error), peer, over+harness.Duration(harness.Seconds(r.Seconds)), fmt.Sprintf("%s%.0f", over, r.ratio()))
+}
+
+func raceCase(env *harness.Env, d *programs.Drawn) (r raced, err error) {
+	optimum, err := d.Settle()
+	if err != nil {
+		return r, err
+	}
+	args, err := d.Arguments(env.Path)
+	if err != nil {
+		return r, err
+	}
+	var report struct {
+		Status anchored.Status
+		Method string
+	}
+	out := env.Path("x.npy")
+	if r.ours, err = harness.Median(7, func() (time.Duration, error) {
+		process, err := env.Anchored(&report, append(args, "--out", out, "--json")...)
+		return process.Elapsed, err
+	}); err != nil {
+		return r, err
+	}
+	if r.method = report.Method; report.Status != anchored.Optimal {
+		return r, fmt.Errorf("the status is %s", report.Status)
+	}
+	program := env.Path("program.json")
+	if err := trial.WriteJSON(program, []trial.Program{d.Program}); err != nil {
+		return r, err
+	}
+	_, err = env.Python(&r, "race.py", program, strconv.FormatFloat(optimum, 'g', -1, 64), out)
+	return r, err
+}
