@@ -17,7 +17,7 @@ const (
 )
 
 // relaxations are those of successive tries. Which is best varies with the problem.
-var relaxations = []float64{0.97, 0.99, 0.95}
+var relaxations = []float64{0.97, 0.97, 1, 0.99}
 
 // search settles X and, unless the result can be trusted, looks for a better
 // one by reflections: first from X, then from random points. It ends when a
