@@ -164,15 +164,14 @@ func (in Instrument) perPixel(spec string, stack *optics.Stack) ([]float64, erro
 		return nil, err
 	}
 	if len(a.Squeezed()) < 3 && !hasShape(a, stack.Frames(), stack.Frame.Rows, stack.Frame.Cols) {
-		return Real(a, stack.Frame, "a frame")
+		return realFrame(a, stack.Frame)
 	}
 	return in.arrange(a, stack)
 }
 
-// Real returns the values of a real picture that must have the size of what is named.
-func Real(a *dataio.Array, size optics.Size, what string) ([]float64, error) {
+func realFrame(a *dataio.Array, size optics.Size) ([]float64, error) {
 	if a.Complex || !hasShape(a, size.Rows, size.Cols) {
-		return nil, fault.Inputf("%s is %s, and must be real and of the size of %s, %v", a.Source, dataio.ShapeText(a.Shape), what, size)
+		return nil, fault.Inputf("%s is %s, and must be real and of the size of a frame, %v", a.Source, dataio.ShapeText(a.Shape), size)
 	}
 	return a.Dense()
 }

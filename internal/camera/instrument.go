@@ -3,6 +3,7 @@
 package camera
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -47,19 +48,7 @@ func (in Instrument) Stack(observed []int) (*optics.Stack, error) {
 	if in.Masks != "" {
 		return in.coded(observed)
 	}
-	kind, spec := optics.Ptychography, in.Probe
-	if in.Pupil != "" {
-		kind, spec = optics.FourierPtychography, in.Pupil
-	}
-	a, err := in.Read(spec)
-	if err != nil {
-		return nil, err
-	}
-	frame, err := PictureSize(a)
-	if err != nil {
-		return nil, err
-	}
-	probe, err := in.complexes(a)
+	frame, probe, err := in.probe()
 	if err != nil {
 		return nil, err
 	}
@@ -67,21 +56,41 @@ func (in Instrument) Stack(observed []int) (*optics.Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	object := in.Size
-	if object == (optics.Size{}) {
-		object = covering(corners, frame)
+	return in.scanned(frame, probe, corners)
+}
+
+// probe reads the probe or the pupil.
+func (in Instrument) probe() (frame optics.Size, values []complex128, err error) {
+	a, err := in.Read(cmp.Or(in.Probe, in.Pupil))
+	if err != nil {
+		return frame, nil, err
 	}
-	if err := limits.Memory(objectBytes*float64(object.Rows)*float64(object.Cols), "an object of --size %v", object); err != nil {
+	if frame, err = pictureSize(a); err != nil {
+		return frame, nil, err
+	}
+	values, err = in.complexes(a)
+	return frame, values, err
+}
+
+func (in Instrument) checkObject(size optics.Size) error {
+	return limits.Memory(objectBytes*float64(size.Rows)*float64(size.Cols), "an object of --size %v", size)
+}
+
+func (in Instrument) scanned(frame optics.Size, probe []complex128, corners [][2]int) (*optics.Stack, error) {
+	object, kind := cmp.Or(in.Size, covering(corners, frame)), optics.Ptychography
+	if err := in.checkObject(object); err != nil {
 		return nil, err
 	}
 	if err := optics.CheckWindows(object, frame, corners); err != nil {
 		return nil, fault.Inputf("%s: %w; --windows gives top left corners counted from 0, as row and column, and --size the whole object", in.Windows, err)
 	}
-	if kind == optics.FourierPtychography && inCorners(probe, frame) {
-		in.Warnf("%s is brighter in its corners than in its middle, but --pupil must be centred: apply fftshift to it", spec)
+	if in.Pupil != "" {
+		if kind = optics.FourierPtychography; inCorners(probe, frame) {
+			in.Warnf("%s is brighter in its corners than in its middle, but --pupil must be centred: apply fftshift to it", in.Pupil)
+		}
 	}
 	stack, err := optics.Scanned(kind, object, frame, probe, corners)
-	return stack, blame(spec, err)
+	return stack, blame(cmp.Or(in.Probe, in.Pupil), err)
 }
 
 func blame(spec string, err error) error {
@@ -91,8 +100,8 @@ func blame(spec string, err error) error {
 	return nil
 }
 
-// PictureSize returns the size of an array that must be one picture. A vector is one row.
-func PictureSize(a *dataio.Array) (optics.Size, error) {
+// pictureSize returns the size of an array that must be one picture. A vector is one row.
+func pictureSize(a *dataio.Array) (optics.Size, error) {
 	shape := a.Shape
 	if len(shape) > 2 {
 		shape = a.Squeezed()
@@ -104,8 +113,8 @@ func PictureSize(a *dataio.Array) (optics.Size, error) {
 	return optics.Size{Rows: shape[0], Cols: shape[1]}, nil
 }
 
-// Complexes returns the values of an array as complex numbers.
-func Complexes(a *dataio.Array) ([]complex128, error) {
+// complexValues returns the values of an array as complex numbers.
+func complexValues(a *dataio.Array) ([]complex128, error) {
 	values, err := a.Dense()
 	if err != nil || a.Complex {
 		return kernel.Complexes(values), err
@@ -118,7 +127,7 @@ func Complexes(a *dataio.Array) ([]complex128, error) {
 }
 
 func (in Instrument) complexes(a *dataio.Array) ([]complex128, error) {
-	values, err := Complexes(a)
+	values, err := complexValues(a)
 	if !in.Phases {
 		return values, err
 	}

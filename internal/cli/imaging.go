@@ -27,13 +27,15 @@ type imaging struct {
 	support    string
 	// stack is nil unless an instrument was given.
 	stack *optics.Stack
+	// unmeasured marks the entries of the unknown that no frame sees.
+	unmeasured []bool
 }
 
 func init() {
 	registerExtension(func(t *task, groups *flagGroups) extension {
 		im := &imaging{task: t}
 		im.define(groups)
-		return extension{prepare: im.checkFlags, load: im.load, adjust: im.loadSupport, describe: im.describe}
+		return extension{prepare: im.checkFlags, load: im.load, adjust: func() error { return inOrder(im.loadSupport, im.hideUnmeasured) }, describe: im.describe}
 	})
 }
 
@@ -167,7 +169,7 @@ func (im *imaging) chooseUnknown() error {
 	if im.stack.IsSpectrum() {
 		im.spectra = optics.NewSpectra(object, im.options.Threads)
 	}
-	f.shape, im.problem.Design = shape, im.stack
+	f.shape, im.problem.Design, im.unmeasured = shape, im.stack, optics.Unlit(im.stack.GramDiagonal())
 	return nil
 }
 
@@ -216,25 +218,39 @@ func (im *imaging) loadSupport() error {
 	return nil
 }
 
+// hideUnmeasured keeps what no frame sees out of the distance from --truth.
+func (im *imaging) hideUnmeasured() error {
+	for i, dark := range im.unmeasured {
+		if dark && im.truths != nil {
+			clear(im.truths[0][2*i:][:2])
+		}
+	}
+	return nil
+}
+
 func (im *imaging) describe(r *result) error {
 	s := im.stack
 	if s == nil {
 		return nil
 	}
-	r.set("instrument", s.Kind.String())
-	r.linef("Instrument", "%v: %s of %v, an object of %v", s.Kind, counted(s.Frames(), "frame"), s.Frame, s.Object)
+	describeInstrument(&r.summary, s)
 	if dead, saturated := countTrue(im.problem.Missing), countTrue(im.problem.Saturated); dead+saturated > 0 {
 		r.linef("Camera", "%s left out, and %d taken as lower bounds", counted(dead, "pixel"), saturated)
 	}
-	unmeasured := countTrue(optics.Unlit(s.GramDiagonal()))
+	unmeasured := countTrue(im.unmeasured)
 	if r.set("unmeasured", unmeasured); unmeasured > 0 {
 		noun := "pixels"
 		if s.IsSpectrum() {
 			noun = "frequencies"
 		}
-		r.linef("Support", "no frame sees %d of the %d %s, so they are fixed at 0", unmeasured, s.Cols, noun)
+		r.linef("Support", "no frame sees %d of the %d %s, so they are fixed at 0 and count toward no error", unmeasured, s.Cols, noun)
 	}
 	return nil
+}
+
+func describeInstrument(out *summary, s *optics.Stack) {
+	out.set("instrument", s.Kind.String())
+	out.linef("Instrument", "%v: %s of %v, an object of %v", s.Kind, counted(s.Frames(), "frame"), s.Frame, s.Object)
 }
 
 func countTrue(marks []bool) (count int) {

@@ -44,11 +44,13 @@ func newSimulate(a *app) *cobra.Command {
 		Short: "Make a test problem with a known answer",
 		Long: `Draw a Gaussian design and an unknown of unit length, and write them with their
 observations: design.npy, obs.npy and truth.npy in a folder, or the arrays design,
-obs and truth in one .npz or .mat file. The same seed gives the same problem.`,
+obs and truth in one .npz or .mat file. The same seed gives the same problem.
+
+With --masks, --probe or --pupil, photograph a picture through that instrument instead.`,
 		Example: `  anchored simulate --model square --complex --dim 100 --equations 800 --out trial
-  anchored simulate --model relu --noise gaussian:0.1 --outliers 0.05 --out trial.npz`,
+  anchored simulate --model relu --noise gaussian:0.1 --outliers 0.05 --out trial.npz
+  anchored simulate --masks 4 --image photo.png --photons 100 --out frames`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return s.run() },
 	}
 	s.cmd = cmd
 	groups := new(flagGroups)
@@ -71,7 +73,9 @@ obs and truth in one .npz or .mat file. The same seed gives the same problem.`,
 	flags = groups.flags(groupOutput)
 	flags.StringVar(&s.out, "out", "", "`folder` to write, or a file that ends in .npz or .mat")
 	parsedVar(flags, &s.delta, "delta", parsePositive, "also write an anchor with this `correlation` with the unknown")
+	exposure := s.defineExposure(groups)
 	groups.attach(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error { return exposure.run(s.run) }
 	return cmd
 }
 

@@ -196,8 +196,12 @@ func inOrder(steps ...func() error) error {
 
 // refuse names the first of the flags that was given, with the reason why it cannot be.
 func (t *task) refuse(reason string, flags ...string) error {
+	return refuseFlags(t.cmd, reason, flags...)
+}
+
+func refuseFlags(cmd *cobra.Command, reason string, flags ...string) error {
 	for _, flag := range flags {
-		if t.given(flag) {
+		if cmd.Flags().Changed(flag) {
 			return fault.Inputf("--%s %s", flag, reason)
 		}
 	}
