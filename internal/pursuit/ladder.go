@@ -3,23 +3,26 @@ package pursuit
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/anchor"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/problem"
 )
 
 // Climb is Search where the size of the set is not known. It doubles the size
-// while the data can bear that, and returns the answer that describes them most
-// briefly. It makes at most limit attempts at each size.
+// while the data can bear that, and returns the answer that is least likely to fit
+// by chance. It makes at most limit attempts at each size.
 func Climb(m *monitor.Monitor, e *problem.Equations, kind Set, first []float64, limit int) Found {
 	s := newSearch(m, e)
-	best, shortest, starts := Found{}, math.Inf(1), 0
+	best, strongest, starts := Found{}, math.Inf(-1), 0
+	if anchor.IsMonotone(e) {
+		limit = min(limit, fewestStarts) // the first start does nearly all the work
+	}
 	for set := kind.Resize(0); ; {
 		last := s.run(set, first, limit)
 		first, starts = last.X, starts+last.Starts
-		length := s.count*math.Log(last.Misfit) + cost(set)
-		gained := length < shortest
+		gained := s.evidence() > strongest
 		if gained || last.Fits || best.X == nil {
-			best, shortest = last, length
+			best, strongest = last, s.evidence()
 		}
 		next := set.Resize(2 * set.Order())
 		if last.Fits || next.Order() == set.Order() || 2*float64(next.Dimension()) > s.count || (!gained && best.Trusted) || !m.Alive() {

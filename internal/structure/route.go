@@ -74,7 +74,10 @@ func runWeighted(j *fit.Job) (*fit.Result, error) {
 		}
 		j.Finish()
 		r.set = r.set.Trim(j.X, e.A.ColumnSquares(), negligible)
-		if dimension := r.set.Dimension(); dimension == 0 || plenty*float64(dimension) > e.Count() {
+		switch dimension := r.set.Dimension(); {
+		case dimension == 0:
+			return r.judgeZero("the regulariser's weight is so large that the estimate is 0: lower it"), nil
+		case plenty*float64(dimension) > e.Count():
 			return j.Judge(), nil
 		}
 	}

@@ -24,7 +24,7 @@ func (r *route) judge() *fit.Result {
 	r.Model.ZeroFixed(r.X)
 	inner, space := r.within()
 	if inner == nil {
-		return r.Judge()
+		return r.judgeZero("the data single out no part of the unknown, so the estimate is 0: check the model, or add equations")
 	}
 	if units := r.Model.A.Units(); units > space.A.Units() {
 		choices += float64(4*freedom) * math.Log(float64(units))
@@ -51,6 +51,15 @@ func (r *route) judge() *fit.Result {
 		if doubt := r.rival(space); doubt != "" {
 			result.Verdict, result.Reason = fit.Doubtful, doubt
 		}
+	}
+	return result
+}
+
+// judgeZero gives the verdict on an X of 0, which is doubtful unless it meets the equations.
+func (r *route) judgeZero(doubt string) *fit.Result {
+	result := r.Judge()
+	if result.Stopped == "" && result.RMS > 0 {
+		result.Verdict, result.Reason = fit.Doubtful, doubt
 	}
 	return result
 }

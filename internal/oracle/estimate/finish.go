@@ -27,8 +27,12 @@ func (p *pipeline) checkNoise() error {
 
 // residuals returns the present point's, as the losses judge them.
 func (p *pipeline) residuals() *loss.Sample {
+	response := make([]float64, len(p.Y))
+	for m := range response {
+		response[m] = kernel.Dot(p.at.Slope(m), p.at.Slope(m))
+	}
 	return &loss.Sample{
-		Mean: p.at.Values, Y: p.Y, Weight: slices.Repeat([]float64{1}, len(p.Y)),
+		Mean: p.at.Values, Y: p.Y, Response: response, Weight: slices.Repeat([]float64{1}, len(p.Y)),
 		Rows: float64(len(p.Y)), Freedom: float64(min(p.Dim, len(p.Y)/2)),
 	}
 }
