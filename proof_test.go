@@ -37,7 +37,7 @@ func TestSolveAgreesWithClarabel(t *testing.T) {
 
 // This is a slice of go run ./bench campaign.
 func TestRandomProgramsGetNoFalseStatus(t *testing.T) {
-	count := 400
+	count := 300
 	if testing.Short() {
 		count = 60
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/anchored/anchored"
@@ -59,15 +58,20 @@ func printRace(name string, r raced) {
 	harness.Row(name, r.ours, r.method, fmt.Sprintf("%.0e", r.Error), peer, over+harness.Duration(harness.Seconds(r.Seconds)), fmt.Sprintf("%s%.0f", over, r.ratio()))
 }
 
-func raceCase(env *harness.Env, d *programs.Drawn) (r raced, err error) {
+func raceCase(env *harness.Env, d *programs.Drawn) (raced, error) {
 	optimum, err := d.Settle()
 	if err != nil {
-		return r, err
+		return raced{}, err
 	}
 	args, err := d.Arguments(env.Path)
 	if err != nil {
-		return r, err
+		return raced{}, err
 	}
+	return race(env, args, []trial.Program{d.Program}, []float64{optimum})
+}
+
+// race times the command line, which solves the programs, and then the peers.
+func race(env *harness.Env, args []string, stated []trial.Program, optima []float64) (r raced, err error) {
 	var report struct {
 		Status anchored.Status
 		Method string
@@ -82,10 +86,13 @@ func raceCase(env *harness.Env, d *programs.Drawn) (r raced, err error) {
 	if r.method = report.Method; report.Status != anchored.Optimal {
 		return r, fmt.Errorf("the status is %s", report.Status)
 	}
-	program := env.Path("program.json")
-	if err := trial.WriteJSON(program, []trial.Program{d.Program}); err != nil {
+	peerArgs := []string{env.Path("programs.json"), out}
+	for _, optimum := range optima {
+		peerArgs = append(peerArgs, fmt.Sprint(optimum))
+	}
+	if err := trial.WriteJSON(peerArgs[0], stated); err != nil {
 		return r, err
 	}
-	_, err = env.Python(&r, "race.py", program, strconv.FormatFloat(optimum, 'g', -1, 64), out)
+	_, err = env.Python(&r, "race.py", peerArgs...)
 	return r, err
 }

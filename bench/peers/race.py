@@ -1,14 +1,16 @@
-"""Times Clarabel, SCS and HiGHS on one program, and checks the product's answer.
+"""Times Clarabel, SCS and HiGHS on programs, and checks the product's answers.
 
-race.py PROGRAM.json OPTIMUM ANSWER.npy
+race.py PROGRAMS.json ANSWERS.npy OPTIMUM...
 
 Each peer tries each formulation, from a tolerance that may well be too loose
 to one that is accurate enough. Only its own time counts, and none of CVXPY's.
-An attempt is cut short once it is slower than the best so far.
+An attempt is cut short once it is slower than the best so far. Over several
+programs the best times add up, whichever peer each is from.
 """
 
 import json
 import math
+import statistics
 import sys
 import warnings
 from collections.abc import Iterator
@@ -79,11 +81,8 @@ def race(p: Program, optimum: float) -> tuple[str, float]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    (program,), optimum = load(sys.argv[1]), float(sys.argv[2])
-    answer = np.load(sys.argv[3]).ravel()
-    peer, taken = race(program, optimum)
-    print(
-        json.dumps(
-            {"peer": peer, "seconds": taken, "error": error(program, answer, optimum)}
-        )
-    )
+    programs, optima = load(sys.argv[1]), [float(text) for text in sys.argv[3:]]
+    answers = np.load(sys.argv[2]).reshape(-1, len(programs)).T
+    peers, times = zip(*map(race, programs, optima))
+    worst = max(map(error, programs, answers, optima))
+    print(json.dumps({"peer": statistics.mode(peers), "seconds": sum(times), "error": worst}))

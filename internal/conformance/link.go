@@ -32,6 +32,8 @@ func Link(t *testing.T, g link.Link, width int) {
 		checkHinge(t, h, v, y, step)
 		checkHinge(t, h, v, y, math.Inf(1))
 		checkCurvature(t, h, v, y, step)
+		checkPieces(t, h, v)
+		checkExpansion(t, h, v)
 		if t.Failed() {
 			return
 		}
@@ -169,6 +171,47 @@ func checkCurvature(t *testing.T, h *hinge.Hinge, v []float64, y, step float64) 
 		}
 		if !agrees(delta) && !agrees(-delta) {
 			t.Errorf("row %d of I - J at %v for y = %g, t = %g is %v, unlike its differences", i, v, y, step, weight[i*w:(i+1)*w])
+		}
+	}
+}
+
+// checkPieces rebuilds a polyhedral link's value from its pieces.
+func checkPieces(t *testing.T, h *hinge.Hinge, z []float64) {
+	t.Helper()
+	sum := 0.0
+	for _, group := range h.Pieces {
+		highest := math.Inf(-1)
+		for _, slope := range group {
+			highest = max(highest, floats.Dot(slope, z))
+		}
+		sum += highest
+	}
+	if h.Pieces != nil && !near(max(sum, h.Infimum), h.Link.Value(z), 1e-12) {
+		t.Errorf("the pieces give %g at %v, but the link %g", sum, z, h.Link.Value(z))
+	}
+}
+
+// checkExpansion compares a smooth link's derivatives with central differences.
+func checkExpansion(t *testing.T, h *hinge.Hinge, z []float64) {
+	t.Helper()
+	if h.Smooth == nil {
+		return
+	}
+	w, delta := len(z), 1e-6*floats.Norm(z, 2)
+	gradient, hessian, ahead, behind := make([]float64, w), make([]float64, w*w), make([]float64, w), make([]float64, w)
+	value := h.Smooth.Expand(gradient, hessian, z)
+	if h.Link.Subgradient(ahead, z); !near(value, h.Link.Value(z), 1e-12) || !floats.EqualApprox(gradient, ahead, 1e-12) {
+		t.Errorf("the expansion at %v starts with %g and %v, unlike the link", z, value, gradient)
+	}
+	for i := range w {
+		moved := append([]float64(nil), z...)
+		moved[i] += delta
+		h.Link.Subgradient(ahead, moved)
+		moved[i] -= 2 * delta
+		h.Link.Subgradient(behind, moved)
+		floats.Sub(ahead, behind)
+		if floats.Scale(0.5/delta, ahead); !floats.EqualApprox(ahead, hessian[i*w:(i+1)*w], 1e-3) {
+			t.Errorf("row %d of the Hessian at %v is %v, but its differences %v", i, z, hessian[i*w:(i+1)*w], ahead)
 		}
 	}
 }

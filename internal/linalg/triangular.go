@@ -13,12 +13,13 @@ func CholeskySolve(l []float64, n int, b []float64) {
 
 // SolveLower overwrites b with the solution of L x = b.
 func SolveLower(l []float64, n int, b []float64) {
-	var known [solveRows]float64
+	var given [solveRows]float64
 	for first := 0; first < n; first += solveRows {
 		part := b[first:min(first+solveRows, n)]
-		kernel.Block[float64]{Data: l[first*n:], Rows: len(part), Cols: first, Stride: n}.Project(known[:], b, 1)
+		copy(given[:], part)
+		kernel.Block[float64]{Data: l[first*n:], Rows: len(part), Cols: first, Stride: n}.Project(part, b, 1)
 		for i := range part {
-			rest := part[i] - known[i]
+			rest := given[i] - part[i]
 			row := l[(first+i)*n+first:][:i+1]
 			for j, x := range part[:i] {
 				rest -= row[j] * x

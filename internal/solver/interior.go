@@ -33,10 +33,11 @@ type interior struct {
 	crawling      int
 	residual      float64
 
-	sums                       [3]float64
-	share                      float64
-	scratch                    []float64
-	weigh, pull, follow, tried design.RowFunc
+	sums    [3]float64
+	share   float64
+	scratch []float64
+
+	weigh, pull, follow, tried, expand design.RowFunc
 }
 
 const (
@@ -103,6 +104,7 @@ func (s *interior) begin(mu float64) {
 
 func (s *interior) bindRowFuncs() {
 	rows, w := s.rows, s.rows.width
+	s.expand = rows.expandAll
 	s.weigh = func(lo, hi int, pull, sums []float64) {
 		clear(pull)
 		for m := lo; m < hi; m++ {
@@ -274,7 +276,7 @@ func (s *interior) advance(at steps) {
 	kernel.Axpy(s.x, at.primal, s.move)
 	kernel.Axpy(s.rows.z, at.primal, s.zMove)
 	s.each(func(q *pairs) { q.advance(at) })
-	s.p.A.Pass(nil, nil, nil, s.rows.expandAll)
+	s.p.A.Pass(nil, nil, nil, s.expand)
 	s.infeasibility = steps{s.infeasibility.primal * (1 - at.primal), s.infeasibility.dual * (1 - at.dual)}
 }
 
