@@ -39,6 +39,10 @@ func TestLinksConform(t *testing.T) {
 		"square network":    {built(link.Network(link.Square(), weights)), 3},
 		"softplus network":  {built(link.Network(link.Softplus(), weights)), 3},
 		"softplus2 network": {built(link.Network(link.Softplus2(), weights)), 3},
+		"polyhedral sum":    {sumOf(link.Max(3), built(link.Network(link.ReLU(), weights))), 3},
+		"smooth sum":        {sumOf(built(link.LogSumExp(3, 1.5)), link.Square()), 3},
+		"mixed sum":         {sumOf(built(link.LogSumExp(3, 1.5)), built(link.Network(link.ReLU(), weights)), link.Abs()), 3},
+		"radial sum":        {sumOf(link.Abs(), link.Square()), 2},
 	} {
 		t.Run(name, func(t *testing.T) { conformance.Link(t, c.g, c.width) })
 		t.Run(name+" without fast paths", func(t *testing.T) { conformance.Link(t, plain{c.g}, c.width) })

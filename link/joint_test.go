@@ -20,6 +20,10 @@ func built(g link.Link, err error) link.Link {
 	return g
 }
 
+func sumOf(terms ...link.Link) link.Link {
+	return built(link.Sum(terms, []float64{0.7, 1.2, 0.4}[:len(terms)]))
+}
+
 // bare hides a link's optional methods.
 type bare struct{ link.Link }
 
@@ -27,9 +31,6 @@ var outputWeights = []float64{1, 0.3, 0, 2.5}
 
 func jointLinks() map[string]link.Link {
 	relu, soft := built(link.Network(link.ReLU(), outputWeights)), built(link.LogSumExp(4, 1))
-	sum := func(terms ...link.Link) link.Link {
-		return built(link.Sum(terms, []float64{0.7, 1.2, 0.4}[:len(terms)]))
-	}
 	return map[string]link.Link{
 		"relu":            relu,
 		"abs":             built(link.Network(link.Abs(), outputWeights)),
@@ -41,9 +42,9 @@ func jointLinks() map[string]link.Link {
 		"logsumexp":       soft,
 		"sharp logsumexp": built(link.LogSumExp(4, 500)),
 		"blunt logsumexp": built(link.LogSumExp(4, 0.01)),
-		"polyhedral sum":  sum(link.Max(4), relu),
-		"mixed sum":       sum(soft, relu, link.Abs()),
-		"own terms":       sum(bare{link.Max(4)}, bare{soft}, link.Square()),
+		"polyhedral sum":  sumOf(link.Max(4), relu),
+		"mixed sum":       sumOf(soft, relu, link.Abs()),
+		"own terms":       sumOf(bare{link.Max(4)}, bare{soft}, link.Square()),
 	}
 }
 

@@ -114,9 +114,13 @@ func (g logSumExp) Expand(gradient, hessian, z []float64) float64 {
 	return z[best] - math.Log(gradient[best])/g.sharpness
 }
 
+type expandable interface {
+	Expand(gradient, hessian, z []float64) float64
+}
+
 type smoothActivation interface {
 	builtinActivation
-	Expand(gradient, hessian, z []float64) float64
+	expandable
 }
 
 type smoothNetwork struct {

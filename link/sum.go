@@ -2,6 +2,7 @@ package link
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/anchored/anchored/internal/fault"
@@ -12,8 +13,8 @@ import (
 // paper's Example 1.3. Every term sees the whole block z = X^T a, so the terms
 // must agree on the number of units; a radial one, such as [Abs], fits any.
 //
-// A sum has no closed-form prox. It is found by iteration, at some tens of times
-// the cost of the terms' own.
+// A sum has no closed-form prox, so it is slower to solve than its terms are, and
+// slowest where smooth terms are mixed with kinked ones.
 func Sum(terms []Link, weights []float64) (Link, error) {
 	if len(terms) != len(weights) {
 		return nil, fault.Inputf("a sum of %d terms has %d weights: give one for each", len(terms), len(weights))
@@ -28,11 +29,15 @@ func Sum(terms []Link, weights []float64) (Link, error) {
 		}
 		if weights[t] > 0 {
 			g.terms, g.weights = append(g.terms, term), append(g.weights, weights[t])
+			g.smooth = append(g.smooth, smoothForm(term))
 		}
 	}
 	var err error
 	if g.traits, err = commonTraits(g.terms); err != nil {
 		return nil, err
+	}
+	if !slices.Contains(g.smooth, nil) {
+		return smoothSum{g}, nil
 	}
 	return g, nil
 }
@@ -62,8 +67,10 @@ func commonTraits(terms []Link) (Traits, error) {
 type sum struct {
 	terms   []Link
 	weights []float64
-	traits  Traits
-	work    sync.Pool
+	// smooth holds nil for each term that has a kink, or no known Hessian.
+	smooth []expandable
+	traits Traits
+	work   sync.Pool
 }
 
 func (g *sum) Traits() Traits { return g.traits }
@@ -92,6 +99,39 @@ func (g *sum) Prox(dst, v []float64, t float64) {
 	s.start(v, t)
 	s.solve(v, t)
 	copy(dst, s.z)
+}
+
+// Project takes Newton steps in the t of the prox, each from the last one's answer.
+func (g *sum) Project(dst, v []float64, y float64) (t float64) {
+	const widest = 1e3 // bounds the factor by which t moves
+	s := g.borrow(len(v))
+	defer g.work.Put(s)
+	g.Subgradient(dst, v)
+	above := g.Value(v) - y
+	if t = above / squaredLength(dst); !(t > 0) || math.IsInf(t, 1) {
+		t = 1
+	}
+	s.start(v, t)
+	low, high, last := 0.0, math.Inf(1), math.Inf(1)
+	for range 2 * maxLineSteps {
+		s.solve(v, t)
+		miss := g.Value(s.z) - y
+		if miss > 0 {
+			low = t
+		} else {
+			high = t
+		}
+		if math.Abs(miss) <= 10*rounding*(above+math.Abs(y)) || low >= (1-10*rounding)*high || t > farthest {
+			break
+		}
+		next := min(t+miss/s.descent(v, t), widest*t)
+		if !(next > low && next < high) || math.Abs(miss) > last/2 {
+			next = min(max(math.Sqrt(low*high), t/widest), widest*t)
+		}
+		t, last = next, math.Abs(miss)
+	}
+	copy(dst, s.z)
+	return t
 }
 
 // Conjugate climbs <slope, z> - g(z) by ever longer proximal steps. Once the terms'

@@ -12,7 +12,8 @@ import (
 //
 //	|z - v|^2 / 2t + sum of each term's Moreau envelope at z + smoothing u,
 //
-// and the envelopes' gradients are the next slopes.
+// and the envelopes' gradients are the next slopes. A smooth term stands in for
+// its own envelope, so a sum of those needs only Newton's method.
 type splitting struct {
 	*sum
 	smoothing float64
@@ -23,6 +24,8 @@ type splitting struct {
 	centre, shifted, nudged      []float64
 	slopes, next, proxes         []float64 // a block for each term
 	hessian, jacobian            []float64
+	// curvature is the Hessian of the smooth terms.
+	curvature []float64
 }
 
 const (
@@ -38,7 +41,9 @@ func (s *splitting) init(g *sum, width int) {
 	for _, blocks := range []*[]float64{&s.slopes, &s.next, &s.proxes} {
 		*blocks = make([]float64, width*len(g.terms))
 	}
-	s.hessian, s.jacobian = make([]float64, width*width), make([]float64, width*width)
+	for _, square := range []*[]float64{&s.hessian, &s.jacobian, &s.curvature} {
+		*square = make([]float64, width*width)
+	}
 }
 
 func (s *splitting) block(blocks []float64, t int) []float64 { return blocks[t*len(s.z):][:len(s.z)] }
@@ -55,7 +60,6 @@ func (s *splitting) miss(total []float64) float64 {
 
 // start applies the terms' proxes in turn, which is exact if they touch different units.
 func (s *splitting) start(v []float64, t float64) {
-	s.smoothing = t / 300
 	copy(s.z, v)
 	for i, term := range s.terms {
 		copy(s.from, s.z)
@@ -68,6 +72,7 @@ func (s *splitting) start(v []float64, t float64) {
 
 func (s *splitting) solve(v []float64, t float64) {
 	before := math.Inf(1)
+	s.smoothing = t / 300
 	for range maxMultiplierSteps {
 		settled := s.minimise(v, t)
 		copy(s.slopes, s.next)
@@ -87,7 +92,7 @@ func (s *splitting) minimise(v []float64, t float64) (settled bool) {
 	s.differentiate(v, t)
 	for step := range maxNewtonSteps {
 		steepness := kernel.MaxAbs(s.gradient)
-		if steepness <= rounding*(s.size/s.smoothing+kernel.MaxAbs(v)/t) {
+		if steepness <= rounding*(s.size*(1/s.smoothing+kernel.MaxAbs(s.curvature))+kernel.MaxAbs(v)/t) {
 			return true
 		}
 		if step > 0 && steepness*t <= s.gap/10 {
@@ -101,12 +106,20 @@ func (s *splitting) minimise(v []float64, t float64) (settled bool) {
 
 // differentiate sets the gradient at z, and each term's prox and next slope.
 func (s *splitting) differentiate(v []float64, t float64) {
-	s.gap, s.size = 0, 0
+	s.gap, s.size = 0, kernel.MaxAbs(s.z)
+	clear(s.curvature)
 	for k, c := range s.z {
 		s.gradient[k] = (c - v[k]) / t
 	}
 	for i, term := range s.terms {
 		prox, next := s.block(s.proxes, i), s.block(s.next, i)
+		if smooth := s.smooth[i]; smooth != nil {
+			smooth.Expand(next, s.jacobian, s.z)
+			setScaled(next, next, s.weights[i])
+			kernel.Axpy(s.gradient, 1, next)
+			kernel.Axpy(s.curvature, s.weights[i], s.jacobian)
+			continue
+		}
 		term.Prox(prox, s.shift(i), s.smoothing*s.weights[i])
 		for k, c := range s.shifted {
 			next[k] = (c - prox[k]) / s.smoothing
@@ -123,15 +136,19 @@ func (s *splitting) shift(term int) []float64 {
 	return s.shifted
 }
 
+// newtonDirection sets the direction that would take the gradient to 0.
 func (s *splitting) newtonDirection(t float64) {
-	width := len(s.z)
-	clear(s.hessian)
+	width, envelopes := len(s.z), 0.0
+	setScaled(s.hessian, s.curvature, s.smoothing)
 	for i := range s.terms {
-		s.proxJacobian(i)
-		kernel.Axpy(s.hessian, -1, s.jacobian)
+		if s.smooth[i] == nil {
+			s.proxJacobian(i)
+			kernel.Axpy(s.hessian, -1, s.jacobian)
+			envelopes++
+		}
 	}
 	for k := range width {
-		s.hessian[k*width+k] += float64(len(s.terms)) + max(s.smoothing/t, 10*rounding)
+		s.hessian[k*width+k] += envelopes + max(s.smoothing/t, 10*rounding)
 	}
 	setScaled(s.direction, s.gradient, -s.smoothing)
 	// Differences can spoil a nearly singular Hessian, and then a ridge mends it.
@@ -184,8 +201,18 @@ func (s *splitting) lineSearch(v []float64, t float64) {
 		} else {
 			high, atHigh = length, slope
 		}
-		if length = (low + high) / 2; step%2 == 0 {
-			length = low - atLow*(high-low)/(atHigh-atLow)
+		if length = low - atLow*(high-low)/(atHigh-atLow); step%2 == 1 || !(length > low && length < high) {
+			length = (low + high) / 2
 		}
 	}
+}
+
+// descent returns the rate at which the sum at the prox falls as t grows. It is
+// approximate at a kink, whose curvature the envelopes make finite.
+func (s *splitting) descent(v []float64, t float64) float64 {
+	for k, c := range s.z {
+		s.gradient[k] = (v[k] - c) / t
+	}
+	s.newtonDirection(t)
+	return -kernel.Dot(s.gradient, s.direction) / t
 }

@@ -111,6 +111,9 @@ func New(g link.Link, width int) *Hinge {
 	return h
 }
 
+// Searches reports whether a block's projection is an iteration on all its reals.
+func (h *Hinge) Searches() bool { return h.Width > 1 && !h.radial && h.Smooth != nil }
+
 // Prox sets dst to the prox of t (g - y)+ at v, and returns the s in [0, t] for
 // which that is the prox of s g. With t = +Inf it projects on {g <= y}.
 func (h *Hinge) Prox(dst, v []float64, y, t float64) (s float64) {

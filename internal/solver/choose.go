@@ -9,9 +9,10 @@ import (
 // The costs of the methods are modelled, in nanoseconds on one core, and never
 // timed: the same input must give the same bits.
 const (
-	entryCost = 0.25 // an entry of A in one pass
-	rowCost   = 10   // a real of z in one dual step
-	flopCost  = 0.03 // in the normal matrix and its factor
+	entryCost  = 0.25 // an entry of A in one pass
+	rowCost    = 10   // a real of z in one dual step
+	searchCost = 800  // the same, where a block's projection takes a search
+	flopCost   = 0.03 // in the normal matrix and its factor
 
 	// The steps that a noisy program typically takes.
 	interiorSteps, newtonSteps, firstOrderSteps = 11, 50, 800
@@ -48,6 +49,10 @@ func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	if !p.Hard() {
 		iteration = 1.6*pass + 3*dual
 	}
+	searches := p.Rows.Searches()
+	if searches {
+		iteration += searchCost * reals
+	}
 	// Newton's method sees only the equations on or beyond their kink.
 	steps, seen := float64(interiorSteps), reals
 	if !interior {
@@ -58,7 +63,7 @@ func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 		gram = n * (pass + dual)
 	}
 	worth := steps * (gram + flopCost*n*n*n/2 + 4*pass + 20*dual) / iteration
-	return &switcher{worth: worth, interior: interior, soon: interior && !p.Hard() && worth < firstOrderSteps, tol: tol}
+	return &switcher{worth: worth, interior: interior, soon: interior && (!p.Hard() && worth < firstOrderSteps || searches && worth < 10*prelude), tol: tol}
 }
 
 // due reports whether the iterations still to come, at the recent rate, would
