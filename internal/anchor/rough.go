@@ -32,7 +32,7 @@ func Rough(m *monitor.Monitor, e *problem.Equations) []float64 {
 		weights[i] = y + lowest[0]
 	}
 	Reweight(weights, RobustMean(e, weights), redundancy(e))
-	if second := topWhitened(m, e, weights); BestMultiple(e, second) < misfit {
+	if second := topWhitened(m, e, weights, spectralTol); BestMultiple(e, second) < misfit {
 		return second
 	}
 	return first

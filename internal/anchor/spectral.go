@@ -25,6 +25,11 @@ const (
 // Spectral estimates x, at its own scale, for a radial link: the top
 // eigenvector of the whitened Hessian recipe, with the intensities reweighted.
 func Spectral(m *monitor.Monitor, e *problem.Equations) []float64 {
+	return SpectralWithin(m, e, spectralTol)
+}
+
+// SpectralWithin is Spectral with the eigensolver's tolerance given.
+func SpectralWithin(m *monitor.Monitor, e *problem.Equations, tol float64) []float64 {
 	intensities := Amplitudes(e)
 	rowStep := problem.Equilibrate(e.A).RowStep
 	for i, amplitude := range intensities {
@@ -32,7 +37,7 @@ func Spectral(m *monitor.Monitor, e *problem.Equations) []float64 {
 	}
 	mean := RobustMean(e, intensities)
 	Reweight(intensities, mean, redundancy(e))
-	x := topWhitened(m, e, intensities)
+	x := topWhitened(m, e, intensities, tol)
 	// A whitened unit vector has sum |z_m|^2 / rowStep = 1.
 	kernel.Scale(x, math.Sqrt(mean*e.Count()))
 	return x
@@ -107,7 +112,7 @@ func RobustMean(e *problem.Equations, values []float64) float64 {
 
 // topWhitened returns the x that maximises sum weight_m |z_m|^2 subject to
 // sum |z_m|^2 = 1, with rows scaled to equal length. It overwrites weights.
-func topWhitened(m *monitor.Monitor, e *problem.Equations, weights []float64) []float64 {
+func topWhitened(m *monitor.Monitor, e *problem.Equations, weights []float64, tol float64) []float64 {
 	rowStep := problem.Equilibrate(e.A).RowStep
 	for i := range weights {
 		weights[i] /= rowStep[i]
@@ -122,7 +127,7 @@ func topWhitened(m *monitor.Monitor, e *problem.Equations, weights []float64) []
 		white.Unwhiten(x)
 		e.A.Pass(dst, nil, x, weigh)
 		white.WhitenGradient(dst)
-	}, len(x), 1, linalg.EigenOptions{Tol: spectralTol, MaxIter: spectralMaxIter, Seed: m.Seed, Stop: m.Stop})
+	}, len(x), 1, linalg.EigenOptions{Tol: tol, MaxIter: spectralMaxIter, Seed: m.Seed, Stop: m.Stop})
 	copy(x, top.Vectors[0])
 	white.Unwhiten(x)
 	return x

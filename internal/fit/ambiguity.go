@@ -53,15 +53,23 @@ func (c *judgement) chanceFit() string {
 	if monotone && choices == 0 || c.determined <= 1 && choices == 0 && m.Link.Traits().Radial {
 		return ""
 	}
-	rows, values := c.distinctRows()
-	if !monotone {
-		choices += min(rows, 4*float64(c.determined)) * math.Log(float64(1+m.A.Units()))
+	outweigh := func(rows, values float64) bool {
+		pieces := 0.0
+		if !monotone {
+			pieces = min(rows, 4*float64(c.determined)) * math.Log(float64(1+m.A.Units()))
+		}
+		evidence := -math.Log(10 * max(c.relative(), 1e-14))
+		if values < 0.9*rows {
+			evidence = min(evidence, math.Log(max(values, 1))) // on a lattice coincidences are common
+		}
+		return (rows-float64(c.determined))*evidence > choices+pieces+chanceMargin
 	}
-	evidence := -math.Log(10 * max(c.relative(), 1e-14))
-	if values < 0.9*rows {
-		evidence = min(evidence, math.Log(max(values, 1))) // on a lattice coincidences are common
+	// The rows' own lengths tell most of them apart, and take no pass.
+	if squares := m.A.RowSquares(); squares != nil && !slices.Contains(c.held(c.Job.X), true) && outweigh(c.distinctRows(squares)) {
+		return ""
 	}
-	if (rows-float64(c.determined))*evidence > choices+chanceMargin {
+	rows, values := c.distinctRows(c.squaresAtRandom())
+	if outweigh(rows, values) {
 		return ""
 	}
 	return fmt.Sprintf("the equations hold, but %.0f distinct ones for %d real unknowns are so few that a wrong answer could meet them too: add equations, or a prior", rows, c.determined)
@@ -77,33 +85,44 @@ func logChoose(n, k float64) float64 {
 	return all - chosen - others
 }
 
-// distinctRows counts the informative inliers that are no multiples of each other,
-// and their distinct observations. Multiples have the same ratio of their
-// lengths at X and at a random point.
-func (c *judgement) distinctRows() (rows, values float64) {
-	m, w := c.tangent, c.Model.A.Width()
+// distinctRows counts, perhaps too low, the informative inliers that are no
+// multiples of each other, and their distinct observations. Multiples have the
+// same ratio of their length at X to any other measure of their length, of which
+// the squares are given.
+func (c *judgement) distinctRows(squares []float64) (rows, values float64) {
+	m := c.tangent
 	if m == nil {
 		m = c.tangentModel()
 	}
 	if m.A.TotalRows() > countedRows {
 		return c.inliers, c.inliers
 	}
-	ratios, degree := make([]float64, len(m.Y)), m.Link.Traits().Degree
-	m.A.Pass(nil, nil, c.plainDirection(m, -2), func(lo, hi int, z, _ []float64) {
-		for i := range hi - lo {
-			ratios[lo+i] = kernel.Norm(z[i*w:][:w])
-		}
-	})
 	var keys, observed []float64
+	degree := m.Link.Traits().Degree
 	for i, y := range m.Y {
-		if m.Weight(i) > 0 && ratios[i] > 0 {
+		if ratio := math.Sqrt(squares[i]); m.Weight(i) > 0 && ratio > 0 {
 			if degree > 0 && c.means[i] != 0 {
-				ratios[i] /= math.Pow(math.Abs(c.means[i]), 1/degree)
+				ratio /= math.Pow(math.Abs(c.means[i]), 1/degree)
 			}
-			keys, observed = append(keys, ratios[i]), append(observed, y)
+			keys, observed = append(keys, ratio), append(observed, y)
 		}
 	}
 	return countDistinct(m.A.Gather(keys)), countDistinct(m.A.Gather(observed))
+}
+
+// squaresAtRandom returns the squared length of each local block at a random point.
+func (c *judgement) squaresAtRandom() []float64 {
+	m, w := c.Model.With(c.Model.Loss), c.Model.A.Width()
+	m.Fixed = c.held(c.Job.X)
+	squares := make([]float64, len(m.Y))
+	if m.A.TotalRows() <= countedRows {
+		m.A.Pass(nil, nil, c.plainDirection(m, -2), func(lo, hi int, z, _ []float64) {
+			for i := range hi - lo {
+				squares[lo+i] = kernel.Dot(z[i*w:][:w], z[i*w:])
+			}
+		})
+	}
+	return squares
 }
 
 func countDistinct(values []float64) float64 {

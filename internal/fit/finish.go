@@ -23,7 +23,7 @@ func (j *Job) Finish() {
 	y := describe(&j.Model.Equations)
 	candidates := j.candidates(y)
 	best := attempt{model: j.Model.With(candidates[0]), x: slices.Clone(j.X)}
-	if len(candidates) == 1 {
+	if len(candidates) == 1 || j.met {
 		j.descend(LikelihoodStage, &best)
 	} else {
 		j.settle(LikelihoodStage, &best)
@@ -142,7 +142,7 @@ func (j *Job) enough() float64 {
 	case j.correlated:
 		return j.tol() / 1000
 	}
-	return j.tol() / 8
+	return j.tol() / 4
 }
 
 // fitsExactly reports whether the attempt's residuals, outliers aside, are too

@@ -174,8 +174,10 @@ func (c *judgement) findCollinear() {
 // random v, which ends at 0 only if J has no null space, and reports whether it
 // did. A null direction keeps a standard normal share of v.
 func (c *judgement) probeJacobian(maxPasses int) bool {
-	const remnant = 0.02
-	m, x := c.tangent, c.Job.X
+	m, x, remnant := c.tangent, c.Job.X, 1e-4
+	if c.turns() {
+		remnant = 0.02 // a complex design's null directions come in pairs
+	}
 	metric, random := m.Diagonal(nil), c.Random(-1)
 	v, phase := make([]float64, len(x)), make([]float64, len(x))
 	for i, square := range m.A.ColumnSquares() {
@@ -209,6 +211,6 @@ func (c *judgement) probeJacobian(maxPasses int) bool {
 	cg := linalg.CG{Apply: apply, Tol: 1e-12, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
 	passes, _ := cg.Solve(found, image)
 	// The passes that conjugate gradients need grow as the Jacobian's condition number.
-	c.uncertainty = c.relative() * float64(passes) / 8
+	c.uncertainty = c.relative() * float64(passes) / -math.Log(remnant) / 2
 	return left() < remnant*remnant
 }

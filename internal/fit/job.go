@@ -92,6 +92,8 @@ type Job struct {
 	guide []float64
 	// coarse is the design in float32, if Start has made that copy.
 	coarse *design.Design
+	// met is set if Start has met every equation, which leaves no loss to choose.
+	met bool
 	// correlated is set if the design is known to be far from isotropic.
 	correlated bool
 	// rough loosens the descents, while a search only compares starts.

@@ -125,7 +125,15 @@ func (j *Job) invert(linear *refine.Model, y observations, noise loss.Kind) (wei
 	low, high := reach.inside(m, y)
 	linear.Y, weights = make([]float64, len(m.Y)), make([]float64, len(m.Y))
 	slope, least := []float64{0}, []float64{math.Inf(-1)}
+	var firstWith [256]int // 1 more than the first row with each small count
 	for i, observed := range m.Y {
+		if count := uint8(int64(observed)); y.whole && float64(count) == observed {
+			if first := firstWith[count] - 1; first >= 0 {
+				linear.Y[i], weights[i] = linear.Y[first], weights[first]
+				continue
+			}
+			firstWith[count] = i + 1
+		}
 		observed = min(max(observed, low), high)
 		linear.Y[i] = inverse(observed)
 		mean(slope, linear.Y[i:i+1])

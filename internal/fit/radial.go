@@ -60,7 +60,11 @@ func (j *Job) startRadial() error {
 // from centred, so the design's leading direction is tried too.
 func (j *Job) spectralAnchor(m *refine.Model) refine.Outcome {
 	const powerSteps = 3
-	copy(j.X, anchor.Spectral(m.Monitor, &m.Equations))
+	tol := 0.01
+	if !j.ConvexOnly && !refine.CheapToFactor(m.A) && m.Count() >= 3*float64(m.Free()) {
+		tol = 0.1 // with so many equations a pass gains more in the descent
+	}
+	copy(j.X, anchor.SpectralWithin(m.Monitor, &m.Equations, tol))
 	if anchor.NewWhitener(&m.Equations).Full() {
 		leading, columns := j.plainDirection(m, 0), m.Diagonal(nil)
 		for range powerSteps {
@@ -112,7 +116,7 @@ func (j *Job) descendsDirectly(m *refine.Model) bool {
 	}
 	x := slices.Clone(j.X)
 	if out := descend(x); out.Fits {
-		j.Model.Weights = m.Weights
+		j.Model.Weights, j.met = m.Weights, options.Enough < j.tol()
 	} else if c := j.assess(attempt{model: m, x: x}); !c.trusted && !j.stopped() {
 		if !out.Converged || heavyTailed(c.sample) {
 			return false

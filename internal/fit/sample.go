@@ -103,15 +103,23 @@ type observations struct {
 }
 
 func describe(e *problem.Equations) observations {
-	extremes := []float64{math.Inf(-1), math.Inf(-1), 0}
+	const largestCount = 1e9
+	least, most, fractional := math.Inf(1), math.Inf(-1), 0.0
 	for i, y := range e.Y {
-		if e.Kind(i) == problem.Measured {
-			extremes[0], extremes[1] = max(extremes[0], -y), max(extremes[1], y)
-			if y != math.Trunc(y) || y > 1e9 {
-				extremes[2] = 1
-			}
+		if e.Kind(i) != problem.Measured {
+			continue
+		}
+		if y < least {
+			least = y
+		}
+		if y > most {
+			most = y
+		}
+		if math.Abs(y) > largestCount || y != float64(int32(y)) {
+			fractional = 1
 		}
 	}
+	extremes := []float64{-least, most, fractional}
 	e.A.Max(extremes)
 	return observations{least: -extremes[0], most: extremes[1], whole: extremes[2] == 0}
 }

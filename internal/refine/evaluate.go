@@ -1,14 +1,11 @@
 package refine
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/linalg"
-	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/link"
 )
 
 // Totals are sums over the rows of all ranks.
@@ -58,12 +55,7 @@ type evaluator struct {
 
 func (m *Model) newEvaluator() *evaluator {
 	e := &evaluator{Model: m, mean: m.Mean(), sums: make([]float64, sumCount+m.A.Width())}
-	e.rows = e.anyRows
-	e.fast = e.rows
-	amplitudes := m.Link == link.Abs() && m.Loss.Kind == loss.Gaussian || m.Link == link.Square() && m.Loss.Kind == loss.Amplitude
-	if amplitudes && m.Kinds == nil && m.Weights == nil && m.A.Width() == 2 {
-		e.fast = e.complexAmplitudeRows
-	}
+	e.chooseRows()
 	return e
 }
 
@@ -131,35 +123,6 @@ func setOuter(dst, v []float64, scale float64) {
 			dst[i*len(v)+j] = scale * vi * vj
 		}
 	}
-}
-
-// complexAmplitudeRows is anyRows for the case that images spend their time in.
-func (e *evaluator) complexAmplitudeRows(lo, hi int, z, sums []float64) {
-	var misfit, capped, energy float64
-	squared, limit := e.Loss.Kind == loss.Amplitude, cmp.Or(2*e.Loss.Cap, math.Inf(1))
-	z = z[:2*(hi-lo)]
-	for i, b := range e.Y[lo:hi] {
-		if squared {
-			b = math.Sqrt(max(b, 0))
-		}
-		re, im := z[2*i], z[2*i+1]
-		length := math.Sqrt(re*re + im*im)
-		r, shrink := length-b, 0.0
-		if r*r >= limit {
-			capped += limit
-		} else {
-			misfit += r * r
-			energy += b * b
-			if length > 0 {
-				shrink = r / length
-			}
-		}
-		z[2*i], z[2*i+1] = shrink*re, shrink*im
-	}
-	sums[sumLoss] += misfit / 2
-	sums[sumCapped] += capped / 2
-	sums[sumEnergy] += energy / 2
-	sums[sumPull] += misfit
 }
 
 // Curvature returns the product with the loss's Gauss-Newton matrix at x. It

@@ -6,6 +6,8 @@ import (
 
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/linalg"
+	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/link"
 )
 
 const (
@@ -31,10 +33,14 @@ func Newton(m *Model, x []float64, o Options) Outcome {
 	s.clamp(x)
 	s.here = s.at(s.grad, s.blocks, x)
 	out := Outcome{Start: s.here.Total(), Converged: o.fits(s.here)}
+	fresh := false // the Gram matrix is that of a point hardly different from x
 	for slow := 0; !out.Converged && out.Iterations < o.MaxIter && m.Monitor.Tick(o.Stage, s.here.relative()); out.Iterations++ {
 		before := s.here
-		s.A.Gram(s.gram, s.blocks)
+		if !fresh {
+			s.A.Gram(s.gram, s.blocks)
+		}
 		promised, moved := s.advance(x, o)
+		fresh = !fresh && canonical(m) && promised < 1e-5*before.Loss
 		if slow++; before.above(s.here) > 100*o.negligible(m, before) {
 			slow = 0
 		}
@@ -43,6 +49,13 @@ func Newton(m *Model, x []float64, o Options) Outcome {
 	out.Loss, out.Fits = s.here.Total(), o.fits(s.here)
 	out.Converged = out.Converged && !math.IsInf(out.Loss, 1)
 	return out
+}
+
+// canonical reports whether the Gauss-Newton matrix is the Hessian, and changes
+// smoothly, so that it can serve for two short steps.
+func canonical(m *Model) bool {
+	g, kind := m.Link, m.Loss.Kind
+	return m.Loss.Cap == 0 && (g == link.Exp() && kind == loss.Poisson || g == link.Logistic() && kind == loss.Binomial)
 }
 
 func newNewton(m *Model, o Options) *newton {
