@@ -71,8 +71,12 @@ func describeStage(s anchored.Stage) string {
 	if s.Convex {
 		kind = "convex"
 	}
-	if !(s.Gain > 0) {
+	switch {
+	case !(s.Gain > 0):
 		return fmt.Sprintf("%s (%s)", s.Name, kind)
+	case s.Gain > 0.999:
+		// Rounding would claim that no loss is left.
+		return fmt.Sprintf("%s (%s): loss down over 99.9%%", s.Name, kind)
 	}
 	return fmt.Sprintf("%s (%s): loss down %.3g%%", s.Name, kind, 100*s.Gain)
 }
