@@ -30,11 +30,16 @@ func (a *app) onRanks(run func() error) error {
 		a.warnf("this build has no MPI, so each process does all the work alone; build with 'go build -tags mpi ./cmd/anchored'")
 	}
 	return cluster.Run(func(ranks cluster.Reducer) error {
-		if a.ranks, a.follower = ranks, ranks.Rank() > 0; a.follower {
-			a.stdout, a.stderr = io.Discard, io.Discard
-		}
+		a.join(ranks)
 		return run()
 	})
+}
+
+// join makes this run one of the ranks. Only the first of them speaks.
+func (a *app) join(ranks cluster.Reducer) {
+	if a.ranks, a.follower = ranks, ranks.Rank() > 0; a.follower {
+		a.stdout, a.stderr = io.Discard, io.Discard
+	}
 }
 
 // takesPart reports whether this rank has any work in a command.

@@ -1,6 +1,7 @@
 package design
 
 import (
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -52,7 +53,11 @@ func TestGram(t *testing.T) {
 		for name, weights := range map[string][]float64{
 			"plain": nil, "weighted": blocksOfEveryRank(d.Rows(), d.Width()), "isotropic": multiplesOfIdentity(d.Rows(), d.Width()),
 		} {
-			expect(t, "the "+name+" Gram matrix", fullGram(d, weights), f.gram(weights, d.Width()))
+			got := fullGram(d, weights)
+			expect(t, "the "+name+" Gram matrix", got, f.gram(weights, d.Width()))
+			if !slices.Equal(fullGram(d, weights), got) {
+				t.Errorf("the %s Gram matrix has other bits the second time", name)
+			}
 		}
 	})
 }

@@ -144,3 +144,24 @@ func TestTopEigenOfDegenerateMaps(t *testing.T) {
 		t.Errorf("a map to NaN gave %v, converged %v", broken.Values, broken.Converged)
 	}
 }
+
+// Ranks with unlike numbers of cores repeat these steps, and must not drift apart.
+func TestThreadsChangeNoBit(t *testing.T) {
+	const n = 410
+	a := view(random(1, n, n+20))
+	factor := func(threads int) (lower []float64) {
+		l := make([]float64, n*n)
+		Syrk(ByRows(l, n, n), 1, a, threads)
+		Gemm(ByRows(l, n, n), 1, a, a.T(), threads)
+		if !Cholesky(l, n, threads) {
+			t.Fatal("refused a positive definite matrix")
+		}
+		for i := range n {
+			lower = append(lower, l[i*n:][:i+1]...)
+		}
+		return lower
+	}
+	if want := factor(1); !slices.Equal(factor(2), want) || !slices.Equal(factor(5), want) {
+		t.Error("the factor depends on the number of threads")
+	}
+}

@@ -2,11 +2,17 @@ package harness
 
 import (
 	"os"
+	"runtime/debug"
 	"syscall"
 )
 
-// peakBytes is never below the parent's own peak when it started the child, as
-// Linux counts it, so a suite that reports it keeps large arrays out of itself.
+// ForgetPeak lowers this process's peak memory to what it still uses. Linux counts
+// that peak as a child's too, so a suite that reports PeakBytes calls this first.
+func ForgetPeak() error {
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+}
+
 func peakBytes(state *os.ProcessState) int64 {
 	return int64(state.SysUsage().(*syscall.Rusage).Maxrss) << 10 //nolint:unconvert // It is 32 bits on some processors.
 }
