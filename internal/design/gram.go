@@ -26,6 +26,7 @@ const (
 	byFactors   gramMethod = iota // W = sum of v v^T, and each v gives a row for Syrk
 	byPlainRows                   // W is a multiple of the identity
 	byPairs                       // several units and few columns
+	byTiles                       // few columns of a dense real design
 	byEntries                     // sparse rows
 )
 
@@ -33,6 +34,7 @@ const (
 type gramScratch struct {
 	sum, row, mixed, sums, block, factors []float64
 	places                                []int
+	product                               kernel.Product
 }
 
 // Gram sets the lower triangle of dst, which is Len x Len by rows, to the sum over
@@ -77,6 +79,8 @@ func (d *Design) chooseGramMethod(weights []float64) gramMethod {
 	switch {
 	case sparse && d.cfg.Group == 1 && d.stored.RowBytes() < 2*d.shape.RealCols():
 		return byEntries // under a sixth of the entries are stored
+	case d.isNarrow():
+		return byTiles
 	case d.Width() == 1 || d.Width() == 2 && d.IsComplex() && isotropic(weights):
 		return byPlainRows
 	case d.cfg.Group == 1 && !d.IsComplex() && d.shape.Cols <= 64 && d.Len() <= 4*smallGram:
@@ -106,6 +110,8 @@ func (d *Design) runGramPart(i int) {
 	switch g.method {
 	case byEntries:
 		d.addEntries(sum, s, lo, hi)
+	case byTiles:
+		d.addNarrowRows(sum, s, lo, hi)
 	case byPairs:
 		d.addPairs(sum, s, lo, hi)
 	default:
