@@ -154,7 +154,11 @@ func (all traces) legend(c draw.Canvas) draw.Canvas {
 	}
 	for i, t := range named {
 		at := c.Min.Add(places[i]).Add(vg.Point{X: gap, Y: rowHeight/2 - next.Y})
-		t.stroke(c, []vg.Point{at, at.Add(vg.Point{X: sample - gap})})
+		mark := []vg.Point{at, at.Add(vg.Point{X: sample - gap})}
+		if t.Style == Dots || t.Style == Rings {
+			mark = []vg.Point{at.Add(vg.Point{X: sample / 2})}
+		}
+		t.stroke(c, mark)
 		c.FillText(style, at.Add(vg.Point{X: sample + 1}), printable(t.Name))
 	}
 	return draw.Crop(c, 0, 0, rowHeight-next.Y+gap, 0)

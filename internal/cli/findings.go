@@ -41,9 +41,6 @@ func sampledFields(e theory.Estimate) object {
 func (d *diagnosis) describeFindings(out *summary, f *diagnose.Findings) {
 	s := f.Solution
 	out.linef("Program", "%s, with the %s anchor and a budget of %.4g", s.Status, s.AnchorRecipe, s.Budget)
-	if s.Advice != "" {
-		out.linef("Advice", "%s", s.Advice)
-	}
 	method := "the same program"
 	switch {
 	case f.Fit != nil:
@@ -51,6 +48,11 @@ func (d *diagnosis) describeFindings(out *summary, f *diagnose.Findings) {
 		out.linef("Estimate", "that of fit, which is %s: %s", f.Fit.Verdict, f.Fit.Reason)
 	case d.estimateFile != "":
 		out.linef("Estimate", "that of %s", d.estimateFile)
+	case f.X == nil:
+		out.linef("Advice", "%s", s.Advice)
+		out.linef("Estimate", "none to explain; add --fit to explain that of 'anchored fit'")
+	case s.Advice != "":
+		out.linef("Advice", "%s", s.Advice)
 	}
 	if isFinite(f.SpectralGap) {
 		out.linef("Spectral gap", "%.3g of the top eigenvalue of mean y a a^H; near 0, a spectral anchor is unreliable", f.SpectralGap)
@@ -93,6 +95,7 @@ func describeTruth(out *summary, truth *diagnose.Truth, s *anchored.Solution) {
 	out.linef("Delta", "%.4f, the anchor's correlation with the truth", truth.Delta)
 	out.linef("Cone test", "%s", coneText(truth.Geometry))
 	if !truth.Inside {
+		out.linef("Bound", "none: it holds only for an anchor inside the cone")
 		return
 	}
 	if !isFinite(truth.Tau.Value) {
@@ -107,7 +110,7 @@ func describeTruth(out *summary, truth *diagnose.Truth, s *anchored.Solution) {
 	case truth.Noise+truth.Epsilon == 0:
 		out.linef("Bound", "0, to the solver's tolerance: there is no noise, and the budget is 0")
 	default:
-		out.linef("Bound", "%.3g on one program's relative error, by (2.9) with mean |noise| %.3g and epsilon %.3g\nan estimate, which the paper proves only from %.2g equations on",
+		out.linef("Bound", "%.3g on one program's relative error, by (2.9) with mean |noise| %.3g and epsilon %.3g\nan estimate; the paper proves it only for %.2g equations or more",
 			truth.Bound, truth.Noise, truth.Epsilon, truth.Guarantee.Equations)
 	}
 }

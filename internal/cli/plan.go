@@ -90,11 +90,15 @@ func (p *planning) run() error {
 
 // amount writes a number of equations with its ratio to the unknowns.
 func (p *planning) amount(equations float64) string {
-	ratio := equations / float64(p.setting.Dim)
-	if equations >= 1e7 {
-		return fmt.Sprintf("%.3g equations (%.3g N)", equations, ratio)
+	return fmt.Sprintf("%s equations (%.3g N)", wholeText(equations), equations/float64(p.setting.Dim))
+}
+
+// wholeText rounds a count up, and shortens a long one.
+func wholeText(count float64) string {
+	if count >= 1e7 {
+		return fmt.Sprintf("%.3g", count)
 	}
-	return fmt.Sprintf("%.0f equations (%.3g N)", math.Ceil(equations-1e-6), ratio)
+	return fmt.Sprintf("%.0f", math.Ceil(count-1e-6))
 }
 
 func (p *planning) threshold() {
@@ -106,7 +110,7 @@ func (p *planning) threshold() {
 		p.out.linef("Threshold", "no sharp formula is known for this problem")
 		return
 	}
-	p.out.linef("Threshold", "%s\nby a sharp formula for large N: one noiseless program fails below it and succeeds\nabove it, if the anchor is independent of the rows", p.amount(equations))
+	p.out.linef("Threshold", "%s\nby a sharp formula, for one noiseless program and an anchor independent of the rows", p.amount(equations))
 }
 
 func (p *planning) simulate() error {
@@ -131,9 +135,9 @@ func (p *planning) simulate() error {
 	case !isFinite(f.Median):
 		p.out.linef("Simulation", "more than %s\nthe most that was tried, in %s", p.amount(f.Tried), source)
 	case !isFinite(f.Most):
-		p.out.linef("Simulation", "%s in the median, and more than %.0f at most\nan estimate, from %s", p.amount(f.Median), f.Tried, source)
+		p.out.linef("Simulation", "%s in the median, and more than %s at most\nan estimate, from %s", p.amount(f.Median), wholeText(f.Tried), source)
 	default:
-		p.out.linef("Simulation", "%s in the median, from %.0f to %.0f\nan estimate, from %s", p.amount(f.Median), math.Ceil(f.Least), math.Ceil(f.Most), source)
+		p.out.linef("Simulation", "%s in the median, from %s to %s\nan estimate, from %s", p.amount(f.Median), wholeText(f.Least), wholeText(f.Most), source)
 	}
 	if f.Equations > 0 {
 		p.describeError(f)
@@ -146,12 +150,12 @@ func (p *planning) describeError(f *experiment.Forecast) {
 	program := "no answer"
 	if isFinite(f.ProgramError) {
 		program = fmt.Sprintf("%.2g", f.ProgramError)
+		if f.MeanNoise > 0 {
+			program += fmt.Sprintf(" (%.3g x mean |noise|)", f.ProgramError/f.MeanNoise)
+		}
 	}
-	if f.MeanNoise > 0 && isFinite(f.ProgramError) {
-		program += fmt.Sprintf(" (%.2g x mean |noise|)", f.ProgramError/f.MeanNoise)
-	}
-	p.out.linef("Error", "%s by one program, %.2g by fit\nsimulated medians, relative to the unknown, at %.0f equations with noise %s:%g",
-		program, f.FitError, f.Equations, noise.Kind, noise.Level)
+	p.out.linef("Error", "%s by one program, %.2g by fit\nsimulated medians, relative to the unknown, at %s equations with noise %s:%g",
+		program, f.FitError, wholeText(f.Equations), noise.Kind, noise.Level)
 }
 
 func (p *planning) guarantee() error {
@@ -167,6 +171,8 @@ func (p *planning) guarantee() error {
 	corollary := "Corollary 2.2"
 	if s.Sparsity > 0 {
 		corollary = fmt.Sprintf("Corollary 2.3 with the l1 weight %.3g", promise.L1)
+	} else if s.Complex {
+		corollary += ", with the phase taken out,"
 	}
 	var note string
 	switch {
@@ -175,9 +181,9 @@ func (p *planning) guarantee() error {
 	case isFinite(promise.Equations):
 		note = fmt.Sprintf("proved by %s at confidence %g, for every anchor with this delta;\nthe error is then at most %.3g x (mean |noise| + epsilon)", corollary, p.confidence, promise.ErrorFactor)
 	case s.Sparsity > 0 && s.Delta > math.Sqrt2/2:
-		note = "infinite: with this l1 weight the ascent set (2.12) may hold -x*, along which no equation\nrises, so tau is 0; lower --l1"
+		note = "infinite: with this l1 weight the ascent set (2.12) may hold -x*, along which no equation rises,\nso tau is 0; lower --l1"
 	default:
-		note = "infinite: with delta <= 1/sqrt(2) the ascent set (2.1) holds -x*, along which no equation\nrises, so tau is 0. That is a limit of the proof, not of the method"
+		note = "infinite: with delta <= 1/sqrt(2) the ascent set (2.1) holds -x*, along which no equation rises,\nso tau is 0. That is a limit of the proof, not of the method"
 	}
 	p.out.set("guarantee_note", oneLine(note))
 	if isFinite(promise.Equations) {

@@ -90,9 +90,9 @@ func (r Request) largestExcess(p anchored.Problem) (float64, error) {
 	return largest, nil
 }
 
-// answerOf returns nil for an unbounded program, whose point is only some feasible one.
+// answerOf returns nil for a program without a maximiser, whose point estimates nothing.
 func answerOf(s *anchored.Solution) []float64 {
-	if s.Status == anchored.Unbounded {
+	if s.Status == anchored.Unbounded || s.Status == anchored.Infeasible {
 		return nil
 	}
 	return s.X.Flat()

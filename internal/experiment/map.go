@@ -3,7 +3,6 @@ package experiment
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/anchored/anchored/internal/chart"
 )
@@ -66,7 +65,7 @@ func (m *Map) Chart() chart.Chart {
 	title := fmt.Sprintf("%s%s, N = %d, %s", field, m.Base.Model.Name, m.Base.Dim, method)
 	scale, values := chart.Axis{Label: fmt.Sprintf("share of %d trials recovered", m.Trials), Max: 1}, m.Values()
 	if m.Noisy() {
-		scale = chart.Axis{Label: "median relative error", Log: true}
+		scale = m.errorScale(values)
 	}
 	if len(m.Y.Values) > 1 {
 		return chart.Heat{
@@ -75,40 +74,72 @@ func (m *Map) Chart() chart.Chart {
 		}
 	}
 	series := []chart.Series{{Name: "measured", X: m.X.Values, Y: values, Style: chart.Marked}}
+	for i := range values {
+		values[i] = max(values[i], scale.Min)
+	}
 	for _, curve := range m.curve() {
-		finite := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return math.IsInf(v, 0) })
-		if len(finite) > 0 {
-			curve.X, curve.Y = []float64{curve.X[0], curve.X[0]}, []float64{slices.Min(finite), slices.Max(finite)}
-			series = append(series, curve)
-		}
+		curve.X, curve.Y = []float64{curve.X[0], curve.X[0]}, []float64{scale.Min, scale.Max}
+		series = append(series, curve)
 	}
 	return chart.Lines{Title: title, X: chart.Axis{Label: axisLabels[m.X.Name]}, Y: scale, Series: series}
 }
 
-// curve traces, for each Y, the X at which the equations just meet what the
-// theory asks of one noiseless program.
+// errorScale ends below the noisy cells, since the rounding errors of the exact
+// ones would take up most of the colours.
+func (m *Map) errorScale(errors []float64) chart.Axis {
+	least, most := 1.0, 0.0
+	for i, e := range errors {
+		if !math.IsInf(e, 1) {
+			most = max(most, e)
+		}
+		if m.Setting(i).Noise.Level > 0 && e > 0 {
+			least = min(least, e)
+		}
+	}
+	return chart.Axis{Label: "median relative error", Log: true, Min: least / 3, Max: 1.2 * max(most, least)}
+}
+
+// curve traces where the equations just meet what the theory asks of one noiseless program.
 func (m *Map) curve() []chart.Series {
 	curve := chart.Series{Name: "sharp threshold, without noise or outliers", Style: chart.Dashed, Color: 2}
 	needed := Setting.Threshold
-	if m.Setting(m.Cells()-1).Sparsity > 0 {
+	switch {
+	case m.Setting(m.Cells()-1).Sparsity > 0:
 		curve.Name = "M = s log² N, the order of Example 2.2"
+		needed = func(s Setting) float64 { return SparseOrder(s.Sparsity, s.Dim) / float64(s.Dim) }
+	case m.Base.Fit || m.Base.Anchor != "":
+		curve.Name = "sharp threshold of one program with δ = 1 and exact data"
 		needed = func(s Setting) float64 {
-			return float64(s.Sparsity) * math.Pow(math.Log(float64(s.Dim)), 2) / float64(s.Dim)
+			s.Fit, s.Anchor, s.Delta = false, "", 1
+			return s.Threshold()
 		}
 	}
-	ys := m.Y.Values
-	if m.Y.Name == "delta" && len(ys) > 1 {
-		ys = spaced(ys[0], ys[len(ys)-1], 60)
+	if curve.X, curve.Y = m.trace(m.X, m.Y, needed); curve.X == nil && len(m.Y.Values) > 1 {
+		curve.Y, curve.X = m.trace(m.Y, m.X, needed)
 	}
-	for _, y := range ys {
-		if x := m.X.crossing(m.Y.Apply(m.Base, y), needed); !math.IsNaN(x) {
-			curve.X, curve.Y = append(curve.X, x), append(curve.Y, y)
-		}
-	}
-	if len(curve.X) == 0 {
+	if curve.X == nil {
 		return nil
 	}
 	return []chart.Series{curve}
+}
+
+// SparseOrder is s log^2 N, the order of the equations that Example 2.2 asks for.
+func SparseOrder(sparsity, dim int) float64 {
+	return float64(sparsity) * math.Pow(math.Log(float64(dim)), 2)
+}
+
+// trace returns the crossings of one axis, and the values along the other at which there is one.
+func (m *Map) trace(across, along Axis, needed func(Setting) float64) (crossings, places []float64) {
+	values := along.Values
+	if along.Name == "delta" && len(values) > 1 {
+		values = spaced(values[0], values[len(values)-1], 60)
+	}
+	for _, v := range values {
+		if at := across.crossing(along.Apply(m.Base, v), needed); !math.IsNaN(at) {
+			crossings, places = append(crossings, at), append(places, v)
+		}
+	}
+	return crossings, places
 }
 
 // crossing returns the value of the axis at which the ratio is the needed one, or NaN.

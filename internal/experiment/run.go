@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/anchored/anchored/internal/checkpoint"
 	"github.com/anchored/anchored/internal/cluster"
+	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/parallel"
 )
 
@@ -32,10 +34,15 @@ type Map struct {
 	Done, Resumed int
 }
 
-// Fingerprint tells one sweep's checkpoint from another's.
+// Fingerprint tells one sweep's checkpoint from another's. It is part of the file's
+// format: raise its version if a record, or the problem of a seed, changes.
+// Within is left out, because it only judges the outcomes.
 func (g Grid) Fingerprint() string {
-	g.Within = 0 // it only judges the outcomes
-	return fmt.Sprintf("sweep %v", g)
+	s, m := g.Base, g.Base.Model
+	return fmt.Sprintf("sweep 1 %v", []any{
+		m.Name, m.Units, m.Activation, m.Weights, m.Sharpness, s.Complex, s.Dim, s.Ratio, s.Delta, s.Anchor, s.Sparsity, s.L1,
+		s.Noise.Kind, s.Noise.Level, s.Outliers, s.Slack, s.Fit, s.MaxIter, g.X.Name, g.X.Values, g.Y.Name, g.Y.Values, g.Trials, g.Seed,
+	})
 }
 
 // record is a finished trial, as ranks exchange it and checkpoints keep it.
@@ -51,6 +58,9 @@ func (g Grid) Run(ctx context.Context, r Runner) (*Map, error) {
 	}
 	s := &sweep{Runner: r, Map: Map{Grid: g, Outcomes: make([]Outcome, g.Cells()*g.Trials)}}
 	s.finished = make([]bool, len(s.Outcomes))
+	if err := s.checkSameGrid(); err != nil {
+		return nil, err
+	}
 	var saved []record
 	_, err := r.Checkpoint.Load(checkpointKey, &saved)
 	err = s.share(saved, err)
@@ -71,6 +81,16 @@ type sweep struct {
 	Map
 	finished []bool
 	records  []record
+}
+
+func (s *sweep) checkSameGrid() error {
+	all := s.Ranks.Gather([]byte(s.Fingerprint()))
+	for rank, theirs := range all {
+		if !bytes.Equal(theirs, all[0]) {
+			return fault.Inputf("ranks 0 and %d were given different sweeps; give every rank the same flags", rank)
+		}
+	}
+	return nil
 }
 
 // round works on this rank's share of the unfinished trials until the deadline.
