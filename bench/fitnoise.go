@@ -4,19 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
-	"math/cmplx"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
 	"github.com/anchored/anchored/internal/synth"
 	"github.com/anchored/anchored/link"
-	"github.com/anchored/anchored/linop"
 )
 
 func init() {
@@ -85,66 +79,26 @@ func tally[Name ~string](counts map[Name]int) string {
 	return strings.Join(parts, ", ")
 }
 
-// heldOutEvery is the spacing of the diffuser's rows that the fit does not see.
-const heldOutEvery = 5
-
 func runFitDiffuser(env *harness.Env) error {
-	var arrays []*dataio.Array
-	for _, name := range []string{"diffuser/design.npy", "diffuser/intensity.npy"} {
-		path, found := env.DataFile(name)
-		if !found {
-			return nil
-		}
-		array, err := dataio.Read(path, dataio.Options{})
-		if err != nil {
-			return err
-		}
-		arrays = append(arrays, array)
-	}
-	a, rows, cols := arrays[0].Data, arrays[0].Shape[0], arrays[0].Shape[1]
-	y := mat.NewDense(rows, arrays[1].Shape[1], arrays[1].Data)
-	var seenA, seenY []float64
-	for m := range rows {
-		if m%heldOutEvery != 0 {
-			seenA, seenY = append(seenA, a[2*m*cols:][:2*cols]...), append(seenY, y.RawRowView(m)...)
-		}
-	}
-	seen := len(seenA) / (2 * cols)
-	design, err := linop.FromComplexRows(seen, cols, seenA)
-	if err != nil {
+	d, err := loadDiffuser(env)
+	if d == nil {
 		return err
 	}
-	problem := anchored.Problem{Design: design, Link: link.Square(), Observed: mat.NewDense(seen, len(seenY)/seen, seenY)}
 	fmt.Print("Every fifth row is held out. The score is the relative misfit of its amplitudes, as the median over the columns.\n\n")
 	harness.Header("Stages", "Score", "Verdicts", "Noise chosen")
 	for _, convexOnly := range []bool{true, false} {
-		estimates, err := anchored.FitColumns(context.Background(), problem, anchored.FitOptions{ConvexOnly: convexOnly})
+		estimates, err := anchored.FitColumns(context.Background(), d.problem, anchored.FitOptions{ConvexOnly: convexOnly})
 		if err != nil {
 			return err
 		}
-		var scores []float64
+		var answers []anchored.Point
 		verdicts, chosen := map[anchored.Verdict]int{}, map[anchored.NoiseModel]int{}
-		for c, e := range estimates {
-			scores = append(scores, heldOutScore(a, mat.Col(nil, c, y), e.X.Flat()))
+		for _, e := range estimates {
+			answers = append(answers, e.X)
 			verdicts[e.Verdict]++
 			chosen[e.Noise]++
 		}
-		slices.Sort(scores)
-		median := (scores[(len(scores)-1)/2] + scores[len(scores)/2]) / 2
-		harness.Row(map[bool]string{true: "convex only", false: "all"}[convexOnly], fmt.Sprintf("%.4f", median), tally(verdicts), tally(chosen))
+		harness.Row(map[bool]string{true: "convex only", false: "all"}[convexOnly], fmt.Sprintf("%.4f", d.score(answers)), tally(verdicts), tally(chosen))
 	}
 	return nil
-}
-
-func heldOutScore(a, y, x []float64) float64 {
-	var misfit, signal float64
-	for m := 0; m < len(y); m += heldOutEvery {
-		var z complex128
-		for i, row := 0, a[m*len(x):]; i < len(x); i += 2 {
-			z += complex(row[i], row[i+1]) * complex(x[i], x[i+1])
-		}
-		r := cmplx.Abs(z) - math.Sqrt(y[m])
-		misfit, signal = misfit+r*r, signal+y[m]
-	}
-	return math.Sqrt(misfit / signal)
 }

@@ -29,7 +29,7 @@ type raced struct {
 func (r raced) ratio() float64 { return r.Seconds / r.ours.Seconds() }
 
 func solveSuite(env *harness.Env) error {
-	harness.Header("Program", "anchored", "Last method", "Its error", "Best peer", "Its time", "Ratio")
+	printRaceHeader()
 	var ratios []float64
 	for _, c := range programs.All() {
 		if !env.Wants(c.Name()) {
@@ -48,6 +48,10 @@ func solveSuite(env *harness.Env) error {
 	}
 	fmt.Printf("\nGeometric mean of the %d ratios: %.0f\n", len(ratios), math.Exp(logs/float64(len(ratios))))
 	return nil
+}
+
+func printRaceHeader() {
+	harness.Header("Program", "anchored", "Last method", "Its error", "Best peer", "Its time", "Ratio")
 }
 
 func printRace(name string, r raced) {
