@@ -39,7 +39,7 @@ func newHessian(e *problem.Equations, dimension int) *hessian {
 		floats.AddConst(depth[0], h.weights)
 	}
 	count := e.Count()
-	anchor.Reweight(h.weights, anchor.RobustMean(e, h.weights), 2*count/float64(dimension))
+	anchor.Reweight(h.weights, anchor.RobustMean(e, h.weights), count/float64(dimension))
 	floats.AddConst(-e.Sum(func(m int, _ float64) float64 { return h.weights[m] })/count, h.weights)
 	for m := range h.weights {
 		if e.Kind(m) == problem.Missing {
@@ -143,7 +143,7 @@ func (h *hessian) jittered(seed uint64) *hessian {
 	other := *h
 	other.weights = slices.Clone(h.weights)
 	for m := range other.weights {
-		other.weights[m] *= 1 + 0.6*problem.Sign(seed, h.A.FirstRow()+m)
+		other.weights[m] *= 1 + 0.35*problem.Sign(seed, h.A.FirstRow()+m)
 	}
 	return &other
 }

@@ -60,15 +60,16 @@ func Diagonal(_ *monitor.Monitor, h *hessian, set Sparse) ([]int, error) {
 }
 
 // Columns grows a support from each of the largest entries of the diagonal, by
-// the Hessian's column there, and keeps the one with the largest eigenvalue.
+// the Hessian's columns, and keeps the one with the largest eigenvalue.
 func Columns(m *monitor.Monitor, h *hessian, set Sparse) ([]int, error) {
 	const seeds = 20
 	maker, multiply := &subspace.Maker{A: h.A}, h.product(h.A, indicator(h.units))
 	product := make([]float64, len(h.units))
 	var best []int
 	highest := math.Inf(-1)
-	for _, seed := range largest(h.diagonal(), seeds) {
-		x := set.grow(h, maker, seed)
+	diagonal := h.diagonal()
+	for _, seed := range largest(diagonal, seeds) {
+		x := set.grow(h, maker, diagonal, seed)
 		if multiply(product, x); best == nil || kernel.Dot(product, x) > highest {
 			best, highest = append(set.Support(x), seed)[:max(1, len(set.Support(x)))], kernel.Dot(product, x)
 		}

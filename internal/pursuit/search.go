@@ -38,7 +38,7 @@ type search struct {
 	squares   []float64
 	gradient  []float64
 	hessian   *hessian
-	seeds     []int
+	diagonal  []float64 // the Hessian's, by groups
 	lastWidth float64
 }
 
@@ -72,7 +72,7 @@ func newSearch(m *monitor.Monitor, e *problem.Equations) *search {
 }
 
 func (s *search) run(set Set, first []float64, limit int) Found {
-	s.set, s.hessian, s.seeds = set, nil, nil
+	s.set, s.hessian, s.diagonal = set, nil, nil
 	s.Found = Found{X: make([]float64, s.A.Len()), Misfit: math.Inf(1)}
 	if limit <= 0 {
 		limit = mostStarts
@@ -85,7 +85,7 @@ func (s *search) run(set Set, first []float64, limit int) Found {
 		steps := s.attempt(set.start(s, k))
 		work += float64(steps) * s.stepCost()
 	}
-	s.Trusted = s.Fits || (s.Agreeing >= 2 && s.evidence() > 0)
+	s.Trusted = s.Fits || (s.Agreeing >= 2 && s.beatsChance())
 	return s.Found
 }
 
@@ -93,6 +93,15 @@ func (s *search) run(set Set, first []float64, limit int) Found {
 // fit observations that have nothing to do with the design.
 func (s *search) evidence() float64 {
 	return (s.count-float64(s.set.Dimension()))*math.Log(s.baseline/s.Misfit) - cost(s.set)
+}
+
+// beatsChance weighs the evidence. A link with several branches can also choose
+// one for each row, which lifts wrong answers to an evidence of about 0.
+func (s *search) beatsChance() bool {
+	if anchor.IsMonotone(&s.Equations) {
+		return s.evidence() > 0
+	}
+	return s.evidence() > cost(s.set)/3
 }
 
 // stepCost is about the entries that a step reads.
@@ -106,11 +115,13 @@ func (s *search) stepCost() float64 {
 }
 
 func (s *search) settled() bool {
-	needed := 4
-	if s.Misfit < convincing || anchor.IsMonotone(&s.Equations) {
-		needed = 2
+	switch {
+	case s.Fits:
+		return true
+	case s.Misfit < convincing || anchor.IsMonotone(&s.Equations):
+		return s.Agreeing >= 2
 	}
-	return s.Fits || s.Agreeing >= needed
+	return s.Agreeing >= 4 && s.beatsChance()
 }
 
 // attempt descends from x, and keeps what it finds if that is the best so far.

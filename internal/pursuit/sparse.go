@@ -2,13 +2,11 @@ package pursuit
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/anchored/anchored/internal/anchor"
 	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/problem"
 	"github.com/anchored/anchored/internal/subspace"
@@ -131,59 +129,6 @@ func (p Sparse) widen(e *problem.Equations, x, gradient []float64, guests int) [
 		return nil
 	}
 	return append(support, largest(pulls, guests)...)
-}
-
-// start for a monotone link is 0, and then the best point with half its groups
-// dropped. Otherwise it grows from a group with a large entry on the Hessian's
-// diagonal: the other groups are those that the Hessian ties to it.
-func (p Sparse) start(s *search, attempt int) []float64 {
-	if anchor.IsMonotone(&s.Equations) {
-		x := slices.Clone(s.X)
-		for _, g := range p.Support(x) {
-			if s.rng.IntN(2) == 0 {
-				clear(x[g*p.Size:][:p.Size])
-			}
-		}
-		return x
-	}
-	h := s.weightedHessian()
-	if s.seeds == nil {
-		s.seeds = largest(sumRuns(h.diagonal(), p.Span), p.Groups)
-	}
-	// The seeds are reused with other weights on the rows, as later ones are seldom right.
-	const seedsPerRound = 40
-	seed := s.seeds[attempt%min(seedsPerRound, len(s.seeds))]
-	if attempt >= seedsPerRound {
-		h = h.jittered(s.Monitor.Seed + uint64(attempt))
-	}
-	x := p.grow(h, &s.maker, seed)
-	if s.A.Units() > 1 {
-		for i, c := range s.random() {
-			if x[i] != 0 {
-				x[i] = c
-			}
-		}
-	}
-	return s.scaled(x)
-}
-
-// grow returns the top eigenvector on the groups that the Hessian ties most to seed.
-func (p Sparse) grow(h *hessian, maker *subspace.Maker, seed int) []float64 {
-	v, tied := make([]float64, len(h.units)), make([]float64, len(h.units))
-	for i := range p.Size {
-		v[seed*p.Size+i] = 1
-	}
-	if p.Span > 1 {
-		for i, c := range h.topOn(maker, p.Columns([]int{seed})) {
-			if c != 0 {
-				v[i] = c / h.units[i]
-			}
-		}
-	}
-	h.product(h.A, h.units)(tied, v)
-	ties := energies(tied, nil, p.Size)
-	ties[seed] = math.Inf(1)
-	return h.topOn(maker, p.Columns(largest(ties, p.Count)))
 }
 
 // largest returns the places of the k largest values, largest first.
