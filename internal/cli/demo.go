@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/mat"
 
@@ -9,6 +12,7 @@ import (
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/optics"
 	"github.com/anchored/anchored/internal/picture"
+	"github.com/anchored/anchored/internal/retrieve"
 	"github.com/anchored/anchored/internal/scene"
 	"github.com/anchored/anchored/link"
 )
@@ -17,7 +21,7 @@ func init() { registerCommand(newDemo) }
 
 const (
 	demoSide  = 256
-	demoMasks = 8
+	demoMasks = 6
 )
 
 func newDemo(a *app) *cobra.Command {
@@ -25,8 +29,8 @@ func newDemo(a *app) *cobra.Command {
 		Use:   "demo",
 		Short: "Recover an image from simulated intensities",
 		Long: `Draw a complex 256 x 256 picture, and record only the intensities of its diffraction
-patterns through 8 random masks. Then recover it with one anchored program, and draw the
-truth, the anchor and the answer side by side.`,
+patterns through 6 random masks. Then build a rough anchor from the intensities, improve it,
+solve and prove the anchored program, and draw the truth, the first anchor and the answer.`,
 		Args: cobra.NoArgs,
 	}
 	t := &task{app: a, cmd: cmd}
@@ -50,18 +54,14 @@ func (t *task) demo() error {
 		return err
 	}
 	truth := kernel.Reals(scene.Object(size))
-	t.problem = anchored.Problem{Design: stack, Link: link.Square(), Observed: mat.NewDense(stack.Rows, 1, stack.Intensities(truth))}
 	t.truths = [][]float64{truth}
-	r, err := t.compute(func() (*result, error) { return t.solve(anchored.SolveOptions{}) })
+	r, err := t.recoverAndProve(stack, stack.Intensities(truth))
 	if err != nil {
 		return err
 	}
-	found := r.answers[0]
-	if found.x != nil {
-		kernel.Scale(found.anchor, kernel.Norm(truth))
-		if err := writeFigure(t.files.out, sideBySide(polar("truth", size.Cols, truth), polar("anchor", size.Cols, found.anchor), polar("answer", size.Cols, found.x))...); err != nil {
-			return err
-		}
+	figure := sideBySide(polar("truth", size.Cols, truth), polar("anchor", size.Cols, r.answers[0].anchor), polar("answer", size.Cols, r.answers[0].x))
+	if err := writeFigure(t.files.out, figure...); err != nil {
+		return err
 	}
 	t.describeProblem(r)
 	t.describeError(r)
@@ -72,6 +72,30 @@ func (t *task) demo() error {
 		return err
 	}
 	return errUnproven
+}
+
+// recoverAndProve improves a spectral anchor by a fit, and solves the convex program that the fit anchors.
+func (t *task) recoverAndProve(stack *optics.Stack, intensities []float64) (*result, error) {
+	t.problem = anchored.Problem{Design: stack, Link: link.Square(), Observed: mat.NewDense(stack.Rows, 1, intensities)}
+	began := time.Now()
+	anchor, passes := retrieve.Spectral(t.ctx, stack, intensities, t.options.Threads)
+	e, err := anchored.Fit(t.ctx, t.problem, anchored.FitOptions{Options: t.options, Anchor: anchored.GivenAnchor(anchor)})
+	if err != nil {
+		return nil, err
+	}
+	// Under masks of modulus 1 an estimate is its own mean gradient.
+	s, err := anchored.Solve(t.ctx, t.problem, anchored.SolveOptions{Options: t.options, Anchor: anchored.GivenAnchor(e.X.Flat())})
+	if err = cmp.Or(err, t.ctx.Err()); err != nil {
+		return nil, err
+	}
+	s.AnchorRecipe = "spectral, then improved by frame sweeps (not convex)"
+	s.Elapsed, s.Passes = time.Since(began), passes+e.Passes+s.Passes
+	r := &result{answers: []answer{{x: s.X.Flat(), anchor: anchor, link: t.problem.Link}}, trusted: s.Status == anchored.Optimal}
+	r.fields = solutionFields(s)
+	r.set("verdict", e.Verdict)
+	describeSolution(&r.summary, s)
+	r.linef("Verdict", "%s: %s", e.Verdict, e.Reason)
+	return r, nil
 }
 
 // sideBySide puts the amplitudes of some images in one row, on the scale of the

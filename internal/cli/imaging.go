@@ -162,7 +162,7 @@ func (im *imaging) chooseUnknown() error {
 	if f.shape != nil && !slices.Equal(f.shape, shape) {
 		return fault.Inputf("--shape is %s, but the instrument's object is %v; leave --shape out", dataio.ShapeText(f.shape), object)
 	}
-	hasPrior := f.real || f.nonneg || f.l1.auto || f.l1.value+f.tv+f.groupL1+f.nuclear > 0
+	hasPrior := f.real || f.nonneg || f.l1.auto || f.tv.auto || f.l1.value+f.tv.value+f.groupL1+f.nuclear > 0
 	if hasPrior || im.support != "" || im.given("sparsity") || im.given("rank") {
 		im.stack = im.stack.Pictured()
 	}
@@ -229,9 +229,16 @@ func (im *imaging) hideUnmeasured() error {
 }
 
 func (im *imaging) describe(r *result) error {
-	s := im.stack
+	s, tv := im.stack, im.structure.tv
+	if tv.auto {
+		r.set("tv", tv.value)
+		r.linef("TV weight", "%.3g", tv.value)
+	}
 	if s == nil {
 		return nil
+	}
+	if im.fits() && tv.value > 10*im.usualTV() {
+		im.warnf("--tv %g is likely to flatten the picture; --tv auto would take %.2g", tv.value, im.usualTV())
 	}
 	describeInstrument(&r.summary, s)
 	if dead, saturated := countTrue(im.problem.Missing), countTrue(im.problem.Saturated); dead+saturated > 0 {

@@ -1,14 +1,16 @@
 package cli
 
 import (
+	"math"
+
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/reg"
 )
 
 // structureFlags say what is known of the unknown.
 type structureFlags struct {
-	l1                   orAuto[float64]
-	groupL1, nuclear, tv float64
+	l1, tv           orAuto[float64]
+	groupL1, nuclear float64
 	// shape holds the rows and columns of a matrix or an image, or is nil.
 	shape        []int
 	real, nonneg bool
@@ -23,7 +25,7 @@ func (f *structureFlags) define(groups *flagGroups, fits bool) {
 	parsedVar(flags, &f.l1, "l1", parseOrAuto(parseLevel), l1)
 	parsedVar(flags, &f.groupL1, "group-l1", parseLevel, "`weight` of the rows' lengths, which favours few non-zero rows")
 	parsedVar(flags, &f.nuclear, "nuclear", parseLevel, "`weight` of the nuclear norm, which favours low rank")
-	parsedVar(flags, &f.tv, "tv", parseLevel, "`weight` of total variation, which favours flat regions")
+	parsedVar(flags, &f.tv, "tv", parseOrAuto(parseLevel), "`weight` of total variation, which favours flat regions; fit also takes auto")
 	parsedVar(flags, &f.shape, "shape", parseShape, "the unknown is an `RxC` matrix, flattened by rows")
 	flags.BoolVar(&f.real, "real", false, "the unknown is real")
 	flags.BoolVar(&f.nonneg, "nonneg", false, "the unknown is real and not negative")
@@ -36,6 +38,8 @@ func (t *task) buildRegularizers() error {
 	switch {
 	case f.l1.auto && !t.fits():
 		return fault.Inputf("only fit can choose the l1 weight; give a number, as in --l1 0.05")
+	case f.tv.auto && !t.fits():
+		return fault.Inputf("only fit can choose the weight of total variation; give a number, as in --tv 0.001")
 	case f.shape != nil && t.units() > 1:
 		return fault.Inputf("--shape cannot go with %d units, whose unknown is already a %d x %d matrix; leave it out", t.units(), n, t.units())
 	case f.shape != nil && f.shape[0]*f.shape[1] != n:
@@ -44,17 +48,27 @@ func (t *task) buildRegularizers() error {
 	if f.l1.value > 0 {
 		p.Regularizers = append(p.Regularizers, reg.L1(f.l1.value))
 	}
-	if f.tv > 0 {
+	if f.tv.auto {
+		f.tv.value = t.usualTV()
+	}
+	if f.tv.value > 0 {
 		if t.units() > 1 {
 			return fault.Inputf("--tv is for a signal or an image, and --model %s has %d units; use --l1, --group-l1 or --nuclear", t.model.name, t.units())
 		}
 		shape := append(t.unknownShape(), 1)
-		p.Regularizers = append(p.Regularizers, reg.TV(f.tv, shape[0], shape[1]))
+		p.Regularizers = append(p.Regularizers, reg.TV(f.tv.value, shape[0], shape[1]))
 	}
 	return inOrder(
 		func() error { return t.addMatrixNorm("--group-l1", f.groupL1, reg.GroupL1) },
 		func() error { return t.addMatrixNorm("--nuclear", f.nuclear, reg.Nuclear) },
 	)
+}
+
+// usualTV is the weight at which fit's penalty is 0.65 of the noise in one entry
+// of the loss's gradient, whatever the noise is.
+func (t *task) usualTV() float64 {
+	equations, _ := t.problem.Observed.Dims()
+	return 0.65 / math.Sqrt(float64(equations))
 }
 
 func (t *task) addMatrixNorm(flag string, weight float64, norm func(weight float64, rows, cols int) reg.Regularizer) error {

@@ -77,7 +77,7 @@ func (s *sweeper) creep(x []float64) refine.Outcome {
 }
 
 // polish minimises the amplitude residual, in bouts, for as long as that pays.
-func (s *sweeper) polish(x []float64) refine.Outcome {
+func (s *sweeper) polish(x []float64, most int) refine.Outcome {
 	out := refine.Outcome{Start: s.Value(x)}
 	for out.Loss = out.Start; ; {
 		// Bouts grow, since each forgets what the last learnt of the curvature.
@@ -85,7 +85,7 @@ func (s *sweeper) polish(x []float64) refine.Outcome {
 		last := refine.Minimize(s.Model, x, refine.Options{
 			Stage: polishStage, MaxIter: bout, Tol: 0.05, Enough: s.enough(), Metric: guardedMetric(s.Model, s.relative(out.Loss)), FirstOrder: true,
 		})
-		const gain, most = 0.85, 5000
+		const gain = 0.85
 		if out = out.Then(last); last.Converged || last.Loss > gain*last.Start || out.Iterations > most || !s.Monitor.Alive() {
 			return out
 		}

@@ -3,6 +3,7 @@
 package retrieve
 
 import (
+	"context"
 	"slices"
 
 	"github.com/anchored/anchored/internal/anchor"
@@ -44,6 +45,13 @@ func Anchor(m *monitor.Monitor, e *problem.Equations) ([]float64, string, error)
 	return anchor.MeanGradient(&intensities, r.toUnknown(r.temper(r.search(r.flat())).x)), sweepStage, nil
 }
 
+// Spectral returns the spectral estimate of the object that gave these intensities.
+func Spectral(ctx context.Context, stack *optics.Stack, intensities []float64, threads int) (x []float64, passes int) {
+	e := &problem.Equations{A: design.New(stack, design.Config{Threads: threads}), Link: link.Square(), Y: intensities}
+	x = anchor.Spectral(monitor.New(ctx, e.A, monitor.Settings{}), e)
+	return x, e.A.Passes()
+}
+
 // stager runs one phase on x. It lets fit report the phases, and checkpoint them.
 type stager func(name string, convex bool, x []float64, work func() refine.Outcome) refine.Outcome
 
@@ -53,6 +61,8 @@ type recovery struct {
 	*sweeper
 	stage stager
 	given *problem.Equations
+	// hasPrior is set if they have regularisers.
+	hasPrior bool
 	// spectra is nil unless the given unknown is the picture of the sweeper's.
 	spectra *optics.Spectra
 }
@@ -60,6 +70,7 @@ type recovery struct {
 func newRecovery(m *monitor.Monitor, e *problem.Equations, stack *optics.Stack, stage stager) *recovery {
 	r := &recovery{stage: stage, given: e}
 	model := &refine.Model{Equations: *e, Loss: loss.Loss{Kind: loss.Gaussian}, Monitor: m}
+	r.hasPrior = model.HasCost()
 	model.Link, model.Y, model.Terms = link.Abs(), anchor.Amplitudes(e), problem.Terms(nil, e.NonNeg)
 	if stack.IsPictured() {
 		// Constraints on the picture mean nothing to one window of its spectrum.

@@ -3,7 +3,6 @@ package retrieve
 import (
 	"github.com/anchored/anchored/internal/fit"
 	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/refine"
 	"github.com/anchored/anchored/link"
 )
 
@@ -34,25 +33,22 @@ func route(j *fit.Job) (*fit.Result, error) {
 		j.Warnf("%s", warning)
 	}
 	doubt := r.doubt(j, found)
+	if found.mismatched {
+		j.Warnf("the residuals are patterned, so the instrument is not quite as stated; the sweeps stopped early, since more would fit that error")
+	}
 	switch {
-	case j.Model.HasCost() || r.spectra != nil || (!found.exact && !found.mismatched):
-		j.Minimize = boundedDescent
-		j.Finish()
-	case found.mismatched:
-		j.Warnf("the residuals are patterned, so the instrument is not quite as stated; the fit stopped early, since the rest of the descent would fit that error")
+	case r.hasPrior:
+		if r.finishWithPrior(j, found, doubt != "" || j.NotExact != ""); doubt != "" && found.exact {
+			j.NotExact = "the equations hold, but it is the regulariser that singles out the answer"
+		}
+		doubt = ""
+	case !found.exact && !found.mismatched, r.spectra != nil:
+		// The sweeps of a spectrum have left out the constraints on its picture.
+		chooseLoss(j)
 	}
 	result := j.Judge()
 	if doubt != "" && result.Verdict != fit.Doubtful {
 		result.Verdict, result.Reason = fit.Doubtful, doubt
 	}
 	return result, nil
-}
-
-// boundedDescent caps the likelihood's descent. It starts at a minimum of the
-// amplitude residual, and its later steps only move pixels that have little light.
-func boundedDescent(m *refine.Model, x []float64, o refine.Options) refine.Outcome {
-	o.MaxIter = 30
-	out := refine.Minimize(m, x, o)
-	out.Converged = true
-	return out
 }

@@ -45,8 +45,13 @@ func (r *recovery) run(name string, x []float64, phase func([]float64) refine.Ou
 func (r *recovery) approach(x []float64) estimate { return r.run(sweepStage, x, r.rush) }
 
 func (r *recovery) arrive(e estimate) estimate {
+	// Under a prior this descent only has to show whether the frames need it.
+	most := 5000
+	if r.hasPrior {
+		most = 100
+	}
 	if !e.exact {
-		e = r.run(polishStage, e.x, r.polish)
+		e = r.run(polishStage, e.x, func(x []float64) refine.Outcome { return r.polish(x, most) })
 	}
 	e.confirmed = e.exact
 	return e
@@ -78,7 +83,27 @@ func (r *recovery) search(start []float64) estimate {
 	}
 	best = r.arrive(best)
 	best.confirmed = best.confirmed || agreed || (best.residual < quiet && r.pattern(best.x) < patterned)
+	if best.residual < r.photonNoise() {
+		// No lower minimum would be any nearer the truth.
+		return best
+	}
 	return r.challenge(best, r.reflected(100, 0.9), r.reflected(300, 0.97), r.reflected(1000, 0.99))
+}
+
+// countsPhotons reports whether all intensities are whole numbers.
+func (r *recovery) countsPhotons() bool {
+	return !r.A.Any(slices.ContainsFunc(r.Y, func(b float64) bool { return math.Abs(b*b-math.Round(b*b)) > 1e-4 }))
+}
+
+// photonNoise returns the relative residual that photon counts leave at the true
+// minimum, or 0 if the intensities are not counts.
+func (r *recovery) photonNoise() float64 {
+	if !r.countsPhotons() {
+		return 0
+	}
+	// The root of a count has a variance of about 1/4, and up to 0.42 near one photon.
+	const variance = 0.42
+	return math.Sqrt(variance * max(r.Count()-float64(r.Free()), 0) / r.energy)
 }
 
 // challenge tries one start after another, until one confirms the best estimate
@@ -87,7 +112,7 @@ func (r *recovery) challenge(best estimate, starts ...func(best estimate) []floa
 	const alike = 0.05
 	ties := 0
 	for _, start := range starts {
-		if best.confirmed || !r.Monitor.Alive() {
+		if best.confirmed || r.hasPrior || !r.Monitor.Alive() {
 			break
 		}
 		other := r.arrive(r.approach(start(best)))

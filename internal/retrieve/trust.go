@@ -24,7 +24,7 @@ func (r *recovery) doubt(j *fit.Job, found estimate) string {
 		return fmt.Sprintf("no chain of overlapping windows joins frame %d to the brightest, so their parts of the object have unrelated phases: let the windows overlap", stray)
 	case found.exact:
 		return r.identify(j, found.x)
-	case !found.confirmed && !j.Model.HasCost():
+	case !found.confirmed:
 		return "different starts ended at different objects, so this may be a false minimum: add frames, let the windows overlap more, or give a support, a prior or an anchor"
 	}
 	return ""
