@@ -21,7 +21,8 @@ type jacobian struct {
 	undetermined bool
 	// escapes is set if the loss has no minimum.
 	escapes bool
-	// uncertainty estimates the relative error of X.
+	// uncertainty estimates the relative error of X, in the user's units or with the
+	// columns scaled alike, whichever is larger.
 	uncertainty float64
 }
 
@@ -93,15 +94,17 @@ func (c *judgement) factorJacobian() {
 	}
 	step, variances := make([]float64, n), c.factor.InverseDiagonal()
 	c.factor.Solve(step, gradient, make([]float64, n))
-	var drift, scatter, size float64
+	var drift, scatter, size, plainScatter float64
 	for i, square := range m.A.ColumnSquares() {
 		drift += square * step[i] * step[i]
 		scatter += square * variances[i]
+		plainScatter += variances[i]
 		size += square * x[i] * x[i]
 	}
 	dispersion := 2 * totals.Loss / max(c.inliers-float64(c.determined), 1)
 	if drift+scatter*dispersion > 0 {
-		c.uncertainty = math.Sqrt((drift + scatter*dispersion) / size)
+		plain := (kernel.Dot(step, step) + plainScatter*dispersion) / kernel.Dot(x, x)
+		c.uncertainty = math.Sqrt(max((drift+scatter*dispersion)/size, plain))
 	}
 	if reach := meanRange(m); reach.monotone && !reach.flat && !math.IsInf(reach.low, -1) && c.Model.Loss.Kind != loss.Laplace {
 		// A long step that gains nothing leads toward a mean at the end of its range.
@@ -211,6 +214,21 @@ func (c *judgement) probeJacobian(maxPasses int) bool {
 	cg := linalg.CG{Apply: apply, Tol: 1e-12, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
 	passes, _ := cg.Solve(found, image)
 	// The passes that conjugate gradients need grow as the Jacobian's condition number.
-	c.uncertainty = c.relative() * float64(passes) / -math.Log(remnant) / 2
+	c.uncertainty = c.relative() * float64(passes) / -math.Log(remnant) / 2 * max(magnification(m, x), 1)
 	return left() < remnant*remnant
+}
+
+// magnification is the relative size, in the user's units, of an error that is
+// spread evenly over the scaled columns and is as large as x there.
+func magnification(m *refine.Model, x []float64) float64 {
+	var size, inverses, free float64
+	for i, square := range m.A.ColumnSquares() {
+		if square > 0 && !m.IsFixed(i) {
+			size, inverses, free = size+square*x[i]*x[i], inverses+1/square, free+1
+		}
+	}
+	if size == 0 {
+		return 0
+	}
+	return math.Sqrt(size / kernel.Dot(x, x) * inverses / free)
 }

@@ -49,10 +49,24 @@ func (j *Job) startRadial() error {
 	j.Converged = j.rounds(s, j.X).Converged
 	if !j.ConvexOnly {
 		j.search(s)
-	} else if c := j.assess(attempt{model: m, x: j.X}); !c.trusted {
+	} else if c := j.assess(attempt{model: m, x: j.X}); !c.trusted && !j.roundsAgree(s, c) {
 		j.Doubt = "the rounds stalled with residuals as large as a failed search leaves: allow the steps that are not convex, or add equations"
 	}
 	return nil
+}
+
+// roundsAgree reports whether the rounds lead to the candidate from a random point too.
+func (j *Job) roundsAgree(s *reanchor.Splitting, c candidate) bool {
+	const tries = 2
+	x := make([]float64, len(c.x))
+	for try := 0; try < tries && c.canBeBorneOut(); try++ {
+		j.randomPoint(s, x, 2*try+1)
+		j.Stage(reanchor.StageName, true, x, func() refine.Outcome { return s.Rounds(x, reanchor.Options{MaxRounds: 100}) })
+		if correlation(s.Model, c.x, x) > sameAnswer {
+			return true
+		}
+	}
+	return false
 }
 
 // spectralAnchor sets X to the top eigenvector of the reweighted Hessian. That is
@@ -143,6 +157,10 @@ type candidate struct {
 	ceiling float64
 }
 
+// canBeBorneOut reports whether it would mean anything for two starts to end at
+// the candidate. With few spare equations all may lead to one wrong answer.
+func (c candidate) canBeBorneOut() bool { return c.sample.Rows > 1.3*c.sample.Freedom+3 }
+
 func (j *Job) assess(a attempt) candidate {
 	if a.sample == nil {
 		a.sample = j.sample(a.model, a.x)
@@ -164,16 +182,17 @@ func (j *Job) assess(a attempt) candidate {
 		c.ceiling = 4 * upper
 	}
 	spread := s.Spread(loss.Loss{Kind: loss.Gaussian})
-	c.trusted = c.exact || spread < trustedSpread(s.Rows/s.Freedom)*(upper-lower)
+	c.trusted = c.exact || spread < trustedSpread(s.Rows, s.Freedom)*(upper-lower)
 	return c
 }
 
 // trustedSpread is the residuals' spread, over the amplitudes' interquartile
-// range, below which a fit is too good for a failed search. The ratio is that of
-// equations to unknowns.
-func trustedSpread(ratio float64) float64 {
-	if !(ratio > 1) {
+// range, below which a fit is too good for a failed search. Such a search has
+// about two choices for each equation, and spends them on the spare ones.
+func trustedSpread(rows, freedom float64) float64 {
+	const marginBits = 8
+	if !(rows > freedom) {
 		return 0
 	}
-	return 0.5 * math.Exp2(-1/(1-1/ratio))
+	return 0.5 * math.Exp2(-(rows+marginBits)/(rows-freedom))
 }

@@ -50,7 +50,11 @@ func (j *Job) search(s *reanchor.Splitting) {
 	if p.best.exact {
 		j.Model.Weights = s.Weights
 	}
-	if !p.best.trusted && !p.agreed() {
+	switch {
+	case p.best.trusted || p.agreed():
+	case !p.best.canBeBorneOut():
+		j.Doubt = "the equations do not hold, and too few of them are spare to tell noise from a failed search: add equations or a prior"
+	default:
 		j.Doubt = "different starts end at different answers, with residuals as large as a failed search leaves: add equations or a prior, and check the model and the order of the rows"
 	}
 }
@@ -92,7 +96,7 @@ func (p *poll) add(next candidate, same, independent bool) {
 // well clear of its rivals. Among many like minima, one found twice proves nothing.
 func (p *poll) agreed() bool {
 	const clear = 0.7
-	return p.agreeing > 0 && (2*p.agreeing >= p.starts || p.best.misfit < clear*p.rival)
+	return p.agreeing > 0 && p.best.canBeBorneOut() && (2*p.agreeing >= p.starts || p.best.misfit < clear*p.rival)
 }
 
 // conclude descends from x to the minimum nearby, and assesses that.

@@ -93,10 +93,20 @@ func (c *judgement) decide() (Verdict, string) {
 		return Doubtful, "the last stage did not converge: check the model, and rescale or drop columns that are nearly collinear"
 	case c.inliers <= float64(c.determined) && !m.HasCost():
 		return Doubtful, c.tooFew()
-	case m.Link.Traits().Radial && c.misfit > c.variation && c.variation > 1e-9*c.signal:
-		return Doubtful, "the fit explains the observations less well than their mean does: check the model, and that the rows of the design and of the observations are in the same order"
+	case m.Link.Traits().Radial && c.explainsNothing():
+		return Doubtful, "the fit explains the observations no better than a fit to unrelated ones would: check the model, and that the rows of the design and of the observations are in the same order"
 	}
 	return Plausible, "the fit has converged, the data determine it, and what is left looks like noise or model error"
+}
+
+// explainsNothing compares the misfit with what the observations' mean leaves,
+// less what so many unknowns gain by chance when each row may choose its phase.
+func (c *judgement) explainsNothing() bool {
+	left := 1.0
+	if !c.Model.HasCost() {
+		left = math.Pow(1-float64(c.determined)/c.inliers, 2)
+	}
+	return c.misfit > left*c.variation && c.variation > 1e-9*c.signal
 }
 
 // basicDoubt names what rules out trust whatever the residuals are.
@@ -134,7 +144,7 @@ func (c *judgement) shortOfExact() string {
 		return c.NotExact
 	case c.undetermined:
 		return "the equations hold, but it is the regulariser that singles out the answer"
-	case c.uncertainty > 10*c.tol():
+	case c.uncertainty > 3*c.tol():
 		return fmt.Sprintf("the equations hold, but they are so ill-conditioned that the answer is known only to about %.0e", c.uncertainty)
 	}
 	return ""
