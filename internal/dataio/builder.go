@@ -27,32 +27,32 @@ type builder struct {
 	lastLine int
 	// checked is the number of rows for which memory is known to suffice.
 	checked int
-	noted   map[string]bool
+	// sawComment is set once a comment that looks like data has been reported.
+	sawComment bool
+	// grouped and otherMark place the first number with a mark between thousands,
+	// and the first with the other decimal mark. Together they are ambiguous.
+	grouped, otherMark string
 }
 
 func newBuilder(g *grid, l layout) *builder {
 	t := &Table{Columns: make([]Column, l.width), Named: l.names != nil, origin: &origin{unit: g.unit}}
-	return &builder{g: g, layout: l, t: t, codes: make([]map[string]int32, l.width), filled: make([]bool, l.width), noted: map[string]bool{}}
-}
-
-// noteOnce reports only the first of each kind of event.
-func (b *builder) noteOnce(format string, args ...any) {
-	if !b.noted[format] {
-		b.noted[format] = true
-		b.g.src.notef(format, args...)
-	}
+	return &builder{g: g, layout: l, t: t, codes: make([]map[string]int32, l.width), filled: make([]bool, l.width)}
 }
 
 func (b *builder) add(r record) error {
 	length := r.length()
 	switch {
 	case r.comment:
-		if numbers, _ := countCells(r.cells); numbers > 0 && length == b.least {
-			b.noteOnce("line %d starts with # or %%, so it and any like it are left out as comments; if it is data, put its first cell in quotes", r.line)
+		if numbers, _ := countCells(r.cells); numbers > 0 && length == b.least && !b.sawComment {
+			b.sawComment = true
+			b.g.src.notef("line %d starts with # or %%, so it and any like it are left out as comments; if it is data, put its first cell in quotes", r.line)
 		}
 		return nil
 	case length == 0 && (b.width > 1 || !r.quoted):
 		// Only pandas's "" in a single column is a missing value and no empty row.
+		return nil
+	case b.t.Named && r.line == b.headerLine+1 && b.width > 1 && strings.Trim(strings.Join(r.cells, ""), "-") == "":
+		b.g.src.notef("%s %d is taken as units, and left out", b.g.unit, r.line)
 		return nil
 	case len(r.cells) < b.least && isProse(r):
 		if b.lastLine = r.line; b.footer.line == 0 {
@@ -100,11 +100,16 @@ func (b *builder) addCell(j int, cell string, line int) {
 		code = known
 	} else if parsed, ok := b.parse(cell); ok {
 		v = parsed
+	} else if parsed, ok := b.parseOtherMark(cell); ok {
+		if v = parsed; b.otherMark == "" {
+			b.otherMark = b.place(cell, line)
+		}
 	} else if !isMissing(cell) {
 		code = b.addLevel(j, cell)
 	}
-	if v.grouped && b.g.src.options.Decimal == "" {
-		b.noteOnce("%s %d: %s is read as %s, with a mark between thousands; --decimal says which mark is which", b.g.unit, line, quote(cell), appendReal(nil, v.re))
+	if v.grouped && b.grouped == "" && b.g.src.options.Decimal == "" {
+		b.grouped = b.place(cell, line)
+		b.g.src.notef("%s is read as %s, with a mark between thousands; --decimal says which mark is which", b.grouped, appendReal(nil, v.re))
 	}
 	if v.isComplex && c.Imag == nil {
 		c.Imag = make([]float64, b.t.Rows)
@@ -128,6 +133,19 @@ func (b *builder) parse(cell string) (number, bool) {
 	return parseNumber(cell, b.g.decimal)
 }
 
+// parseOtherMark reads a 1.5 that was typed among decimal commas, or the reverse.
+func (b *builder) parseOtherMark(cell string) (number, bool) {
+	if b.g.src.options.Decimal != "" {
+		return number{}, false
+	}
+	v, ok := parseNumber(cell, otherMark(b.g.decimal))
+	return v, ok && !v.grouped
+}
+
+func (b *builder) place(cell string, line int) string {
+	return fmt.Sprintf("%s on %s %d", quote(cell), b.g.unit, line)
+}
+
 func (b *builder) addLevel(j int, cell string) int32 {
 	c := &b.t.Columns[j]
 	if c.Codes == nil {
@@ -148,6 +166,9 @@ func cleanText(cell string) string { return norm.NFC.String(unguard(cell)) }
 
 func (b *builder) finish() (*Table, error) {
 	t := b.t
+	if b.otherMark != "" && b.grouped != "" {
+		return nil, fmt.Errorf("the mark in %s may separate thousands, or decimals as in %s; use one decimal mark throughout, and name it with --decimal", b.grouped, b.otherMark)
+	}
 	if b.footer.line > 0 {
 		b.g.src.notef("the text below the table (%s) is left out", b.g.span(b.footer.line, b.lastLine))
 	}

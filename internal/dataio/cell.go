@@ -28,12 +28,16 @@ var thousands = map[byte]*regexp.Regexp{
 	',': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([.'’\x{a0}\x{2009}\x{202f}]\d{3})+(,\d*)?$`),
 }
 
+func otherMark(decimal byte) byte {
+	if decimal == ',' {
+		return '.'
+	}
+	return ','
+}
+
 // parseNumber reads a real or a complex number that has the given decimal mark.
 func parseNumber(cell string, decimal byte) (number, bool) {
-	other := byte(',')
-	if decimal == ',' {
-		other = '.'
-	}
+	other := otherMark(decimal)
 	if cell == "" || cell[0] > '9' && !strings.Contains("iInN\xe2", cell[:1]) {
 		return number{}, false
 	}

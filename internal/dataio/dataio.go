@@ -137,8 +137,8 @@ func (f *File) Blame(err error) error { return f.source.blame(err) }
 func (f *File) Close() { f.source.close() }
 
 func (f *File) array() (*Array, error) {
-	if f.name != "" && len(f.Entries) == 1 && f.Entries[0].Name == "" && f.Entries[0].Table != nil {
-		t, err := f.Entries[0].Table()
+	if table := f.onlyTable(); table != nil {
+		t, err := table()
 		if err != nil {
 			return nil, err
 		}
@@ -149,6 +149,15 @@ func (f *File) array() (*Array, error) {
 		return nil, err
 	}
 	return entry.array()
+}
+
+// onlyTable returns the file's one table if the spec names columns of it.
+func (f *File) onlyTable() func() (*Table, error) {
+	readable := slices.DeleteFunc(slices.Clone(f.Entries), func(e Entry) bool { return !e.readable() })
+	if _, err := f.Selected(); err == nil || len(readable) != 1 {
+		return nil
+	}
+	return readable[0].Table
 }
 
 func (e Entry) array() (*Array, error) {

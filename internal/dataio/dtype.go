@@ -106,22 +106,29 @@ func half(bits uint16) float64 {
 
 // decodeExtended converts x86's 80-bit long doubles, padded to size bytes.
 // NumPy gives ARM's 128-bit ones the same name. Those betray themselves by a
-// clear leading bit, or by an exponent where x86 has padding.
+// clear leading bit or, if they are short, by looking like x86 zeros with an
+// exponent in their padding. One zero tells nothing: NumPy leaves padding unset.
 func decodeExtended[T float](dst []T, raw []byte, size int) error {
 	const bias, leading = 16383, 1 << 63
+	foreign := errors.New("its long doubles are not those of x86; save it with astype(float)")
+	usual := func(exponent int) bool { return exponent > bias-1024 && exponent < bias+1024 }
+	likeX86, likeARM := false, false
 	for i := range dst {
 		b := raw[i*size : (i+1)*size]
 		mantissa, top := binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint16(b[8:])
 		exponent, padding := int(top&0x7fff), int(binary.LittleEndian.Uint16(b[size-2:])&0x7fff)
 		v := math.Ldexp(float64(mantissa), exponent-bias-63)
-		if (exponent != 0) != (mantissa >= leading) && (exponent != 0 || mantissa != 0) ||
-			v == 0 && padding > bias-1024 && padding < bias+1024 {
-			return errors.New("its long doubles are not those of x86; save it with astype(float)")
+		if (exponent != 0) != (mantissa >= leading) {
+			return foreign
 		}
+		likeX86, likeARM = likeX86 || usual(exponent), likeARM || usual(padding)
 		if exponent == 0x7fff && mantissa != leading {
 			v = math.NaN()
 		}
 		dst[i] = T(math.Copysign(v, float64(int16(top))))
+	}
+	if likeARM && !likeX86 {
+		return foreign
 	}
 	return nil
 }

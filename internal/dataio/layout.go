@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // layout is where a table lies in its grid.
@@ -121,7 +122,12 @@ func (s *survey) mayBeNames(r record) bool {
 	allNumbers, allTexts := countCells(r.cells)
 	filled := allNumbers + allTexts
 	full := 2*filled > s.used || s.used == 2 && (r.cells[0] == "" && r.length() == s.width || s.lacksIndexName(r))
-	return full && !isLabel(r) && (numbers < texts || numbers == 0 || numbers > 1 && ascends(r))
+	return full && !isLabel(r) && (numbers < texts || numbers == 0 || numbers > 1 && ascends(r) && !slices.ContainsFunc(r.cells, isSlip))
+}
+
+// isSlip reports text without a letter, such as (3) or 3-, which is no name.
+func isSlip(cell string) bool {
+	return kindOf(cell) == textCell && !strings.ContainsFunc(cell, unicode.IsLetter)
 }
 
 func ascends(r record) bool {

@@ -1,0 +1,119 @@
+package dataio
+
+import (
+	"bytes"
+	"compress/gzip"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+)
+
+// sampleArrays are those of testdata/arrays/make.py.
+func sampleArrays() map[string]*Array {
+	a := matrixOf(3, 4, 1, 0, 3, 4, 0, 6, 0, 8, 9, 10, 0, 100)
+	z, stack := &Array{Shape: a.Shape, Complex: true}, &Array{Shape: []int{2, 3, 4}}
+	for _, v := range a.Data {
+		z.Data = append(z.Data, v, -v/2)
+	}
+	for i := range 24 {
+		stack.Data = append(stack.Data, float64(i))
+	}
+	return map[string]*Array{"A": a, "Z": z, "T": stack}
+}
+
+func TestFilesOfOneArray(t *testing.T) {
+	for name, want := range sampleArrays() {
+		paths := must(filepath.Glob(samplePath(name + ".*")))
+		if len(paths) == 0 {
+			t.Errorf("no sample holds %s", name)
+		}
+		for _, path := range paths {
+			wantArray(t, path, Options{}, want)
+		}
+	}
+}
+
+func TestContainers(t *testing.T) {
+	arrays := sampleArrays()
+	for name, want := range arrays {
+		for _, file := range []string{"stored.npz", "deflated.npz", "scipy4.mat", "scipy5.mat", "octave6.mat", "octave7.mat", "octave-text.mat"} {
+			if file != "scipy4.mat" || name != "T" {
+				wantArray(t, samplePath(file+":"+name), Options{}, want)
+			}
+		}
+	}
+	for _, file := range []string{"octave6.mat", "octave7.mat", "octave-text.mat"} {
+		for member, name := range map[string]string{"s.A": "A", "s.z": "Z", "s.inner": "Z", "c{1}": "A", "c{2}": "T", "runs(1).A": "A"} {
+			wantArray(t, samplePath(file+":"+member), Options{}, arrays[name])
+		}
+		wantArray(t, samplePath(file+":mask"), Options{}, matrixOf(3, 4, 0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 0, 1))
+		wantRefusal(t, samplePath(file+":note"), Options{}, "text, not numbers")
+		wantRefusal(t, samplePath(file+":B"), Options{}, `nothing named "B"`)
+		wantRefusal(t, samplePath(file), Options{}, "name one, as in")
+	}
+}
+
+func TestOctaveSpecialMatrices(t *testing.T) {
+	for name, want := range map[string]*Array{
+		"range": matrixOf(1, 5, 0, 0.5, 1, 1.5, 2), "diagonal": matrixOf(2, 2, 2, 0, 0, 3), "permutation": matrixOf(3, 3, 0, 0, 1, 1, 0, 0, 0, 1, 0),
+	} {
+		wantArray(t, samplePath("octave-text.mat:"+name), Options{}, want)
+	}
+}
+
+func TestMatrixMarketVarieties(t *testing.T) {
+	for text, want := range map[string]*Array{
+		"matrix array real symmetric\n2 2\n1\n2\n3\n":                        matrixOf(2, 2, 1, 2, 2, 3),
+		"matrix array integer skew-symmetric\n3 3\n1\n2\n3\n":                matrixOf(3, 3, 0, -1, -2, 1, 0, -3, 2, 3, 0),
+		"matrix array complex hermitian\n2 2\n1 0\n2 3\n4 0\n":               matrixOf(2, 2, 1, 0, 2, -3, 2, 3, 4, 0),
+		"matrix coordinate complex skew-symmetric\n2 2 1\n2 1 2 3\n":         matrixOf(2, 2, 0, 0, -2, -3, 2, 3, 0, 0),
+		"matrix coordinate pattern symmetric\n2 2 2\n2 1\n2 2":               matrixOf(2, 2, 0, 1, 1, 1),
+		"MATRIX Coordinate Real General\r% a\r\r1 2 2\r1 2 1.5D+01\r1 2 1\r": matrixOf(1, 2, 0, 16),
+		"vector coordinate real general\n3 1\n2 7\n":                         matrixOf(3, 1, 0, 7, 0),
+	} {
+		wantArray(t, tempFile(t, "%%MatrixMarket "+text), Options{}, want)
+	}
+}
+
+func gzipped(data []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(w.Write(data))
+	must(0, w.Close())
+	return packed.Bytes()
+}
+
+func TestGzippedFiles(t *testing.T) {
+	for _, name := range []string{"A.f8.npy", "A.coordinate.mtx", "A.savetxt.txt"} {
+		wantArray(t, tempFile(t, gzipped(must(os.ReadFile(samplePath(name))))), Options{}, sampleArrays()["A"])
+	}
+}
+
+// The shapes cross the sizes at which columns are read in groups.
+func TestColumnOrderAtManyShapes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, shape := range [][]int{{1, 1}, {700, 33}, {3, 20000}, {17000, 2}, {5, 1, 7, 65}} {
+		for _, isComplex := range []bool{false, true} {
+			want := must(newDense(shape, isComplex, false))
+			for i := range want.Data {
+				want.Data[i] = rng.Float64()
+			}
+			path := filepath.Join(t.TempDir(), "a.mat")
+			must(0, Write(path, want))
+			if got := must(Read(path, Options{})); !slices.Equal(got.Data, want.Data) {
+				t.Errorf("a %v array, complex %v, came back changed", shape, isComplex)
+			}
+		}
+	}
+}
+
+func TestVectorsOfAContainerMakeATable(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.mat")
+	must(0, Write(path, &Array{Name: "u", Shape: []int{1, 2}, Data: []float64{1, 2}}, &Array{Name: "v", Shape: []int{2, 1}, Data: []float64{3, 4}}))
+	got := must(must(ReadTable(path, Options{})).array())
+	if compareArrays(t, path, got, matrixOf(2, 2, 1, 3, 2, 4)); !slices.Equal(got.Columns, []string{"u", "v"}) {
+		t.Errorf("the columns are %v", got.Columns)
+	}
+}
