@@ -32,8 +32,7 @@ func seedFromSamples(f *testing.F, patterns ...string) {
 
 // fuzzReader reads each input in every way that a command might.
 func fuzzReader(f *testing.F) {
-	before := debug.SetMemoryLimit(fuzzMemory)
-	f.Cleanup(func() { debug.SetMemoryLimit(before) })
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(fuzzMemory))
 	f.Fuzz(func(t *testing.T, data []byte) { readEverything(t, data, Options{}) })
 }
 

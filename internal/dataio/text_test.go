@@ -1,0 +1,108 @@
+package dataio
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTablesAsPeopleSaveThem(t *testing.T) {
+	want := matrixOf(3, 2, 1.5, 2, -3, 1234.25, 5, 6e-3)
+	for form, text := range map[string]string{
+		"clean":              "a,b\n1.5,2\n-3,1234.25\n5,6e-3\n",
+		"mark and CRLF":      "\ufeffa,b\r\n1.5,2\r\n-3,1234.25\r\n5,6e-3",
+		"CR":                 "a,b\r1.5,2\r-3,1234.25\r5,6e-3\r",
+		"UTF-16 with tabs":   "\xff\xfe" + strings.Join(strings.Split("a\tb\n1.5\t2\n-3\t1234.25\n5\t6e-3\n", ""), "\x00") + "\x00",
+		"blanks":             "  a    b\n 1.5   2\n-3 \t1234.25\n 5  6.0D-03\n",
+		"decimal commas":     "a;b\n1,5;2\n-3;1.234,25\n5;0,006\n",
+		"a typed point":      "a;b\n1.5;2\n-3;1234,25\n5;0,006\n",
+		"quoted thousands":   "\"a\",\"b\"\n1.5,2\n−3,\"1,234.25\"\n5,6e-3\n",
+		"spaces and commas":  "a, b,\n1.5, 2,\n-3, 1234.25,\n5, 6e-3,\n",
+		"empty rows":         "\na,b\n,\n1.5,2\n\n-3,1234.25\n5,6e-3\n,\n\n",
+		"comments":           "# made today\na,b\n1.5,2\n% a remark\n-3,1234.25\n5,6e-3\n",
+		"NumPy's header":     "# a b\n1.5 2\n-3 1234.25\n5 6e-3\n",
+		"title and footer":   "Run 7\nRows:,3\n\na,b\n1.5,2\n-3,1234.25\n5,6e-3\nEnd of report\n",
+		"units":              "a,b\n[m],(s)\n1.5,2\n-3,1234.25\n5,6e-3\n",
+		"no units":           "a,b\n-,-\n1.5,2\n-3,1234.25\n5,6e-3\n",
+		"pandas's index":     ",a,b\n0,1.5,2\n1,-3,1234.25\n2,5,6e-3\n",
+		"R's row names":      "\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" -3 1234.25\n\"3\" 5 6e-3\n",
+		"a separator's line": "sep=|\na|b\n1.5|2\n-3|1234.25\n5|6e-3\n",
+		"a row of totals":    ",a,b\n,1.5,2\n,-3,1234.25\n,5,6e-3\nTotal,3.5,1236.256\n",
+		"a Markdown table":   "| a | b |\n|---|---|\n| 1.5 | 2 |\n| -3 | 1234.25 |\n| 5 | 6e-3 |\n",
+	} {
+		t.Run(form, func(t *testing.T) {
+			path := tempFile(t, text)
+			wantArray(t, path, Options{}, want)
+			wantArray(t, path+":B", Options{}, matrixOf(3, 1, 2, 1234.25, 6e-3))
+		})
+	}
+}
+
+func TestComplexSpellings(t *testing.T) {
+	for _, text := range []string{
+		" (1+2j) (0-1j)\n (3+0j) (1.5+-4j)\n", "1+2i,-1i\n3,1.5-4i\n", "1.0 + 2.0i   0 - 1.0i\n3 + 0i   1.5 - 4.0i\n", "1+2i;-i\n3;1,5-4i\n",
+	} {
+		wantArray(t, tempFile(t, text), Options{}, matrixOf(2, 2, 1, 2, 0, -1, 3, 0, 1.5, -4))
+	}
+}
+
+func TestMissingAndTrueCells(t *testing.T) {
+	nan := math.NaN()
+	wantArray(t, tempFile(t, "a,b\n1,TRUE\n,false\n#N/A,NA\n-inf,True\n"), Options{}, matrixOf(4, 2, 1, 1, nan, 0, nan, nan, math.Inf(-1), 1))
+}
+
+func TestAmbiguityNamesTheFlagThatSettlesIt(t *testing.T) {
+	for _, c := range []struct {
+		text, reason string
+		settled      Options
+		want         *Array
+	}{
+		{"y\n12,5\n3,25\n", "--decimal comma", Options{Decimal: "comma"}, matrixOf(2, 1, 12.5, 3.25)},
+		{"a;b\n1,234;2\n5,678;3\n", "--decimal point", Options{Decimal: "point"}, matrixOf(2, 2, 1234, 2, 5678, 3)},
+		{"mass,time\nkg,s\n1,2\n3,4\n5,6\n", "--header 1", Options{Header: "1"}, matrixOf(3, 2, 1, 2, 3, 4, 5, 6)},
+		{"Gr\xf6\xdfe\n1\n", "--encoding", Options{Encoding: "windows-1252"}, matrixOf(1, 1, 1)},
+	} {
+		path := tempFile(t, c.text)
+		wantRefusal(t, path, Options{}, c.reason)
+		wantArray(t, path, c.settled, c.want)
+	}
+}
+
+func TestBadTextNamesThePlace(t *testing.T) {
+	for text, reason := range map[string]string{
+		"":                                 "empty",
+		"a,b\n":                            "no rows",
+		"a,b\n1.5,2\n\n3,4O\n5,6\n":        `line 4, column b: "4O" is not a number`,
+		"1,2,3\n4,5\n6,7,8\n9,1,2\n":       "line 2 has 2 cells",
+		"0.5,1.25,(3)\n1,2,3\n4,5,6\n":     `line 1, column 3: "(3)"`,
+		"a,b\n1,\"2\n3,4\n":                "line 2 has a quoted cell",
+		"a;b\n1,5;2,5\n3,5;1.5\n4;1.250\n": `"1.250" on line 4 may separate thousands`,
+	} {
+		wantRefusal(t, tempFile(t, text), Options{}, reason)
+	}
+}
+
+func TestWhatIsLeftOutIsReported(t *testing.T) {
+	var notes []string
+	must(ReadTable(tempFile(t, "Run 7\na,b,c\n1,2,3\n#4,5,6\n7,8,9\n1,2,3\nThe end\n"), Options{Note: func(text string) { notes = append(notes, text) }}))
+	for _, want := range []string{"above the table (line 1)", "line 4 starts with #", "below the table (line 7)"} {
+		if !strings.Contains(strings.Join(notes, "\n"), want) {
+			t.Errorf("no note says %q: %q", want, notes)
+		}
+	}
+}
+
+func TestWrittenNamesStayText(t *testing.T) {
+	names := []string{"=1+1", "@x", "-y", "+z, \"w\""}
+	path := filepath.Join(t.TempDir(), "a.csv")
+	must(0, Write(path, &Array{Shape: []int{1, 4}, Data: []float64{-1, 2, 3, 4}, Columns: names}))
+	if got, want := string(must(os.ReadFile(path))), "'=1+1,'@x,'-y,\"'+z, \"\"w\"\"\"\n-1,2,3,4\n"; got != want {
+		t.Errorf("wrote %q, want %q", got, want)
+	}
+	if got := must(ReadTable(path, Options{})).Names(); !slices.Equal(got, names) {
+		t.Errorf("the names came back as %q", got)
+	}
+}

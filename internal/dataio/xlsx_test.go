@@ -1,0 +1,61 @@
+package dataio
+
+import (
+	"archive/zip"
+	"bytes"
+	"io"
+	"runtime/debug"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// sampleWorkbook has a sheet of notes, and a table at B3 below a title, shown
+// with no decimals.
+func sampleWorkbook(sheets ...string) []byte {
+	book := excelize.NewFile()
+	must(0, book.SetCellStr("Sheet1", "A1", "Notes on the run"))
+	for i, sheet := range sheets {
+		must(book.NewSheet(sheet))
+		for at, row := range map[string][]any{"A1": {"Title"}, "B3": {"a", "b"}, "B4": {1.0 / 3, i}, "B6": {-2.5, true}, "B7": {"1+2i", " 7 "}} {
+			must(0, book.SetSheetRow(sheet, at, &row))
+		}
+		must(0, book.SetColStyle(sheet, "B", must(book.NewStyle(&excelize.Style{NumFmt: 1}))))
+	}
+	return must(book.WriteToBuffer()).Bytes()
+}
+
+func TestWorkbooks(t *testing.T) {
+	one, two := tempFile(t, sampleWorkbook("Run")), tempFile(t, sampleWorkbook("Run", "Rerun"))
+	wantArray(t, one, Options{}, matrixOf(3, 2, 1.0/3, 0, 0, 0, -2.5, 0, 1, 0, 1, 2, 7, 0))
+	wantArray(t, one+":B", Options{}, matrixOf(3, 1, 0, 1, 7))
+	wantArray(t, two+":b", Options{Sheet: "rerun"}, matrixOf(3, 1, 1, 1, 7))
+	wantArray(t, two+":Rerun", Options{}, matrixOf(3, 2, 1.0/3, 0, 1, 0, -2.5, 0, 1, 0, 1, 2, 7, 0))
+	wantRefusal(t, two, Options{}, "it holds Run, Rerun; name one")
+	wantRefusal(t, two, Options{Sheet: "Data"}, "its sheets are Sheet1, Run, Rerun")
+}
+
+// withRows returns a workbook whose first sheet has the given XML for its rows.
+func withRows(book []byte, rows string) []byte {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for _, member := range must(zip.NewReader(bytes.NewReader(book), int64(len(book)))).File {
+		if member.Name == "xl/worksheets/sheet1.xml" {
+			must(io.WriteString(must(w.CreateHeader(&zip.FileHeader{Name: member.Name})), "<worksheet><sheetData>"+rows+"</sheetData></worksheet>"))
+		} else {
+			must(0, w.Copy(member))
+		}
+	}
+	must(0, w.Close())
+	return out.Bytes()
+}
+
+// FuzzWorkbook varies a sheet, since a changed archive fails its checksum.
+func FuzzWorkbook(f *testing.F) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(fuzzMemory))
+	f.Add(`<row r="1"><c r="A1" t="s"><v>0</v></c><c r="C1" t="inlineStr"><is><t>b</t></is></c></row>` +
+		`<row r="3"><c r="A3"><v>1.5</v></c><c t="e"><f>1/0</f><v>#DIV/0!</v></c><c t="b"><v>1</v></c></row>`)
+	f.Add(`<row><c><v>1</v></c></row><row r="900"><c r="XFD900"><v>2</v></c></row>`)
+	book := sampleWorkbook()
+	f.Fuzz(func(t *testing.T, rows string) { readEverything(t, withRows(book, rows), Options{}) })
+}
