@@ -123,7 +123,7 @@ func sheetRecords(book *excelize.File, sheet string, first int) func(func(record
 					break
 				}
 			}
-			return rows.Close()
+			return errors.Join(rows.Error(), rows.Close())
 		})
 	}
 }

@@ -17,10 +17,11 @@ func sampleWorkbook(sheets ...string) []byte {
 	must(0, book.SetCellStr("Sheet1", "A1", "Notes on the run"))
 	for i, sheet := range sheets {
 		must(book.NewSheet(sheet))
-		for at, row := range map[string][]any{"A1": {"Title"}, "B3": {"a", "b"}, "B4": {1.0 / 3, i}, "B6": {-2.5, true}, "B7": {"1+2i", " 7 "}} {
+		must(0, book.SetColStyle(sheet, "B", must(book.NewStyle(&excelize.Style{NumFmt: 1}))))
+		must(0, book.SetCellDefault(sheet, "B4", "0.33333333333333331"))
+		for at, row := range map[string][]any{"A1": {"Title"}, "B3": {"a", "b"}, "C4": {i}, "B6": {-2.5, true}, "B7": {"1+2i", " 7 "}} {
 			must(0, book.SetSheetRow(sheet, at, &row))
 		}
-		must(0, book.SetColStyle(sheet, "B", must(book.NewStyle(&excelize.Style{NumFmt: 1}))))
 	}
 	return must(book.WriteToBuffer()).Bytes()
 }
