@@ -2,9 +2,13 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/anchored/anchored/internal/dataio"
 	"github.com/anchored/anchored/internal/fault"
@@ -13,8 +17,11 @@ import (
 // MaxLevels is the most levels that a category may have.
 const MaxLevels = 2000
 
-// fold makes one level of texts that differ only in letter case or spacing.
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+// fold makes one level of texts that differ only in letter case, spacing, a
+// final full stop or the way that Unicode spells them.
+func fold(text string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(text)), " ")), ".")
+}
 
 // levels lists a column's distinct values in order, each as it is first
 // written. It stops once it has more than limit of them.
@@ -53,11 +60,38 @@ func categoryLevels(t *dataio.Table, c *dataio.Column, rows []int) ([]string, er
 	return found, nil
 }
 
+// doubtCategory describes what suggests that a column of text was not meant as
+// these levels.
+func doubtCategory(t *dataio.Table, c *dataio.Column, rows []int, known []string) []string {
+	if len(known) > 1 && !slices.ContainsFunc(known, startsWithWord) {
+		return []string{fmt.Sprintf("column %s is taken as a category of %d levels, although they look like amounts or dates, as %q does; "+
+			"for a slope write plain numbers, or confirm with --categorical", c.Name, len(known), known[0])}
+	}
+	level, _ := levelsOf(t, c, rows, known)
+	counts := make([]int, len(known))
+	for _, at := range level {
+		counts[at]++
+	}
+	if lone := slices.Index(counts, 1); lone >= 0 {
+		return []string{fmt.Sprintf("column %s has %q only at %s, so that row gets a coefficient to itself; "+
+			"check its spelling, or confirm with --categorical", c.Name, known[lone], t.Where(rows[slices.Index(level, int32(lone))]))}
+	}
+	return nil
+}
+
+// startsWithWord reports whether a text has no digit before its first letter.
+func startsWithWord(text string) bool {
+	return strings.IndexFunc(strings.TrimLeftFunc(text, isMark), unicode.IsDigit) != 0
+}
+
+func isMark(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
 func outcomes(t *dataio.Table, c *dataio.Column, rows []int) ([]string, error) {
 	found := levels(c, rows, 2)
 	if len(found) != 2 {
 		row := c.FirstText()
-		return nil, cellError(t, c, row, "%q is not a number, and a target of text must have exactly two values, such as no and yes", c.Text(row))
+		return nil, cellError(t, c, row, "%q is not a number, and a target of text must have exactly two values, such as no and yes; "+
+			"write amounts without units or currency signs", c.Text(row))
 	}
 	return found, nil
 }

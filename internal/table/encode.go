@@ -20,8 +20,8 @@ type Data struct {
 	Cols int
 	// Y holds the observations. Encode leaves it nil where the table has none.
 	Y []float64
-	// Outside describes each feature whose values leave the fitted range.
-	Outside []string
+	// Warnings describes doubtful categories, and values that leave the fitted range.
+	Warnings []string
 }
 
 // Encode applies the schema to a table, which need not have the target.
@@ -49,7 +49,7 @@ func (s *Schema) Encode(t *dataio.Table, dropMissing bool) (*Data, error) {
 	}
 	for i := range s.Features {
 		if note := s.Features[i].outside(t, columns[i], rows); note != "" {
-			d.Outside = append(d.Outside, note)
+			d.Warnings = append(d.Warnings, note)
 		}
 	}
 	if at, err := t.Find(s.Target); err == nil {

@@ -44,6 +44,7 @@ func Learn(t *dataio.Table, spec Spec) (*Data, error) {
 	}
 	// Without an intercept the first category keeps all its levels, and stands in for one.
 	spansOnes := schema.Intercept
+	var doubts []string
 	for _, c := range features {
 		f := Feature{Name: c.Name}
 		if c.FirstText() < 0 && !slices.Contains(forced, c) {
@@ -53,6 +54,9 @@ func Learn(t *dataio.Table, spec Spec) (*Data, error) {
 				return nil, err
 			}
 			f.Baseline, spansOnes = spansOnes, true
+			if !slices.Contains(forced, c) {
+				doubts = append(doubts, doubtCategory(t, c, rows, f.Levels)...)
+			}
 		}
 		schema.Features = append(schema.Features, f)
 	}
@@ -60,6 +64,7 @@ func Learn(t *dataio.Table, spec Spec) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.Warnings = doubts
 	d.Y, err = schema.encodeTarget(t, target, rows)
 	return d, err
 }

@@ -56,6 +56,27 @@ func TestCategoriesAreDifferencesFromTheFirstLevel(t *testing.T) {
 	equal(t, "names without an intercept", d.Names(), []string{"town=bath", "town=Leeds", "town=York"})
 }
 
+func TestSpellingsOfALevelAreOne(t *testing.T) {
+	d := learn(t, "y,town\n1,Li\u00e8ge\n2,Lie\u0300ge\n3,LIÈGE.\n4,C\n5,Ｃ\n6,C++\n7,c++\n", table.Spec{Target: "y", NoIntercept: true})
+	equal(t, "names", d.Names(), []string{"town=C", "town=C++", "town=Liège"})
+	equal(t, "warnings", d.Warnings, nil)
+}
+
+func TestDoubtfulCategoriesGetAWarning(t *testing.T) {
+	for cells, want := range map[string]string{
+		"5 mg|10 mg|5 mg|10 mg":                       "look like amounts",
+		"$5|$7.50|$5|$5":                              "look like amounts",
+		"2024-01-05|2024-02-15|2024-01-05|2024-02-15": "amounts or dates",
+		"east|west|eats|east|west":                    `"eats" only at line 4`,
+	} {
+		text := "y,c\n1.5," + strings.ReplaceAll(cells, "|", "\n2.5,") + "\n"
+		if got := learn(t, text, table.Spec{Target: "y"}).Warnings; len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("%s gave the warnings %q, want one that says %q", cells, got, want)
+		}
+		equal(t, "warnings once confirmed", learn(t, text, table.Spec{Target: "y", Categorical: []string{"c"}}).Warnings, nil)
+	}
+}
+
 func TestNumbersAsLevelsAndTextAsOutcomes(t *testing.T) {
 	d := learn(t, "won,size\nyes,10\nno,9\nYes,10\n", table.Spec{Target: "won", Categorical: []string{"size"}})
 	equal(t, "names", d.Names(), []string{"intercept", "size=10"})
@@ -77,8 +98,8 @@ func TestEncodeGoesByNameAndWarnsOutsideTheRange(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "design", d.X, []float64{1, 15, 0, 1, 1, 45, 0, 0})
-	if len(d.Outside) != 1 || !strings.Contains(d.Outside[0], "line 3: 45") || d.Y != nil {
-		t.Errorf("warnings %q and observations %v", d.Outside, d.Y)
+	if len(d.Warnings) != 1 || !strings.Contains(d.Warnings[0], "line 3: 45") || d.Y != nil {
+		t.Errorf("warnings %q and observations %v", d.Warnings, d.Y)
 	}
 	if _, err := schema.Encode(read(t, "town,area\nHull,15\n"), false); err == nil || !strings.Contains(err.Error(), `never saw "Hull"`) {
 		t.Errorf("an unseen level gave %v", err)
