@@ -85,6 +85,9 @@ func (t *task) loadTable() error {
 	}
 	rows := len(t.table.Rows)
 	t.dropped = t.noteDropped(rows, source.Rows)
+	for _, warning := range t.table.Warnings {
+		t.warnf("%s", warning)
+	}
 	for _, dependence := range t.table.Collinear(t.options.Threads) {
 		t.warnf("%s, so the data cannot tell their coefficients apart; leave one out with --features", dependence.Text)
 	}

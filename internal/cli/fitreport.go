@@ -80,20 +80,3 @@ func describeStage(s anchored.Stage) string {
 	}
 	return fmt.Sprintf("%s (%s): loss down %.3g%%", s.Name, kind, 100*s.Gain)
 }
-
-// places names the first few equations as the user's file has them.
-func (t *task) places(rows []int) string {
-	const shown = 6
-	var names []string
-	for _, row := range rows[:min(len(rows), shown)] {
-		if t.place != nil {
-			names = append(names, t.place(row))
-		} else {
-			names = append(names, fmt.Sprint("row ", row+1))
-		}
-	}
-	if len(rows) > shown {
-		names = append(names, "more (--json lists all)")
-	}
-	return listed(names, "and")
-}

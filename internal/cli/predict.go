@@ -113,7 +113,7 @@ func (p *prediction) encode(source *dataio.Table) error {
 		return err
 	}
 	p.dropped = p.noteDropped(len(encoded.Rows), source.Rows)
-	for _, note := range encoded.Outside {
+	for _, note := range encoded.Warnings {
 		p.warnf("%s", note)
 	}
 	p.design = &dataio.Array{Source: source.Source, Shape: []int{len(encoded.Rows), encoded.Cols}, Data: encoded.X}

@@ -69,6 +69,7 @@ func (t *task) solve(o anchored.SolveOptions) (*result, error) {
 	r := new(result)
 	each := make([]object, len(solutions))
 	for i, s := range solutions {
+		s.Advice = t.placeAdvice(s.Advice)
 		r.answers = append(r.answers, answer{x: s.X.Flat(), anchor: s.Anchor.Flat(), link: t.problem.Link, outcome: string(s.Status)})
 		each[i] = solutionFields(s)
 	}

@@ -34,7 +34,11 @@ func (s *summary) block(text string) {
 func (s *summary) table(rows [][]string) {
 	lines := make([]string, len(rows))
 	for i, row := range rows {
-		lines[i] = strings.Join(row, "\t")
+		cells := make([]string, len(row))
+		for j, cell := range row {
+			cells[j] = printable(cell)
+		}
+		lines[i] = strings.Join(cells, "\t")
 	}
 	s.block(strings.Join(lines, "\n"))
 }

@@ -148,7 +148,7 @@ func (t *task) run(args []string, compute func() (*result, error)) error {
 	}
 	r, err := t.compute(compute)
 	if err != nil {
-		return err
+		return t.placeError(err)
 	}
 	return t.conclude(r)
 }

@@ -19,3 +19,17 @@ func (e inputError) Unwrap() error        { return e.error }
 func Inputf(format string, args ...any) error {
 	return inputError{fmt.Errorf(format, args...)}
 }
+
+// ObservationError is bad input that lies in an observation, which a caller who
+// knows the files can find by its value.
+type ObservationError struct {
+	error
+	Value float64
+}
+
+func (e ObservationError) Unwrap() error { return e.error }
+
+// Observationf is Inputf for an ObservationError.
+func Observationf(value float64, format string, args ...any) error {
+	return ObservationError{Inputf(format, args...), value}
+}

@@ -16,9 +16,13 @@ func (j *Job) checkNoise() error {
 	y, traits := describe(&j.Model.Equations), j.Model.Link.Traits()
 	switch {
 	case j.Noise == loss.Binomial && (y.least < 0 || y.most > 1):
-		return fault.Inputf("binomial noise needs observations between 0 and 1, and these run from %g to %g: code the outcomes as 0 and 1, or give proportions", y.least, y.most)
+		stray := y.most
+		if y.least < 0 {
+			stray = y.least
+		}
+		return fault.Observationf(stray, "binomial noise needs observations between 0 and 1, and these run from %g to %g: code the outcomes as 0 and 1, or give proportions", y.least, y.most)
 	case j.Noise == loss.Poisson && y.least < 0 && !traits.Radial:
-		return fault.Inputf("Poisson noise needs counts, and one observation is %g: correct it, or choose another noise model", y.least)
+		return fault.Observationf(y.least, "Poisson noise needs counts, and one observation is %g: correct it, or choose another noise model", y.least)
 	case j.Noise == loss.Amplitude && !j.intensities():
 		return fault.Inputf("noise on the amplitudes needs the square model, not %s: choose gaussian or auto", traits.Name)
 	}
