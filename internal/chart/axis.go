@@ -12,6 +12,8 @@ type Axis struct {
 	Label string
 	// Log spaces the axis by decades. Zero and negative values are drawn on its lower end.
 	Log bool
+	// Whole puts ticks only on whole numbers, for a count.
+	Whole bool
 	// Min and Max fix the range. If they are equal, the data decide.
 	Min, Max float64
 }
@@ -19,8 +21,9 @@ type Axis struct {
 // scale maps data to [0, 1]. gonum/plot sees only that interval, because its
 // own scales and ticks panic or loop on zeros, tiny ranges and huge values.
 type scale struct {
-	log    bool
-	lo, hi float64 // exponents, if log
+	log     bool
+	lo, hi  float64 // exponents, if log
+	minStep float64 // between ticks
 }
 
 // fit returns the scale that holds the data, with a margin of the given fraction.
@@ -29,6 +32,9 @@ func (a Axis) fit(margin float64, data ...[]float64) scale {
 		data, margin = [][]float64{{a.Min, a.Max}}, 0
 	}
 	s := scale{log: a.Log, lo: math.Inf(1), hi: math.Inf(-1)}
+	if a.Whole {
+		s.minStep = 1
+	}
 	floored := false
 	for _, values := range data {
 		for _, v := range values {
@@ -95,7 +101,7 @@ func (s scale) ticks() plot.ConstantTicks {
 	var values []float64
 	switch {
 	case !s.log:
-		values = multiples(s.lo, s.hi, 0)
+		values = multiples(s.lo, s.hi, s.minStep)
 	case s.hi-s.lo > 2.5:
 		for _, exponent := range multiples(s.lo, s.hi, 1) {
 			values = append(values, math.Pow10(int(exponent)))

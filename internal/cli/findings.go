@@ -55,7 +55,7 @@ func (d *diagnosis) describeFindings(out *summary, f *diagnose.Findings) {
 		out.linef("Advice", "%s", s.Advice)
 	}
 	if isFinite(f.SpectralGap) {
-		out.linef("Spectral gap", "%.3g of the top eigenvalue of mean y a a^H; near 0, a spectral anchor is unreliable", f.SpectralGap)
+		out.linef("Spectral gap", "%.3g, relative, in the mean of y a a^H; near 0, an anchor from that matrix is unreliable", f.SpectralGap)
 	}
 	if f.X != nil {
 		out.linef("Gradients", "%s", conditioningText(*f.Conditioning))

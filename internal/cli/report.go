@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -78,15 +77,15 @@ func (p *reporter) observedName() string {
 }
 
 func (p *reporter) picture(e *diagnose.Equations, x []float64) report.Estimate {
-	picture := report.Estimate{X: x, Complex: p.problem.Design.IsComplex(), Cols: max(e.Link.Traits().Units, 1)}
+	picture := report.Estimate{X: p.toUsers(x), Complex: p.problem.Design.IsComplex(), Cols: max(e.Link.Traits().Units, 1)}
 	if p.structure.shape != nil {
 		picture.Cols = p.structure.shape[1]
 	}
 	if p.truths != nil && len(p.truths[0]) == len(x) {
-		picture.Truth = e.Turn(p.truths[0], x)
+		picture.Truth = p.toUsers(e.Turn(p.truths[0], x))
 	}
 	if picture.Complex && (p.problem.Real || p.problem.NonNeg) {
-		picture.Complex, picture.X, picture.Truth = false, unstack(x, 2, 1)[0], unstack(picture.Truth, 2, 1)[0]
+		picture.Complex, picture.X, picture.Truth = false, unstack(picture.X, 2, 1)[0], unstack(picture.Truth, 2, 1)[0]
 	}
 	return picture
 }
@@ -114,7 +113,7 @@ func (p *reporter) subject() string {
 	return filepath.Base(p.data.obs)
 }
 
-// commandLine restates the call, with its flags in alphabetical order.
+// commandLine restates the call for a POSIX shell, with its flags in alphabetical order.
 func (p *reporter) commandLine() string {
 	words := slices.Clone(p.cmd.Flags().Args())
 	p.cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -130,8 +129,8 @@ func (p *reporter) commandLine() string {
 		}
 	})
 	for i, word := range words {
-		if strings.ContainsAny(word, " \t\n\"'<>&|;()*") {
-			words[i] = strconv.Quote(word)
+		if word == "" || strings.ContainsAny(word, " \t\n\"'`\\<>&|;()[]{}*?$#!~") {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
 	return p.cmd.CommandPath() + " " + strings.Join(words, " ")

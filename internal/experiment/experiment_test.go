@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -72,6 +73,31 @@ func TestThreadsRanksAndResumingChangeNothing(t *testing.T) {
 			t.Errorf("rank %d resumed %d trials, and has %v; want %v", ranks.Rank(), got.Resumed, got.Outcomes, want)
 		}
 	})
+}
+
+// The file is from: anchored sweep --model square --dim 12 --ratio 1,9 --delta 0.8,0.9 --trials 4 --seed 3
+func TestCheckpointOfVersion1Resumes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "checkpoint")
+	if err := os.WriteFile(path, must(os.ReadFile("testdata/version1.checkpoint")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	g := smallGrid()
+	g.Base.Ratio, g.Base.Delta, g.Base.Noise.Kind = 8, 0.9, "gaussian"
+	m := must(g.Run(t.Context(), Runner{Threads: 1, Checkpoint: must(checkpoint.Open(path, g.Fingerprint()))}))
+	if got, want := m.Values(), []float64{0, 1, 0, 1}; m.Resumed != 16 || !slices.Equal(got, want) {
+		t.Errorf("%d trials were resumed, with the shares %v; want 16 and %v", m.Resumed, got, want)
+	}
+}
+
+func TestCurveIsTracedAlongEitherAxis(t *testing.T) {
+	m := Map{Grid: smallGrid()}
+	m.Base.Dim, m.Base.Ratio = 100, 0.5
+	m.X, m.Y = Axis{"delta", []float64{0.8, 0.9}}, Axis{"sparsity", []float64{1, 5}}
+	for _, s := range m.curve()[0].Y {
+		if rows := s * math.Log(100) * math.Log(100); math.Abs(rows-50) > 1e-9 {
+			t.Fatalf("the curve is at s = %v, which needs %v equations of the 50", s, rows)
+		}
+	}
 }
 
 func TestParseAxis(t *testing.T) {

@@ -50,7 +50,7 @@ func (e Estimate) figure(title, unit string, values, truth []float64) Figure {
 		series[0].Name = "estimate"
 		series = append([]chart.Series{{Name: "truth", X: entries, Y: pick(truth, shown), Style: chart.Rings, Color: 2}}, series...)
 	}
-	return Figure{chart.Lines{Title: title, X: chart.Axis{Label: "entry"}, Y: chart.Axis{Label: unit}, Series: series}, caption}
+	return Figure{chart.Lines{Title: title, X: chart.Axis{Label: "entry", Whole: true}, Y: chart.Axis{Label: unit}, Series: series}, caption}
 }
 
 func parts(x []float64, part func(re, im float64) float64) []float64 {

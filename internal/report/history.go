@@ -18,9 +18,9 @@ type step struct {
 	residual  float64
 }
 
-// Add records one iteration. A NaN, from a stage without a measure, is dropped.
+// Add records one iteration. One without a finite measure is dropped.
 func (h *History) Add(stage string, iteration int, residual float64) {
-	if !math.IsNaN(residual) {
+	if residual < math.Inf(1) {
 		h.steps = append(h.steps, step{stage, iteration, residual})
 	}
 }
@@ -47,6 +47,6 @@ func (h *History) Figures() []Figure {
 			series[k].X, series[k].Y = append(series[k].X, math.NaN()), append(series[k].Y, math.NaN())
 		}
 	}
-	lines := chart.Lines{Title: "Convergence", X: chart.Axis{Label: "iteration"}, Y: chart.Axis{Label: "relative residual", Log: true}, Series: series}
+	lines := chart.Lines{Title: "Convergence", X: chart.Axis{Label: "iteration", Whole: true}, Y: chart.Axis{Label: "relative residual", Log: true}, Series: series}
 	return []Figure{{lines, "Each stage has its own measure of what remains. An exact zero sits on the lower edge."}}
 }
