@@ -76,8 +76,11 @@ func (d *descent) reset() { d.width = widthFactor * d.typical }
 // tighten sets the width by the residuals of the last evaluation.
 func (d *descent) tighten() { d.width = widthFactor * max(d.quantile(), 1e-13*d.typical) }
 
-// fits reports whether most equations hold to rounding error.
-func (d *descent) fits() bool { return d.width <= 1e-9*d.typical }
+// fits reports whether most equations hold to rounding error. With several units
+// all must, as a wrong unit may spoil only a few.
+func (d *descent) fits() bool {
+	return d.width <= 1e-9*d.typical && (d.A.Units() == 1 || d.misfit <= 1e-9)
+}
 
 func (d *descent) quantile() float64 {
 	stride := d.A.TotalRows()/quantileSample | 1

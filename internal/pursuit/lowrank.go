@@ -1,6 +1,8 @@
 package pursuit
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/internal/anchor"
@@ -21,8 +23,19 @@ func (p LowRank) Order() int { return p.Rank }
 // Resize implements Set.
 func (p LowRank) Resize(order int) Set { return LowRank{p.SVD, min(p.Count(), max(1, order))} }
 
-// Choices implements Set.
-func (LowRank) Choices() float64 { return 0 }
+// Choices is the logarithm of the set's degree as an algebraic variety: the number
+// of its members, real or not, that meet Dimension generic linear equations.
+func (p LowRank) Choices() float64 {
+	logFactorial := func(n int) float64 {
+		value, _ := math.Lgamma(float64(n + 1))
+		return value
+	}
+	sum, long := 0.0, max(p.Rows, p.Cols)
+	for i := range p.Count() - p.Rank {
+		sum += logFactorial(long+i) + logFactorial(i) - logFactorial(p.Rank+i) - logFactorial(long-p.Rank+i)
+	}
+	return sum
+}
 
 // Trim implements Set.
 func (p LowRank) Trim(x, _ []float64, share float64) Set {

@@ -13,7 +13,7 @@ type Set interface {
 	// one. For 0 that is the smallest that is worth a search.
 	Resize(order int) Set
 	// Dimension is the number of reals that describe a member, and Choices the
-	// logarithm of the number of supports.
+	// logarithm of the number of members that so many linear equations leave.
 	Dimension() int
 	Choices() float64
 
