@@ -100,6 +100,9 @@ func (a *app) execute(args []string) (err error) {
 			if started = true; !a.takesPart(cmd.Name()) {
 				return nil
 			}
+			if err := refuseEmptyFlags(cmd); err != nil {
+				return err
+			}
 			return run(cmd, args)
 		}
 	}

@@ -1,6 +1,11 @@
 package cli
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/anchored/anchored/internal/table"
+)
 
 // describeCoefficients names the entries of a table's estimate, with their
 // standard errors if there are any.
@@ -41,4 +46,21 @@ func (t *task) describeCoefficients(r *result, standardErrors []float64) {
 	}
 	r.set("coefficients", list)
 	r.table(rows)
+	describeCoding(&r.summary, t.table.Schema)
+}
+
+// describeCoding says what the numbers stand for where the table has text.
+func describeCoding(out *summary, schema *table.Schema) {
+	if o := schema.Outcomes; o != nil {
+		out.linef("Target", "%s is 0 for %q and 1 for %q", printable(schema.Target), o[0], o[1])
+	}
+	var baselines []string
+	for _, f := range schema.Features {
+		if f.Baseline {
+			baselines = append(baselines, printable(f.Name+"="+f.Levels[0]))
+		}
+	}
+	if baselines != nil {
+		out.linef("Baseline", "%s", strings.Join(baselines, ", "))
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/dataio"
 	"github.com/anchored/anchored/internal/fault"
 	"github.com/anchored/anchored/internal/modelfile"
@@ -71,6 +72,7 @@ func (p *prediction) run(modelPath string, tables []string) (err error) {
 	if p.model, err = modelfile.Read(modelPath); err != nil {
 		return err
 	}
+	p.warnOfOutcome(modelPath)
 	switch {
 	case len(tables) == 0:
 		err = p.loadDesign(p.data.design)
@@ -94,6 +96,17 @@ func (p *prediction) run(modelPath string, tables []string) (err error) {
 		return err
 	}
 	return p.report(columns)
+}
+
+// warnOfOutcome repeats the doubt with which a model was saved.
+func (p *prediction) warnOfOutcome(modelPath string) {
+	trusted := []string{"", string(anchored.Optimal), string(anchored.Exact), string(anchored.Plausible)}
+	for _, fit := range p.model.Fits {
+		if !slices.Contains(trusted, fit.Outcome) {
+			p.warnf("%s comes from a run that ended as %q, so check its predictions before you rely on them", modelPath, fit.Outcome)
+			return
+		}
+	}
 }
 
 func (p *prediction) loadTable(spec string) error {

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/anchored/anchored/internal/fault"
 )
 
 // parsed is a flag whose text a function takes in.
@@ -116,4 +119,15 @@ func parseOrAuto[T any](parse func(string) (T, error)) func(string) (orAuto[T], 
 		value, err := parse(text)
 		return orAuto[T]{value: value}, err
 	}
+}
+
+// refuseEmptyFlags catches a script's unset variable, which would otherwise
+// count as no flag: with --out "" the work would be lost.
+func refuseEmptyFlags(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == "" {
+			err = fault.Inputf("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }

@@ -75,7 +75,7 @@ func (d *Data) describe(names []string, column int, weights []float64) string {
 	case len(others) > 0:
 		return fmt.Sprintf("%s is collinear with %s", names[column], strings.Join(others, ", "))
 	case d.Intercept:
-		return fmt.Sprintf("%s is constant, so it is collinear with the %s", names[column], InterceptName)
+		return fmt.Sprintf("%s is constant, which is collinear with the %s", names[column], InterceptName)
 	}
 	return names[column] + " is always zero"
 }

@@ -138,6 +138,6 @@ func TestCollinearColumnsAreNamedInAnyUnits(t *testing.T) {
 	}
 	equal(t, "dependences", learn(t, text, table.Spec{Target: "y"}).Collinear(1), []table.Dependence{
 		{Column: 4, Text: "mix is collinear with tiny, huge"},
-		{Column: 5, Text: "constant is constant, so it is collinear with the intercept"},
+		{Column: 5, Text: "constant is constant, which is collinear with the intercept"},
 	})
 }
