@@ -30,6 +30,12 @@ func NewRows(h *Hinge, y []float64) *Rows {
 	return r
 }
 
+// Monotone reports whether each equation is a known bound on one real.
+func (r *Rows) Monotone() bool { return r.edge != nil && !r.radial }
+
+// Edge returns that bound for equation m, and the link's slope there.
+func (r *Rows) Edge(m int) (z, slope float64) { return r.sign * r.edge[m], r.sign * r.slope[m] }
+
 // Prox is Hinge.Prox for equation m.
 func (r *Rows) Prox(m int, dst, v []float64, t float64) (s float64) {
 	if r.edge == nil {

@@ -79,12 +79,22 @@ func newDriver(m *monitor.Monitor, p *problem.Reduced, tol float64, key string, 
 		d.latest.Terms = append(d.latest.Terms, slices.Clone(w))
 	}
 	copy(d.latest.X, start.X)
-	first := p.A
-	if !d.switcher.soon {
-		first = p.A.Coarse()
+	if warm == nil {
+		if method := newTight(p); method != nil {
+			d.method = method
+			return d
+		}
 	}
-	d.method = newPDHG(p, first, start)
+	d.useFirstOrder(start)
 	return d
+}
+
+func (d *driver) useFirstOrder(start *Iterate) {
+	a := d.p.A
+	if !d.switcher.soon {
+		a = a.Coarse()
+	}
+	d.use(newPDHG(d.p, a, start))
 }
 
 // run iterates until enough, which is asked after each check, is true. Otherwise
@@ -123,6 +133,10 @@ func (d *driver) run(enough func() bool) problem.Status {
 // method gets one attempt, and Newton's method, which takes any program, the rest.
 func (d *driver) chooseMethod() bool {
 	switch method := d.method.(type) {
+	case *tight:
+		if method.Spent() {
+			d.useFirstOrder(startFrom(d.p, nil))
+		}
 	case *pdhg:
 		if !d.switcher.due(d.residual) {
 			break

@@ -41,7 +41,7 @@ func TestIterationsStayWithinTheirCaps(t *testing.T) {
 		cap  int
 	}{
 		"complex square":       {synth.Spec{Rows: 800, Cols: 100, Complex: true, Link: link.Square()}, 170},
-		"relu":                 {synth.Spec{Rows: 1000, Cols: 100, Link: link.ReLU()}, 160},
+		"relu":                 {synth.Spec{Rows: 1000, Cols: 100, Link: link.ReLU()}, 33},
 		"noisy complex square": {synth.Spec{Rows: 400, Cols: 50, Complex: true, Link: link.Square(), Noise: noise}, 23},
 		"noisy relu":           {synth.Spec{Rows: 500, Cols: 50, Link: link.ReLU(), Noise: noise}, 26},
 		"noisy exp":            {synth.Spec{Rows: 500, Cols: 50, Link: link.Exp(), Noise: noise}, 26},
@@ -97,6 +97,26 @@ func TestStepsDoNotAllocate(t *testing.T) {
 			if allocations := testing.AllocsPerRun(5, func() { d.method.Step() }); allocations > 0 {
 				t.Errorf("a step of the %s method on the %s model allocates %g times", method, spec.Link.Traits().Name, allocations)
 			}
+		}
+	}
+}
+
+// Conjugate gradients start on these, and must give way.
+func TestNoisyEquationsWithNoBudgetAreStillProved(t *testing.T) {
+	for _, g := range []link.Link{link.Linear(), link.Logistic()} {
+		p := draw(t, synth.Spec{Rows: 200, Cols: 20, Link: g})
+		for m := range p.Y {
+			p.Y[m] = g.Value([]float64{math.Sin(float64(m * m))}) + 1
+		}
+		m, wasted := unlimited(), 0
+		p.Anchor, _, _ = anchor.Auto(m, p.Equations)
+		m.Progress = func(stage string, _ int, _ float64) {
+			if stage == "conjugate-gradient" {
+				wasted++
+			}
+		}
+		if r := Run(m, p, nil); r.Status != problem.Optimal || wasted == 0 || wasted > 8 {
+			t.Errorf("%s: %s, after %d steps of conjugate gradients", g.Traits().Name, r.Status, wasted)
 		}
 	}
 }
