@@ -23,7 +23,7 @@ func (f Fit) Posynomial() string {
 	w := f.writer()
 	var lines, terms []string
 	switch {
-	case f.Model.Name == "max":
+	case f.Model.Name == "max" || len(w.pieces) == 1:
 		for _, p := range w.pieces {
 			lines = append(lines, w.atLeast(w.target, p))
 		}

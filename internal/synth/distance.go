@@ -4,8 +4,12 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored/link"
 )
 
 // Error returns the relative distance of x from the truth, up to whatever the
@@ -15,11 +19,49 @@ func (p *Problem) Error(x []float64) float64 {
 	case p.Complex:
 		return PhaseError(x, p.Truth)
 	case p.Units() > 1:
-		return UnitError(x, p.Truth, p.Units(), p.isEven())
+		return p.unitError(x)
 	case p.isEven():
 		return SignError(x, p.Truth)
 	}
 	return RelativeError(x, p.Truth)
+}
+
+// unitError lets a homogeneous network's units absorb their weights, and those of
+// a network of squares rotate, since it sees only X W X^T.
+func (p *Problem) unitError(x []float64) float64 {
+	truth, units, degree := p.Truth, p.Units(), p.Link.Traits().Degree
+	network, ok := p.Link.(interface {
+		Activation() link.Link
+		Weights() []float64
+	})
+	if !ok || degree == 0 {
+		return UnitError(x, truth, units, p.isEven())
+	}
+	x, truth = slices.Clone(x), slices.Clone(truth)
+	for k, w := range network.Weights() {
+		for i := k; i < len(x); i += units {
+			x[i], truth[i] = x[i]*math.Pow(w, 1/degree), truth[i]*math.Pow(w, 1/degree)
+		}
+	}
+	if network.Activation() == link.Square() {
+		return rotationError(x, truth, units)
+	}
+	return UnitError(x, truth, units, p.isEven())
+}
+
+// rotationError is the smallest RelativeError of X Q over orthogonal Q.
+func rotationError(x, truth []float64, units int) float64 {
+	var product, u, v, turned mat.Dense
+	var svd mat.SVD
+	estimate := mat.NewDense(len(x)/units, units, x)
+	product.Mul(estimate.T(), mat.NewDense(len(x)/units, units, truth))
+	if !(mat.Norm(&product, 1) < math.Inf(1)) || !svd.Factorize(&product, mat.SVDThin) {
+		return math.NaN()
+	}
+	svd.UTo(&u)
+	svd.VTo(&v)
+	turned.Product(estimate, &u, v.T())
+	return RelativeError(turned.RawMatrix().Data, truth)
 }
 
 // isEven reports whether the link gives one value at a generic block and at its negative.

@@ -17,7 +17,7 @@ const (
 	// RMS, and by this many standard errors.
 	worthwhile, significant = 0.04, 1.5
 	// lookAhead numbers of units in a row may fail to gain.
-	lookAhead = 3
+	lookAhead = 2
 )
 
 // fold is a split of the sample, with the last fit to its training rows.
@@ -62,7 +62,7 @@ func (o settings) chooseUnits(s *sample, largest model) (chosen model, start poi
 // predict fits a model of one unit more than last time, and returns its held-out residuals.
 func (f *fold) predict(o settings, m model) []float64 {
 	s := o.search(f.train, m)
-	if s.hurry = 4; m.units > 2 {
+	if s.hasty = true; m.units > 2 {
 		s.fewer = f.fit
 	}
 	f.fit = s.run()

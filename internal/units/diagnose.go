@@ -26,6 +26,8 @@ type diagnosis struct {
 	Lacking bool
 	// Lone is set if no other start came near the fit.
 	Lone bool
+	// Poor is set if the observations' mean would fit far better.
+	Poor bool
 	// Collinear is set if the design's columns depend on each other.
 	Collinear bool
 }
@@ -36,7 +38,8 @@ func (s *search) diagnose(best point, tol float64) diagnosis {
 	d.load(best)
 	fit := d.now.clone()
 	result := diagnosis{Holds: fit.loss <= tol*tol, Loose: s.isLoose(d), Collinear: s.dependent}
-	result.Lone = !result.Holds && s.isLone(best)
+	result.Lone = !result.Holds && s.model.units > 1 && s.isLone(best)
+	result.Poor = fit.loss > 2
 	for _, rows := range d.responding() {
 		result.Thin = result.Thin || (rows <= s.cols && s.model.units > 1)
 		result.Linear = result.Linear || (rows == d.rows && s.model.activation == link.ReLU() && s.model.units > 1)
@@ -127,21 +130,23 @@ func (s *search) lacksUnit(p point, missed int) bool {
 	}
 	larger, _ := s.model.resized(s.model.units + 1)
 	more := s.settings.search(s.sample, larger)
-	more.hurry, more.fewer = 4, p
-	stillMissed := s.rows - more.inliers(more.run(), s.corner).rows
-	return more.corner < 10*s.corner && missed-stillMissed > max(s.cols, missed/10)
+	more.hasty, more.fewer = true, p
+	better := more.run()
+	stillMissed := s.rows - more.inliers(better, s.corner).rows
+	holds := better.loss <= exactLoss || more.corner < 10*s.corner
+	return holds && missed-stillMissed > max(s.cols, missed/10)
 }
 
 // isLone reports whether the best loss stands out from where fresh starts end.
 // Noise and model error leave a floor that many starts reach; among the minima
 // that a failed search ends in, there is none.
 func (s *search) isLone(best point) bool {
-	const near = 1.1
+	const near, negligible = 1.1, 1e-4
 	d := s.descent(s.sample, s.threads)
 	floor := d.run(best, s.fullEffort()).loss
 	reached := 0
 	for _, loss := range s.freshLosses {
-		if loss <= near*floor {
+		if loss <= near*floor+negligible {
 			reached++
 		}
 	}

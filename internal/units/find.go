@@ -64,6 +64,11 @@ func find(watch *monitor.Monitor, e *problem.Equations, r request) (f finding) {
 		e.ZeroFixed(f.X)
 		e.A.AddPasses(f.Passes * s.rows / e.A.TotalRows())
 	}
+	if e.NonNeg {
+		for i, c := range f.X {
+			f.X[i] = max(c, 0)
+		}
+	}
 	if watch.Alive() && watch.Checkpoint != nil {
 		watch.Save(key, f)
 	}

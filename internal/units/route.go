@@ -71,6 +71,10 @@ func adopt(j *fit.Job, f *finding) *fit.Job {
 	return j.On(&e, f.X)
 }
 
+// ampleRows for each coefficient make a small residual mean good predictions,
+// even at a minimum that is only local.
+const ampleRows = 8
+
 // judge gives the verdict, with the diagnosis taken into account.
 func judge(j *fit.Job, d diagnosis, fittedSharpness bool) *fit.Result {
 	m := describe(j.Model.Link)
@@ -97,8 +101,15 @@ func judge(j *fit.Job, d diagnosis, fittedSharpness bool) *fit.Result {
 	if d.Lacking {
 		j.NotExact = fmt.Sprintf("the rows that were taken for outliers follow one more unit: fit at least %d", m.units+1)
 	}
-	if d.Lone && !j.Model.HasCost() {
-		j.Doubt = "different starts end at different losses, so the search may have missed the best fit: try another seed or fewer units, or add equations"
+	const lone = "different starts end at different losses, so the search may have missed the best fit: try another seed or fewer units, or add equations"
+	switch {
+	case d.Poor:
+		j.Doubt = "the fit explains the observations less well than their mean does: check the model, since a network is never negative, and max and logsumexp need an intercept to follow an offset"
+	case !d.Lone || j.Model.HasCost():
+	case rows < ampleRows*float64(free):
+		j.Doubt = lone
+	default:
+		j.Warnf(lone)
 	}
 	warnOfSymmetry(j, m)
 	result := j.Judge()

@@ -25,8 +25,8 @@ type search struct {
 	settings
 	*sample
 	model model
-	// hurry divides the patience.
-	hurry int
+	// hasty is set where the fit is only to be compared with another model's.
+	hasty bool
 	// given, and fewer with a unit added, are tried first if they are set.
 	given, fewer point
 
@@ -51,7 +51,7 @@ const (
 	screenRows           = 800
 	screenRowsPerUnknown = 12
 	// progress is the relative fall in the loss that renews the patience.
-	progress = 3e-4
+	progress, hastyProgress = 3e-4, 1e-2
 	// patientWork, in the units of stepWork, is spent on trials that gain nothing.
 	patientWork = 6e7
 	// mostAtOnce trials make a round. It is not the number of threads, so that
@@ -65,7 +65,7 @@ const (
 
 func (o settings) search(on *sample, m model) *search {
 	o.fitTemperature = o.fitTemperature && m.units > 1
-	s := &search{settings: o, sample: on, model: m, hurry: 1}
+	s := &search{settings: o, sample: on, model: m}
 	s.corner = s.widest()
 	return s
 }
@@ -86,10 +86,21 @@ func (s *search) stepWork() float64 {
 // patience is how many trials in a row may fail to gain.
 func (s *search) patience() int {
 	k := s.model.units
-	if k == 1 {
+	if k == 1 || s.cols*k >= s.rows {
 		return 2
 	}
-	return max(min(max(int(patientWork/s.stepWork()), 2*k+4), 14*k)/s.hurry, 2)
+	trials := min(max(int(patientWork/s.stepWork()), 2*k+4), 14*k)
+	if s.hasty {
+		return max(trials/8, 2)
+	}
+	return trials
+}
+
+func (s *search) gains(before, after candidate) bool {
+	if s.hasty {
+		return after.loss < before.loss*(1-hastyProgress)
+	}
+	return after.loss < before.loss*(1-progress)
 }
 
 // run returns the best point found.
@@ -108,7 +119,7 @@ func (s *search) run() point {
 				best = c
 			}
 		}
-		if idle += len(found); best.loss < before.loss*(1-progress) {
+		if idle += len(found); s.gains(before, best) {
 			idle, best = 0, s.adopt(best)
 		}
 	}
@@ -128,7 +139,10 @@ func (s *search) adopt(c candidate) candidate {
 
 // conclude descends to the end. Gross errors among exact data are left with no pull.
 func (s *search) conclude(p point) point {
-	d, e := s.descent(s.sample, s.threads), effort{steps: 200 / s.hurry, gain: 1e-9, fitTemperature: s.fitTemperature}
+	d, e := s.descent(s.sample, s.threads), s.fullEffort()
+	if !s.hasty {
+		e.steps, e.gain = 200, 1e-9
+	}
 	d.corner = s.corner
 	if p = d.run(p, e); s.robust && p.loss > exactLoss {
 		p = s.narrow(d, p, 1e-9*s.spread, s.fullEffort())
@@ -154,6 +168,9 @@ func (s *search) descent(on *sample, threads int) *descent {
 }
 
 func (s *search) fullEffort() effort {
+	if s.hasty {
+		return effort{steps: 30, gain: 1e-3, fitTemperature: s.fitTemperature}
+	}
 	return effort{steps: 80, gain: 1e-5, fitTemperature: s.fitTemperature}
 }
 
@@ -179,7 +196,7 @@ func (s *search) trial(number int, best candidate, threads int) candidate {
 	if best.x != nil && p.loss >= last.rival {
 		return candidate{point{loss: math.Inf(1)}, p.loss}
 	}
-	if s.isKinked() && p.loss > exactLoss && math.Abs(p.loss-best.wide) > 1e-5*p.loss {
+	if s.isKinked() && !s.hasty && p.loss > exactLoss && math.Abs(p.loss-best.wide) > 1e-5*p.loss {
 		p = s.polish(whole, p)
 	}
 	c := candidate{p, p.loss}
