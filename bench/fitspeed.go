@@ -11,7 +11,7 @@ import (
 
 func init() {
 	register(suite{"fit-speed", "noiseless phase retrieval against amplitude flow in NumPy", runFitSpeed})
-	register(suite{"fit-scale", "the time and memory of fit as the rows grow", runFitScale})
+	register(suite{"fit-median", "time and memory of median regression on 10 columns, as the rows grow", runFitMedian})
 }
 
 // flowResult is what peers/flow.py prints for each problem.
@@ -69,36 +69,24 @@ func fastestFit(env *harness.Env, repeats int, args ...string) (best fitReport, 
 	return best, process, nil
 }
 
-func runFitScale(env *harness.Env) error {
-	harness.Header("Case", "Rows", "Verdict", "Time", "Per million rows", "Peak memory", "Over the matrix")
-	for _, c := range []struct {
-		name, model, noise string
-		cols               int
-		rows               []int
-	}{
-		{"median regression, 10 columns", "linear", "laplace", 10, []int{300_000, 1_000_000, 3_000_000}},
-		{"real phase retrieval, 1,000 columns", "square", "", 1000, []int{10_000, 100_000}},
-	} {
-		if !env.Wants(c.name) {
-			continue
+func runFitMedian(env *harness.Env) error {
+	const cols = 10
+	harness.Header("Rows", "Verdict", "Passes", "Time", "Per million rows", "Peak MB", "Per million rows")
+	for _, rows := range []int{300_000, 1_000_000, 3_000_000} {
+		if _, err := env.Anchored(nil, "simulate", "--model", "linear", "--noise", "laplace:1", "--equations", fmt.Sprint(rows), "--dim", fmt.Sprint(cols),
+			"--seed", fmt.Sprint(env.Seed), "--out", env.Path("median")); err != nil {
+			return err
 		}
-		for _, rows := range c.rows {
-			// The command draws the data, since a child's peak memory starts from its parent's.
-			simulate := []string{"simulate", "--model", c.model, "--equations", fmt.Sprint(rows), "--dim", fmt.Sprint(c.cols), "--seed", fmt.Sprint(env.Seed), "--out", env.Path("scale")}
-			fit := []string{"--design", env.Path("scale/design.npy"), "--obs", env.Path("scale/obs.npy"), "--model", c.model}
-			if c.noise != "" {
-				simulate, fit = append(simulate, "--noise", c.noise+":1"), append(fit, "--noise", c.noise)
-			}
-			if _, err := env.Anchored(nil, simulate...); err != nil {
-				return err
-			}
-			report, process, err := fastestFit(env, 2, fit...)
-			if err != nil {
-				return err
-			}
-			harness.Row(c.name, rows, report.Verdict, harness.Seconds(report.Seconds), harness.Seconds(report.Seconds*1e6/float64(rows)),
-				fmt.Sprint(process.PeakBytes/1e6, " MB"), float64(process.PeakBytes)/float64(8*rows*c.cols))
+		if err := harness.ForgetPeak(); err != nil {
+			return err
 		}
+		report, process, err := fastestFit(env, 2, "--design", env.Path("median/design.npy"), "--obs", env.Path("median/obs.npy"), "--model", "linear", "--noise", "laplace")
+		if err != nil {
+			return err
+		}
+		millions := float64(rows) / 1e6
+		harness.Row(rows, report.Verdict, report.Passes, harness.Seconds(report.Seconds), harness.Seconds(report.Seconds/millions),
+			process.PeakBytes/1e6, int(float64(process.PeakBytes)/1e6/millions))
 	}
 	return nil
 }

@@ -35,23 +35,34 @@ func meanRange(m *refine.Model) span {
 	return span{h.Infimum, math.Inf(1), h.Attained && !math.IsInf(h.Infimum, -1), anchor.IsMonotone(&m.Equations)}
 }
 
-// startMonotone is Start for a monotone mean function. Each observation then
-// implies its z, and a linear regression on those is the anchor.
+// startMonotone is Start for a monotone mean function. Its own anchor is so
+// cheap and sure that it also stands by in case the user's leads astray.
 func (j *Job) startMonotone() error {
-	y := describe(&j.Model.Equations)
-	known := j.knownNoise(y)
-	if j.Model.Link == link.Linear() && known != loss.Auto && known != loss.Poisson && known != loss.Binomial && !j.ConvexOnly && j.Anchor == nil {
-		return nil // the likelihood is convex, and needs no start
+	if j.Anchor == nil {
+		return j.startFromInverse()
 	}
-	m, err := j.convexModel()
-	if err != nil {
+	if err := j.FollowAnchor(); err != nil {
 		return err
 	}
-	if j.Anchor != nil {
-		if err := j.fromUsersAnchor(m); err != nil {
-			return err
-		}
-		return j.Reanchor()
+	if err := j.Reanchor(); err != nil || j.ConvexOnly {
+		return err
+	}
+	users := j.X
+	j.X = make([]float64, len(users))
+	err := j.startFromInverse()
+	j.keepCloser(users)
+	return err
+}
+
+// startFromInverse takes as its anchor a linear regression on the z that the observations imply.
+func (j *Job) startFromInverse() error {
+	y := describe(&j.Model.Equations)
+	known := j.knownNoise(y)
+	if j.Model.Link == link.Linear() && known != loss.Auto && known != loss.Poisson && known != loss.Binomial && !j.ConvexOnly {
+		return nil // the likelihood is convex, and needs no start
+	}
+	if _, err := j.convexModel(); err != nil {
+		return err // the observations do not suit the mean function
 	}
 	line := j.Model.With(loss.Loss{Kind: loss.Gaussian})
 	line.Link, line.Penalty = link.Linear(), 0

@@ -24,8 +24,9 @@ func (j *Job) startRadial() error {
 	}
 	if scaling := problem.Equilibrate(m.A); scaling.Balanced {
 		m.Weights = make([]float64, len(scaling.RowStep))
+		typical := m.Sum(func(i int, _ float64) float64 { return scaling.RowStep[i] }) / m.Count()
 		for i, square := range scaling.RowStep {
-			m.Weights[i] = 1 / square
+			m.Weights[i] = typical / square
 		}
 	}
 	coarse := m.With(m.Loss)

@@ -53,7 +53,7 @@ func (j *Job) rounds(s *reanchor.Splitting, x []float64) refine.Outcome {
 		options = reanchor.Options{Enough: j.tol() / 100, Patience: 30, MaxRounds: 2000}
 	}
 	if s.HasCost() && !j.KeepPenalty {
-		s.Penalty = s.With(loss.Loss{Kind: loss.Laplace}).PenaltyAt(x)
+		s.Penalty = s.Absolute().PenaltyAt(x)
 	}
 	return j.Stage(reanchor.StageName, true, x, func() refine.Outcome { return s.Rounds(x, options) })
 }

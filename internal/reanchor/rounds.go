@@ -15,7 +15,7 @@ import (
 // StageName is the name of the rounds in reports.
 const StageName = "re-anchor"
 
-var (
+const (
 	stepsPerRound = 10
 	// stepRatio is ADMM's step, as a multiple of the typical residual.
 	stepRatio = 8.0

@@ -7,7 +7,11 @@
 package reanchor
 
 import (
+	"math"
+	"slices"
+
 	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/refine"
 )
 
@@ -40,6 +44,17 @@ func New(m *refine.Model) *Splitting {
 	s.prior = m.NewPrior()
 	s.Metric = m.Whitening(s.prior.Scale)
 	return s
+}
+
+// Absolute returns the model whose loss the rounds lower. The splitting's weights
+// multiply squares, so that loss takes their roots.
+func (s *Splitting) Absolute() *refine.Model {
+	m := s.With(loss.Loss{Kind: loss.Laplace})
+	m.Weights = slices.Clone(s.Weights)
+	for i, weight := range m.Weights {
+		m.Weights[i] = math.Sqrt(weight)
+	}
+	return m
 }
 
 // clearState returns a zero for each component of A x.
