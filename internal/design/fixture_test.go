@@ -87,7 +87,7 @@ func onEachDesign(t *testing.T, test func(*testing.T, fixture, *Design)) {
 	}{
 		{61, 5, false, 1, 1, 1}, {9000, 3, false, 1, 1, 1}, {40, 260, false, 1, 1, 11}, {37, 13, true, 1, 1, 1},
 		{30, 40, true, 1, 1, 11}, {1200, 4, false, 8, 1, 1}, {70, 30, false, 2, 1, 11}, {21, 66, false, 3, 1, 1},
-		{30, 7, false, 2, 3, 1}, {30, 7, true, 1, 2, 1}, {20, 25, true, 2, 1, 11},
+		{30, 7, false, 2, 3, 1}, {30, 7, true, 1, 2, 1}, {20, 25, true, 2, 1, 11}, {800, 257, false, 1, 1, 1}, {150, 11, true, 1, 1, 1},
 	} {
 		f := newFixture(matrix.Shape{Rows: c.rows, Cols: c.cols, Complex: c.complex}, Config{3, c.units, c.group}, c.sparsity)
 		for name, op := range f.operators(0, f.Rows) {

@@ -7,9 +7,10 @@ import (
 	"github.com/anchored/anchored/internal/parallel"
 )
 
-// smallGram is the largest Len at which each shard sums a Gram matrix of its own.
-// Above it, threads share out the entries of one.
-const smallGram = 256
+// Each shard sums a Gram matrix of its own, and so never waits for another, if Len is
+// at most smallGram or the copies fit in spareGramBytes. Otherwise threads share out
+// the entries of one.
+const smallGram, spareGramBytes = 256, 16 << 20
 
 // gram holds the arguments of the call of Gram in progress.
 type gram struct {
@@ -25,6 +26,7 @@ type gramMethod int
 const (
 	byFactors   gramMethod = iota // W = sum of v v^T, and each v gives a row for Syrk
 	byPlainRows                   // W is a multiple of the identity
+	byTiles                       // the same, for short rows
 	byPairs                       // several units and few columns
 	byTiles                       // few columns of a dense real design
 	byEntries                     // sparse rows
@@ -61,14 +63,15 @@ func (d *Design) gramByRows(dst, weights []float64) {
 		g.runPart = d.runGramPart
 	}
 	g.dst, g.weights, g.method, g.parts = dst, weights, d.chooseGramMethod(weights), len(shards)
-	if d.Len() > smallGram && g.method != byPairs {
+	copiesPay := 8*len(dst)*(g.parts-1) <= spareGramBytes && d.Rows() >= g.parts*smallGram && g.parts == d.cfg.Threads
+	if d.Len() > smallGram && g.method != byPairs && !copiesPay {
 		g.parts = 1
 	}
 	d.pool.Run(g.parts, g.runPart)
 	for i := 1; i < g.parts; i++ {
 		kernel.Axpy(dst, 1, shards[i].gram.sum)
 	}
-	if g.method == byPlainRows && d.IsComplex() {
+	if (g.method == byPlainRows || g.method == byTiles) && d.IsComplex() {
 		complexGramFromParts(dst, d.Len())
 	}
 	g.dst, g.weights = nil, nil
@@ -82,6 +85,9 @@ func (d *Design) chooseGramMethod(weights []float64) gramMethod {
 	case d.isNarrow():
 		return byTiles
 	case d.Width() == 1 || d.Width() == 2 && d.IsComplex() && isotropic(weights):
+		if d.Len() <= shortRow {
+			return byTiles
+		}
 		return byPlainRows
 	case d.cfg.Group == 1 && !d.IsComplex() && d.shape.Cols <= 64 && d.Len() <= 4*smallGram:
 		return byPairs
@@ -114,6 +120,8 @@ func (d *Design) runGramPart(i int) {
 		d.addNarrowRows(sum, s, lo, hi)
 	case byPairs:
 		d.addPairs(sum, s, lo, hi)
+	case byTiles:
+		d.addTiles(sum, s, lo, hi)
 	default:
 		threads := d.cfg.Threads
 		if g.parts > 1 {

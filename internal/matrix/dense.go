@@ -33,13 +33,29 @@ func (a *Dense[T]) Accumulate(g, u []float64, lo, hi, vectors int) {
 }
 
 // View implements Stored.
-func (a *Dense[T]) View(r int, scratch []float64) []float64 {
-	row := a.block(r, r+1).Data
-	if direct, ok := any(row).([]float64); ok {
+func (a *Dense[T]) View(r int, scratch []float64) []float64 { return a.viewRows(r, r+1, scratch) }
+
+func (a *Dense[T]) viewRows(lo, hi int, scratch []float64) []float64 {
+	rows := a.block(lo, hi).Data
+	if direct, ok := any(rows).([]float64); ok {
 		return direct
 	}
-	kernel.ScaleTo(scratch, 1, row)
-	return scratch[:len(row)]
+	kernel.ScaleTo(scratch, 1, rows)
+	return scratch[:len(rows)]
+}
+
+// ViewRows is Stored.View for rows lo to hi, end to end. scratch is exactly as long as they are.
+func ViewRows(a Stored, lo, hi int, scratch []float64) []float64 {
+	if dense, ok := a.(interface {
+		viewRows(lo, hi int, scratch []float64) []float64
+	}); ok {
+		return dense.viewRows(lo, hi, scratch)
+	}
+	for r, n := lo, len(scratch)/(hi-lo); r < hi; r++ {
+		row := scratch[(r-lo)*n:][:n]
+		copy(row, a.View(r, row))
+	}
+	return scratch
 }
 
 // RowBytes implements Stored.
