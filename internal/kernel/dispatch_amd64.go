@@ -111,7 +111,7 @@ func update[T Float](p *Product, b []T) {
 		return
 	}
 	table, size, vector := &kernelsFor[T]().update, sizeOf[T](), lanes()
-	panels := p.Cols / PanelWidth()
+	panels := wholePanels(p.Cols)
 	// Two streams of prefetches, each moved on by pace at every step of depth, cover p.aheadBytes.
 	ahead, pace, apart := p.ahead, 0, p.aheadBytes/2
 	if ahead == 0 {

@@ -27,3 +27,11 @@ func lanes() int {
 
 // PanelWidth is the number of columns that Update keeps in registers: three vectors.
 func PanelWidth() int { return 3 * lanes() }
+
+// wholePanels is cols / PanelWidth(). Dividing by a constant is several times faster.
+func wholePanels(cols int) int {
+	if level == avx512 {
+		return cols / 24
+	}
+	return cols / 12
+}

@@ -30,12 +30,7 @@ func Update[T Float](p *Product, b []T) {
 }
 
 // inPanels is the place of column j in a row whose panels are step apart.
-func inPanels(j, step int) int {
-	if j < PanelWidth() {
-		return j
-	}
-	return j/PanelWidth()*step + j%PanelWidth()
-}
+func inPanels(j, step int) int { return j + wholePanels(j)*(step-PanelWidth()) }
 
 // Mix maps each pair (p, q) of a row to (Even p + Swapped q, Odd q + Swapped p).
 type Mix struct{ Even, Odd, Swapped float64 }

@@ -49,29 +49,35 @@ func (w *workspace) factor(a Matrix) bool {
 }
 
 // solveStrip multiplies a panel's worth of the rows of w.c by the inverse transpose
-// of w.pivots, and leaves them both in place and packed.
+// of w.pivots, whose size is a multiple of 4, and leaves them both in place and packed.
 func (w *workspace) solveStrip(strip int) {
 	l, width := w.pivots, kernel.PanelWidth()
 	rows := w.c.Block(strip*width, 0, min(width, w.c.Rows-strip*width), l.Rows)
 	panel := w.right.column(strip * width)
-	for r := range rows.Rows {
-		copyStrided(panel[r:], width, rows.Data[r*rows.RowStride:], 1, l.Rows)
+	clear(panel[:l.Rows*width])
+	p := kernel.Product{Rows: 4, Cols: width, Alpha: -1, CRow: width, SRow: l.RowStride, SDepth: 1, BDepth: width}
+	for k := 0; k < l.Rows; k += 4 {
+		p.C, p.S, p.Depth = panel[k*width:], l.Data[k*l.RowStride:], k
+		kernel.Update(&p, panel)
+		substituteFour(rows.Block(0, k, rows.Rows, 4), l.Block(k, k, 4, 4), p.C, width)
 	}
-	p := kernel.Product{Cols: rows.Rows, Alpha: -1, CRow: width, SRow: l.RowStride, SDepth: 1, BDepth: width}
-	for k := range l.Rows {
-		// Every eighth step takes the earlier rows from the next eight at once.
-		first := k &^ 7
-		p.C, p.S, p.Rows, p.Depth = panel[k*width:], l.Data[k*l.RowStride:], min(8, l.Rows-k), k
-		if k == first {
-			kernel.Update(&p, panel)
-		} else {
-			p.S, p.Rows, p.Depth = p.S[first:], 1, k-first
-			kernel.Update(&p, panel[first*width:])
-		}
-		kernel.ScaleTo(p.C, 1/l.Data[k*l.RowStride+k], p.C[:rows.Rows])
-	}
-	for r := range rows.Rows {
-		copyStrided(rows.Data[r*rows.RowStride:], 1, panel[r:], width, l.Rows)
+}
+
+// substituteFour solves with a 4 x 4 diagonal block l for each row of b, to which it
+// first adds the row's column of packed. It leaves the solution in both.
+func substituteFour(b, l Matrix, packed []float64, width int) {
+	l1, l2, l3 := l.Data[l.RowStride:], l.Data[2*l.RowStride:], l.Data[3*l.RowStride:]
+	l10, l20, l21, l30, l31, l32 := l1[0], l2[0], l2[1], l3[0], l3[1], l3[2]
+	d0, d1, d2, d3 := 1/l.Data[0], 1/l1[1], 1/l2[2], 1/l3[3]
+	p0, p1, p2, p3 := packed[:b.Rows], packed[width:][:b.Rows], packed[2*width:][:b.Rows], packed[3*width:][:b.Rows]
+	for r, at := 0, 0; r < len(p0); r, at = r+1, at+b.RowStride {
+		row := b.Data[at : at+4 : at+4]
+		x0 := (row[0] + p0[r]) * d0
+		x1 := (row[1] + p1[r] - l10*x0) * d1
+		x2 := (row[2] + p2[r] - l20*x0 - l21*x1) * d2
+		x3 := (row[3] + p3[r] - l30*x0 - l31*x1 - l32*x2) * d3
+		row[0], row[1], row[2], row[3] = x0, x1, x2, x3
+		p0[r], p1[r], p2[r], p3[r] = x0, x1, x2, x3
 	}
 }
 

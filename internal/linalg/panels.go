@@ -115,12 +115,14 @@ func (w *workspace) multiplyBlock(task int) {
 	c, width, down := w.c, kernel.PanelWidth(), blocks(w.c.Rows, blockRows)
 	top, j, strip := task%down*blockRows, task/down*blockCols, width/3
 	p := kernel.Product{Depth: w.depth, Alpha: w.alpha, CRow: c.RowStride, SRow: 1, SDepth: width, BDepth: width, BPanel: w.right.step}
+	right := w.right.column(j)
 	for i := top; i < min(top+blockRows, c.Rows); i += strip {
 		p.Rows, p.Cols = min(strip, c.Rows-i), min(blockCols, c.Cols-j)
 		if w.factors == &w.right {
-			p.Cols = max(min(p.Cols, i+p.Rows-j), 0)
+			// Whole panels are faster, even where they spill into the upper triangle.
+			p.Cols = max(min(p.Cols, blocks(i+1, width)*width-j), 0)
 		}
 		p.C, p.S = c.Data[i*c.RowStride+j:], w.factors.column(i)
-		kernel.Update(&p, w.right.column(j))
+		kernel.Update(&p, right)
 	}
 }
