@@ -32,6 +32,8 @@ type gramCase struct {
 var gramCases = []gramCase{
 	{"real", matrix.Shape{Rows: 3000, Cols: 300}, 1, 0},
 	{"real", matrix.Shape{Rows: 20000, Cols: 1000}, 1, 0},
+	{"real, weighted", matrix.Shape{Rows: 1600, Cols: 200}, 1, 1},
+	{"real, weighted", matrix.Shape{Rows: 5000, Cols: 500}, 1, 1},
 	{"real, weighted", matrix.Shape{Rows: 20000, Cols: 1000}, 1, 1},
 	{"real", matrix.Shape{Rows: 200000, Cols: 50}, 1, 0},
 	{"real", matrix.Shape{Rows: 1000000, Cols: 10}, 1, 0},
@@ -42,7 +44,7 @@ var gramCases = []gramCase{
 	{"4 units, weights of rank 1", matrix.Shape{Rows: 5000, Cols: 100}, 4, 1},
 }
 
-var choleskySizes = []int{100, 400, 1000, 2000, 4000}
+var choleskySizes = []int{100, 200, 400, 1000, 2000, 4000}
 
 func runGram(env *harness.Env) error {
 	fmt.Print("For weights, OpenBLAS is given the rows with the weights' factors already applied.\n\n")

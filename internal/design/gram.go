@@ -28,7 +28,6 @@ const (
 	byPlainRows                   // W is a multiple of the identity
 	byTiles                       // the same, for short rows
 	byPairs                       // several units and few columns
-	byTiles                       // few columns of a dense real design
 	byEntries                     // sparse rows
 )
 
@@ -36,7 +35,6 @@ const (
 type gramScratch struct {
 	sum, row, mixed, sums, block, factors []float64
 	places                                []int
-	product                               kernel.Product
 }
 
 // Gram sets the lower triangle of dst, which is Len x Len by rows, to the sum over
@@ -82,8 +80,6 @@ func (d *Design) chooseGramMethod(weights []float64) gramMethod {
 	switch {
 	case sparse && d.cfg.Group == 1 && d.stored.RowBytes() < 2*d.shape.RealCols():
 		return byEntries // under a sixth of the entries are stored
-	case d.isNarrow():
-		return byTiles
 	case d.Width() == 1 || d.Width() == 2 && d.IsComplex() && isotropic(weights):
 		if d.Len() <= shortRow {
 			return byTiles
@@ -116,8 +112,6 @@ func (d *Design) runGramPart(i int) {
 	switch g.method {
 	case byEntries:
 		d.addEntries(sum, s, lo, hi)
-	case byTiles:
-		d.addNarrowRows(sum, s, lo, hi)
 	case byPairs:
 		d.addPairs(sum, s, lo, hi)
 	case byTiles:
