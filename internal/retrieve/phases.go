@@ -17,7 +17,7 @@ const (
 )
 
 // enough is the relative residual at which the error in x is safely within the tolerance.
-func (s *sweeper) enough() float64 { return max(s.Monitor.Tol/50, 1e-15) }
+func (s *sweeper) enough() float64 { return max(s.tol/50, 1e-15) }
 
 // relative turns a loss into the amplitude residual over the norm of the data.
 func (s *sweeper) relative(loss float64) float64 { return math.Sqrt(2 * loss / s.energy) }
@@ -58,7 +58,7 @@ func (s *sweeper) cool(x []float64, relaxation float64) {
 func (s *sweeper) rush(x []float64) refine.Outcome {
 	const relaxation, gain, most = 1.3, 0.85, 400
 	first, last := s.whileGaining(x, relaxation, gain, most, s.shuffled)
-	if last > s.Monitor.Tol/4 {
+	if last > s.tol/4 {
 		s.cool(x, relaxation/2)
 	}
 	return s.outcome(x, first)

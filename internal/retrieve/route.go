@@ -25,14 +25,15 @@ func route(j *fit.Job) (*fit.Result, error) {
 		start = r.fromUnknown(j.X)
 	}
 	found := r.temper(r.search(start))
-	j.X, j.Converged, j.Identified = r.toUnknown(found.x), true, true
+	j.Converged, j.Identified = true, true
+	doubt := r.doubt(j, found)
+	j.X = r.toUnknown(found.x)
 	if e.Link == link.Square() {
 		j.Model.Loss.Kind = loss.Amplitude
 	}
 	if warning := r.otherPower(found); warning != "" {
 		j.Warnf("%s", warning)
 	}
-	doubt := r.doubt(j, found)
 	if found.mismatched {
 		j.Warnf("the residuals are patterned, so the instrument is not quite as stated; the sweeps stopped early, since more would fit that error")
 	}

@@ -38,7 +38,7 @@ type estimate struct {
 func (r *recovery) run(name string, x []float64, phase func([]float64) refine.Outcome) estimate {
 	out := r.stage(name, false, x, func() refine.Outcome { return phase(x) })
 	residual := r.relative(out.Loss)
-	return estimate{x: x, residual: residual, exact: residual <= r.Monitor.Tol/4}
+	return estimate{x: x, residual: residual, exact: residual <= r.tol/4}
 }
 
 // approach takes x toward the nearest minimum, and arrive takes it the rest of the way.
@@ -92,7 +92,7 @@ func (r *recovery) search(start []float64) estimate {
 
 // countsPhotons reports whether all intensities are whole numbers.
 func (r *recovery) countsPhotons() bool {
-	return !r.A.Any(slices.ContainsFunc(r.Y, func(b float64) bool { return math.Abs(b*b-math.Round(b*b)) > 1e-4 }))
+	return !r.A.Any(slices.ContainsFunc(r.Y, func(b float64) bool { return math.Abs(b*b-math.Round(b*b)) > 1e-6*b*b }))
 }
 
 // photonNoise returns the relative residual that photon counts leave at the true

@@ -36,12 +36,14 @@ type sweeper struct {
 	shuffler           rand.PCG
 	relaxation         float64
 	message            []float64
+	// tol is the user's, until the frames prove to need a finer one.
+	tol float64
 	// sweeps counts those of the current phase.
 	sweeps int
 }
 
 func newSweeper(m *refine.Model, stack *optics.Stack) *sweeper {
-	s := &sweeper{Model: m, stack: stack}
+	s := &sweeper{Model: m, stack: stack, tol: m.Monitor.Tol}
 	for frame := range slices.Chunk(m.Y, stack.Frame.Pixels()) {
 		s.energies = append(s.energies, kernel.Dot(frame, frame))
 	}

@@ -31,7 +31,7 @@ func (r *recovery) doubt(j *fit.Job, found estimate) string {
 }
 
 // identify settles whether frames that x fits exactly single it out, at less cost
-// than the general test of the Jacobian. It returns a doubt if they do not.
+// than the general test of the Jacobian. It returns a doubt if they do not, and may improve x.
 func (r *recovery) identify(j *fit.Job, x []float64) (doubt string) {
 	switch {
 	case len(r.energies) == 1:
@@ -50,13 +50,20 @@ func (r *recovery) identify(j *fit.Job, x []float64) (doubt string) {
 	}
 	confine(&r.Equations, disturbed, 0)
 	again := r.arrive(r.approach(disturbed))
-	switch distance := r.distance(x, again.x, nil); {
+	distance, tol := r.distance(x, again.x, nil), r.Monitor.Tol
+	if again.exact && tol < distance && distance <= 0.01 {
+		// Where some pixels have little light, a small residual is not yet a small error.
+		r.tol = max(tol*tol/distance/10, 1e-13)
+		r.arrive(r.approach(x))
+		distance = r.distance(x, r.arrive(r.approach(again.x)).x, nil)
+	}
+	switch {
 	case !again.exact:
 		j.Identified = false
-	case distance > max(0.01, 100*r.Monitor.Tol):
+	case distance > max(0.01, 100*tol):
 		return fmt.Sprintf("the equations hold, but so they do for an object that differs by %.2g of this one: add frames that differ more, let the windows overlap more, or give a support or a prior", distance)
-	case distance > 10*r.Monitor.Tol:
-		j.NotExact = fmt.Sprintf("the equations hold, but some pixels have so little light that the answer is known only to about %.0e: ask for a smaller tolerance", distance)
+	case distance > 10*tol:
+		j.NotExact = fmt.Sprintf("the equations hold, but some pixels have so little light that the answer is known only to about %.0e", distance)
 	}
 	return ""
 }
