@@ -52,7 +52,8 @@ func (a *app) takesPart(command string) bool {
 }
 
 // ownShare returns the problem as this rank's call of the library takes it. At all
-// other times a task holds the whole problem, whose design may be on disk.
+// other times a task holds the whole problem, whose design may be on disk, unless it
+// has read only its own frames.
 func (t *task) ownShare() (p anchored.Problem, err error) {
 	p = t.problem
 	if t.ranks.Size() == 1 {
@@ -60,6 +61,10 @@ func (t *task) ownShare() (p anchored.Problem, err error) {
 	}
 	if err := t.checkSameProblem(); err != nil {
 		return p, err
+	}
+	if t.allEquations > 0 {
+		p.Design = design.Distribute(p.Design, t.ranks)
+		return p, nil
 	}
 	pieces, part := divide(p.Design)
 	if pieces < t.ranks.Size() || t.sharesColumns() {
@@ -117,6 +122,7 @@ func storedBytes(op linop.Operator) float64 {
 // messages would not match.
 func (t *task) checkSameProblem() error {
 	rows, cols := t.problem.Design.Dims()
+	rows = max(rows, t.allEquations)
 	own := fmt.Appendf(nil, "a %d x %d design (complex: %t) and %s", rows, cols, t.problem.Design.IsComplex(), counted(t.problems(), "problem"))
 	all := t.ranks.Gather(own)
 	for rank, theirs := range all {

@@ -137,21 +137,35 @@ func (im *imaging) load() error {
 	}
 	im.connect(in, map[string]string{im.sensor.Dark: "--dark", im.sensor.Dead: "--dead", im.data.obs: "--obs"})
 	in.Phases, im.sensor.DropMissing = im.data.phases, im.data.dropMissing
-	raw, err := in.Read(im.data.obs)
+	shape, err := im.sharedShape()
 	if err != nil {
 		return err
 	}
-	if im.stack, err = in.Stack(raw.Shape); err != nil {
-		return err
+	var frames *camera.Frames
+	if shape != nil {
+		frames, err = im.readOwnFrames(shape)
+	} else {
+		frames, err = im.readFrames()
 	}
-	frames, err := in.Frames(raw, im.stack, im.sensor)
 	if err != nil {
 		return err
 	}
 	p := &im.problem
 	p.Observed, p.Missing, p.Saturated = mat.NewDense(len(frames.Values), 1, frames.Values), frames.Missing, frames.Saturated
-	im.dropped, im.place = frames.Dropped, func(row int) string { return im.sensor.Place(row, im.stack.Frame) }
+	im.dropped, im.place = im.total(frames.Dropped), func(row int) string { return im.sensor.Place(row, im.stack.Frame) }
 	return im.chooseUnknown()
+}
+
+// readFrames reads the camera's files, and the instrument's unless that is done.
+func (im *imaging) readFrames() (*camera.Frames, error) {
+	raw, err := im.instrument.Read(im.data.obs)
+	if err == nil && im.stack == nil {
+		im.stack, err = im.instrument.Stack(raw.Shape)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return im.instrument.Frames(raw, im.stack, im.sensor)
 }
 
 // chooseUnknown has Fourier ptychography work on the spectrum, where its Gram
@@ -169,7 +183,7 @@ func (im *imaging) chooseUnknown() error {
 	if im.stack.IsSpectrum() {
 		im.spectra = optics.NewSpectra(object, im.options.Threads)
 	}
-	f.shape, im.problem.Design, im.unmeasured = shape, im.stack, optics.Unlit(im.stack.GramDiagonal())
+	f.shape, im.problem.Design, im.unmeasured = shape, im.stack, optics.Unlit(im.sumShares(im.stack.GramDiagonal()))
 	return nil
 }
 
@@ -240,8 +254,8 @@ func (im *imaging) describe(r *result) error {
 	if im.fits() && tv.value > 10*im.usualTV() {
 		im.warnf("--tv %g is likely to flatten the picture; --tv auto would take %.2g", tv.value, im.usualTV())
 	}
-	describeInstrument(&r.summary, s)
-	if dead, saturated := countTrue(im.problem.Missing), countTrue(im.problem.Saturated); dead+saturated > 0 {
+	describeInstrument(&r.summary, s, im.equations()/s.Frame.Pixels())
+	if dead, saturated := im.total(countTrue(im.problem.Missing)), im.total(countTrue(im.problem.Saturated)); dead+saturated > 0 {
 		r.linef("Camera", "%s left out, and %d taken as lower bounds", counted(dead, "pixel"), saturated)
 	}
 	unmeasured := countTrue(im.unmeasured)
@@ -255,9 +269,9 @@ func (im *imaging) describe(r *result) error {
 	return nil
 }
 
-func describeInstrument(out *summary, s *optics.Stack) {
+func describeInstrument(out *summary, s *optics.Stack, frames int) {
 	out.set("instrument", s.Kind.String())
-	out.linef("Instrument", "%v: %s of %v, an object of %v", s.Kind, counted(s.Frames(), "frame"), s.Frame, s.Object)
+	out.linef("Instrument", "%v: %s of %v, an object of %v", s.Kind, counted(frames, "frame"), s.Frame, s.Object)
 }
 
 func countTrue(marks []bool) (count int) {

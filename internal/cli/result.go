@@ -84,7 +84,7 @@ func (t *task) conclude(r *result) error {
 }
 
 func (t *task) describeProblem(r *result) {
-	equations, _ := t.problem.Observed.Dims()
+	equations := t.equations()
 	_, n := t.problem.Design.Dims()
 	noun := "real unknown"
 	if t.problem.Design.IsComplex() && !t.problem.Real && !t.problem.NonNeg {

@@ -159,7 +159,7 @@ func (e *exposure) describe(stack *optics.Stack, names, specs []string) *summary
 	out.set("model", e.model.name)
 	out.set("equations", stack.Rows)
 	out.set("unknowns", stack.Cols)
-	describeInstrument(out, stack)
+	describeInstrument(out, stack, stack.Frames())
 	out.linef("Wrote", "%s", listed(specs, "and"))
 	out.block("To recover the picture:\n  " + strings.TrimSpace(strings.Join(append(words, e.modelText()), " ")) + " --picture x.png")
 	return out

@@ -67,8 +67,7 @@ func (t *task) buildRegularizers() error {
 // usualTV is the weight at which fit's penalty is 0.65 of the noise in one entry
 // of the loss's gradient, whatever the noise is.
 func (t *task) usualTV() float64 {
-	equations, _ := t.problem.Observed.Dims()
-	return 0.65 / math.Sqrt(float64(equations))
+	return 0.65 / math.Sqrt(float64(t.equations()))
 }
 
 func (t *task) addMatrixNorm(flag string, weight float64, norm func(weight float64, rows, cols int) reg.Regularizer) error {

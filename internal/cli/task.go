@@ -35,6 +35,8 @@ type task struct {
 	table *table.Data
 	// spectra is set if the library's unknown is the spectrum of the user's picture.
 	spectra *optics.Spectra
+	// allEquations is set if problem holds only this rank's share of them.
+	allEquations int
 	// dropped counts the rows that --drop-missing left out.
 	dropped int
 	// place, if set, names the line or row of its file that an equation came from.

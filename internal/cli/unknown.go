@@ -13,6 +13,12 @@ import (
 // units returns the number of columns of the unknown.
 func (t *task) units() int { return max(1, t.problem.Link.Traits().Units) }
 
+// equations returns their number over all ranks.
+func (t *task) equations() int {
+	rows, _ := t.problem.Observed.Dims()
+	return max(rows, t.allEquations)
+}
+
 // problems returns the number of columns of observations.
 func (t *task) problems() int {
 	_, columns := t.problem.Observed.Dims()

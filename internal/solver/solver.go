@@ -70,6 +70,9 @@ func run(m *monitor.Monitor, program *problem.Program, warm *Iterate, key string
 		result.Status, result.UnmetRow, result.Conflict = status, row, nil
 		return result
 	}
+	if result := a.solveDirectly(); result != nil {
+		return result
+	}
 	a.main = newDriver(m, p, m.Tol, key, warm)
 	for {
 		limit := a.main.run(a.decided)
