@@ -104,10 +104,12 @@ func (item *inspected) read(e dataio.Entry) error {
 func newValueRange() *valueRange { return &valueRange{Min: math.Inf(1), Max: math.Inf(-1)} }
 
 func (r *valueRange) add(v float64) {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
-		r.Missing++
-	} else {
+	switch {
+	case r.Min <= v && v <= r.Max: // as nearly all are
+	case math.Abs(v) <= math.MaxFloat64:
 		r.Min, r.Max = min(r.Min, v), max(r.Max, v)
+	default:
+		r.Missing++
 	}
 }
 
