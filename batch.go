@@ -15,6 +15,7 @@ import (
 	"github.com/anchored/anchored/internal/cluster"
 	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/matrix"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/parallel"
@@ -62,10 +63,24 @@ func newBatch(p Problem, o Options, task ...any) (*batch, error) {
 		return nil, fault.Inputf("every observation is missing or saturated: there is nothing to fit")
 	}
 	b.shared.Y = nil
+	if err = b.checkNotTiny(); err != nil {
+		return nil, err
+	}
 	if o.Checkpoint != "" {
 		b.file, err = checkpoint.Open(o.Checkpoint, b.fingerprint(task))
 	}
 	return b, cluster.FirstError(a.Ranks(), err)
+}
+
+// checkNotTiny refuses a column whose squares would all round to zero.
+func (b *batch) checkNotTiny() error {
+	for column := range b.columns {
+		size := kernel.MaxAbs(b.observations(column))
+		if a := b.shared.A; !a.Any(size >= 1/largestMagnitude) && a.Any(size > 0) {
+			return b.inColumn(column, fault.Inputf("every observation is below %g in magnitude: give them in smaller units", 1/largestMagnitude))
+		}
+	}
+	return nil
 }
 
 // runBatch gives each job to work. With enough columns each gets one core,

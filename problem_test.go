@@ -28,6 +28,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"2 rows of obs":       func(c *call) { c.Observed = mat.NewVecDense(2, nil) },
 		"call SolveColumns":   func(c *call) { c.Observed = mat.NewDense(3, 2, nil) },
 		"row 2, column 1":     func(c *call) { c.Observed = mat.NewVecDense(3, []float64{1, math.NaN(), 1}) },
+		"below 1e-100":        func(c *call) { c.Observed = mat.NewVecDense(3, []float64{1e-200, 0, 1e-180}) },
 		"row 3, column 2":     func(c *call) { c.Design = linop.Dense(mat.NewDense(3, 2, []float64{1, 0, 0, 1, 1, math.Inf(1)})) },
 		"only a real design":  func(c *call) { c.Design, c.Link = linop.ComplexDense(mat.NewCDense(3, 2, nil)), link.ReLU() },
 		"anchor is zero":      func(c *call) { c.Anchor = anchored.GivenAnchor([]float64{0, 0}) },

@@ -31,7 +31,8 @@ const (
 type File struct {
 	path   string
 	opened time.Time
-	// next is the time since opened at which a save is due.
+	// next is the time since opened at which a save is due. The first is due at
+	// once, so that even a short run ties the file to its problem.
 	next atomic.Int64
 
 	mu sync.Mutex
@@ -48,7 +49,6 @@ func Open(path, fingerprint string) (*File, error) {
 		return nil, err
 	}
 	f := &File{path: path, opened: time.Now(), contents: contents{fingerprint, map[string][]byte{}}}
-	f.next.Store(int64(minInterval))
 	saved, err := read(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errEmpty):

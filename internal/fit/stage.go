@@ -22,7 +22,9 @@ type journal struct {
 	next    int
 }
 
+// entry is stored in checkpoints, so its fields keep their names and meanings.
 type entry struct {
+	Name    string
 	X       []float64
 	Outcome refine.Outcome
 	Passes  int
@@ -34,7 +36,7 @@ type entry struct {
 func (j *Job) Stage(name string, convex bool, x []float64, work func() refine.Outcome) refine.Outcome {
 	log, watch := &j.journal, j.Model.Monitor
 	var done entry
-	if log.next < len(log.Entries) && len(log.Entries[log.next].X) == len(x) {
+	if log.next < len(log.Entries) && log.Entries[log.next].Name == name && len(log.Entries[log.next].X) == len(x) {
 		done = log.Entries[log.next]
 		copy(x, done.X)
 	} else {
@@ -43,7 +45,7 @@ func (j *Job) Stage(name string, convex bool, x []float64, work func() refine.Ou
 		done.Outcome = work()
 		done.Passes = j.Model.A.Passes() - before
 		if watch.Checkpoint != nil && !j.stopped() {
-			done.X = slices.Clone(x)
+			done.Name, done.X = name, slices.Clone(x)
 			log.Entries = append(log.Entries, done)
 		}
 		if watch.Due() {
