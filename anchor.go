@@ -98,11 +98,11 @@ func (a Anchor) validate(reals, columns int) error {
 	return nil
 }
 
-// vector returns the unit anchor for e, and the name of the recipe that made it.
-func (a Anchor) vector(j *job, e *problem.Equations) ([]float64, string, error) {
+// makeFor returns the unit anchor for e.
+func (a Anchor) makeFor(j *job, e *problem.Equations) (anchor.Made, error) {
 	if a.isAuto() {
-		return anchor.Auto(j.monitor, e, autoRecipes...)
+		return anchor.Auto(j.monitor, e, autoRecipes...), nil
 	}
 	unit, err := a.build(j.monitor, e, j.column)
-	return unit, a.name, err
+	return anchor.Made{Direction: unit, Name: a.name}, err
 }

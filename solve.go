@@ -122,19 +122,19 @@ func (o SolveOptions) solve(j *job) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	unit, recipe, err := o.Anchor.vector(j, e)
+	made, err := o.Anchor.makeFor(j, e)
 	if err != nil {
 		return nil, err
 	}
-	program := &problem.Program{Equations: e, Anchor: unit, Budget: o.Budget}
+	program := &problem.Program{Equations: e, Anchor: made.Direction, Budget: o.Budget}
 	if o.Noise.kind != "" {
 		program.Budget = o.Noise.budget(j.equations, noiseStretch(j.equations, e))
 	}
-	r := solver.RunResumable(j.monitor, program)
+	r := solver.RunResumable(j.monitor, program, solver.StartAt(program, made.At))
 	s := &Solution{
 		Status: Status(r.Status), X: newPoint(e.A, r.X), Ray: newPoint(e.A, r.Ray),
 		Objective: r.Objective, Bound: r.Bound, DualResidual: r.DualResidual, Excess: r.Excess,
-		Budget: program.Budget, Anchor: newPoint(e.A, unit), AnchorRecipe: recipe,
+		Budget: program.Budget, Anchor: newPoint(e.A, made.Direction), AnchorRecipe: made.Name,
 		Advice: advice(program, r, j.monitor.Tol), Method: r.Method,
 		Iterations: j.monitor.Iterations(), Passes: e.A.Passes(),
 	}

@@ -4,37 +4,34 @@ package anchor
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/problem"
 )
 
-// Recipe makes an anchor of any length, and names its method. It returns nil
-// for equations that it does not suit.
-type Recipe func(m *monitor.Monitor, e *problem.Equations) (anchor []float64, name string, err error)
+// Made is an anchor, with the name of its recipe.
+type Made struct {
+	Direction []float64
+	Name      string
+	// At, if set, is the point whose mean gradient Direction is. A solver may start there.
+	At []float64
+}
+
+// Recipe makes an anchor of any length. It gives no Direction for equations that it does not suit.
+type Recipe func(m *monitor.Monitor, e *problem.Equations) Made
 
 // Auto returns a unit anchor from the first recipe that suits e, or else from
 // the general ones. Each of these is a sum of gradients near the truth, as
 // section 1.4 asks, so none depends on the coordinates of x.
-func Auto(m *monitor.Monitor, e *problem.Equations, recipes ...Recipe) (anchor []float64, name string, err error) {
-	for _, recipe := range recipes {
-		if anchor, name, err = recipe(m, e); err != nil {
-			return nil, name, err
-		}
-		if anchor != nil {
+func Auto(m *monitor.Monitor, e *problem.Equations, recipes ...Recipe) (made Made) {
+	for _, recipe := range append(slices.Clip(recipes), general) {
+		if made = recipe(m, e); made.Direction != nil {
 			break
 		}
 	}
-	switch {
-	case anchor != nil:
-	case e.Link.Traits().Radial:
-		anchor, name = amplitudeGradient(e, Spectral(m, e)), "spectral"
-	case direction(e) != 0:
-		anchor, name = observedGradient(e), "observed gradient"
-	default:
-		anchor, name = MeanGradient(e, Rough(m, e)), "mean gradient"
-	}
+	anchor := made.Direction
 	e.ZeroFixed(anchor)
 	if length := kernel.Normalize(anchor); !(length > 0) || math.IsInf(length, 1) {
 		// The data favour no direction, as when all are zero, so any will do.
@@ -44,7 +41,17 @@ func Auto(m *monitor.Monitor, e *problem.Equations, recipes ...Recipe) (anchor [
 		e.ZeroFixed(anchor)
 		kernel.Normalize(anchor)
 	}
-	return anchor, name, nil
+	return made
+}
+
+func general(m *monitor.Monitor, e *problem.Equations) Made {
+	switch {
+	case e.Link.Traits().Radial:
+		return Made{Direction: amplitudeGradient(e, Spectral(m, e)), Name: "spectral"}
+	case direction(e) != 0:
+		return Made{Direction: observedGradient(e), Name: "observed gradient"}
+	}
+	return Made{Direction: MeanGradient(e, Rough(m, e)), Name: "mean gradient"}
 }
 
 // MeanGradient returns the mean of the gradients of the measured f_m at x.

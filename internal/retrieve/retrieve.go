@@ -34,15 +34,15 @@ func Unmeasured(a *design.Design) []bool {
 // Anchor is the recipe for the imaging operators: the mean gradient of the
 // intensities at the estimate that sweeps over the frames give. The spectral
 // recipes fail where windows overlap only their neighbours.
-func Anchor(m *monitor.Monitor, e *problem.Equations) ([]float64, string, error) {
+func Anchor(m *monitor.Monitor, e *problem.Equations) anchor.Made {
 	stack, ok := stackOf(e)
 	if !ok {
-		return nil, "", nil
+		return anchor.Made{}
 	}
 	r := newRecovery(m, e, stack, func(_ string, _ bool, _ []float64, work func() refine.Outcome) refine.Outcome { return work() })
 	intensities := *e
 	intensities.Link = link.Square()
-	return anchor.MeanGradient(&intensities, r.toUnknown(r.temper(r.search(r.flat())).x)), sweepStage, nil
+	return anchor.Made{Direction: anchor.MeanGradient(&intensities, r.toUnknown(r.temper(r.search(r.flat())).x)), Name: sweepStage}
 }
 
 // Spectral returns the spectral estimate of the object that gave these intensities.

@@ -19,6 +19,30 @@ type Iterate struct {
 	Mu float64
 }
 
+// StartAt returns the start for a program whose anchor is the mean gradient at x,
+// or nil if x is. Equal multipliers explain that anchor, so where x meets the
+// equations it is the answer.
+func StartAt(p *problem.Program, x []float64) *Iterate {
+	if x == nil {
+		return nil
+	}
+	w, sum := p.A.Width(), make([]float64, len(x))
+	start := &Iterate{X: x, U: make([]float64, p.A.Rows()*w)}
+	p.A.Pass(sum, nil, x, func(lo, hi int, z, _ []float64) {
+		for m := lo; m < hi; m++ {
+			if p.Kind(m) == problem.Measured {
+				p.Link.Subgradient(start.U[m*w:(m+1)*w], z[(m-lo)*w:(m-lo+1)*w])
+			}
+		}
+		copy(z, start.U[lo*w:hi*w])
+	})
+	p.ZeroFixed(sum)
+	if length := kernel.Norm(sum); length > 0 {
+		kernel.Scale(start.U, 1/length)
+	}
+	return start
+}
+
 // startFrom fills in what warm lacks, or has in the wrong size.
 func startFrom(p *problem.Reduced, warm *Iterate) *Iterate {
 	if warm == nil {

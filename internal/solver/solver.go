@@ -40,8 +40,8 @@ func Run(m *monitor.Monitor, p *problem.Program, warm *Iterate) *Result {
 }
 
 // RunResumable is Run for the one program of a job whose state goes in the checkpoint.
-func RunResumable(m *monitor.Monitor, p *problem.Program) *Result {
-	return run(m, p, nil, "solve")
+func RunResumable(m *monitor.Monitor, p *problem.Program, warm *Iterate) *Result {
+	return run(m, p, warm, "solve")
 }
 
 // attempt is the work on one program, which may come to include its LeastExcess.

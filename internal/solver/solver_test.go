@@ -17,15 +17,10 @@ import (
 func unlimited() *monitor.Monitor { return monitor.New(context.Background(), nil, monitor.Settings{}) }
 
 // draw returns a program with the automatic anchor, and the budget that just admits the truth.
-func draw(t *testing.T, spec synth.Spec, priors ...reg.Regularizer) *problem.Program {
-	t.Helper()
+func draw(spec synth.Spec, priors ...reg.Regularizer) *problem.Program {
 	s := synth.New(spec)
 	e := &problem.Equations{A: design.New(s.Operator(), design.Config{Threads: 1}), Link: spec.Link, Y: s.Y, Terms: problem.Terms(priors, false)}
-	unit, _, err := anchor.Auto(unlimited(), e)
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := &problem.Program{Equations: e, Anchor: unit}
+	p := &problem.Program{Equations: e, Anchor: anchor.Auto(unlimited(), e).Direction}
 	for m, y := range s.Y {
 		p.Budget += max(s.Clean[m]-y, 0) / float64(len(s.Y))
 	}
@@ -48,7 +43,7 @@ func TestIterationsStayWithinTheirCaps(t *testing.T) {
 		"ill-conditioned":      {synth.Spec{Rows: 500, Cols: 50, Link: link.Square(), Correlation: 0.999, Spread: 1e6}, 85},
 	} {
 		m := unlimited()
-		if r := Run(m, draw(t, c.spec), nil); r.Status != problem.Optimal || m.Iterations() > c.cap {
+		if r := Run(m, draw(c.spec), nil); r.Status != problem.Optimal || m.Iterations() > c.cap {
 			t.Errorf("%s: %s after %d iterations, with a cap of %d", name, r.Status, m.Iterations(), c.cap)
 		}
 	}
@@ -67,9 +62,9 @@ func alone(p *problem.Program) map[string]*driver {
 
 func TestEachMethodAloneProvesTheSameOptimum(t *testing.T) {
 	for name, p := range map[string]*problem.Program{
-		"noiseless": draw(t, synth.Spec{Rows: 60, Cols: 6, Complex: true, Link: link.Square()}),
-		"noisy":     draw(t, synth.Spec{Rows: 60, Cols: 6, Link: link.Softplus(), Noise: noise}),
-		"l1":        draw(t, synth.Spec{Rows: 60, Cols: 12, Sparsity: 3, Link: link.Abs(), Noise: noise}, reg.L1(0.1)),
+		"noiseless": draw(synth.Spec{Rows: 60, Cols: 6, Complex: true, Link: link.Square()}),
+		"noisy":     draw(synth.Spec{Rows: 60, Cols: 6, Link: link.Softplus(), Noise: noise}),
+		"l1":        draw(synth.Spec{Rows: 60, Cols: 12, Sparsity: 3, Link: link.Abs(), Noise: noise}, reg.L1(0.1)),
 	} {
 		lowest, highest := math.Inf(1), math.Inf(-1)
 		for method, d := range alone(p) {
@@ -93,7 +88,7 @@ func TestStepsDoNotAllocate(t *testing.T) {
 		{Rows: 200, Cols: 20, Complex: true, Link: link.Square()},
 		{Rows: 200, Cols: 20, Link: link.ReLU(), Noise: noise},
 	} {
-		for method, d := range alone(draw(t, spec, reg.L1(0.01))) {
+		for method, d := range alone(draw(spec, reg.L1(0.01))) {
 			if allocations := testing.AllocsPerRun(5, func() { d.method.Step() }); allocations > 0 {
 				t.Errorf("a step of the %s method on the %s model allocates %g times", method, spec.Link.Traits().Name, allocations)
 			}
@@ -104,12 +99,12 @@ func TestStepsDoNotAllocate(t *testing.T) {
 // Conjugate gradients start on these, and must give way.
 func TestNoisyEquationsWithNoBudgetAreStillProved(t *testing.T) {
 	for _, g := range []link.Link{link.Linear(), link.Logistic()} {
-		p := draw(t, synth.Spec{Rows: 200, Cols: 20, Link: g})
+		p := draw(synth.Spec{Rows: 200, Cols: 20, Link: g})
 		for m := range p.Y {
 			p.Y[m] = g.Value([]float64{math.Sin(float64(m * m))}) + 1
 		}
 		m, wasted := unlimited(), 0
-		p.Anchor, _, _ = anchor.Auto(m, p.Equations)
+		p.Anchor = anchor.Auto(m, p.Equations).Direction
 		m.Progress = func(stage string, _ int, _ float64) {
 			if stage == "conjugate-gradient" {
 				wasted++
@@ -122,7 +117,7 @@ func TestNoisyEquationsWithNoBudgetAreStillProved(t *testing.T) {
 }
 
 func TestWarmStartSavesIterations(t *testing.T) {
-	p := draw(t, synth.Spec{Rows: 800, Cols: 100, Complex: true, Link: link.Square()})
+	p := draw(synth.Spec{Rows: 800, Cols: 100, Complex: true, Link: link.Square()})
 	cold, warm := unlimited(), unlimited()
 	if r := Run(warm, p, Run(cold, p, nil).Warm); r.Status != problem.Optimal || 3*warm.Iterations() > cold.Iterations() {
 		t.Errorf("%s after %d iterations, where a cold start takes %d", r.Status, warm.Iterations(), cold.Iterations())

@@ -21,14 +21,14 @@ const anchorStarts = 40
 // The truth solves the program if the anchor is a mixture of the gradients there
 // plus a subgradient of Omega (section 1.4). So the recipe searches the structured
 // set, as (3.5) does, and adds the two at the point that it finds.
-func Anchor(m *monitor.Monitor, e *problem.Equations) ([]float64, string, error) {
+func Anchor(m *monitor.Monitor, e *problem.Equations) anchor.Made {
 	kind := favored(e)
 	if kind == nil || !scarce(e) {
-		return nil, "", nil
+		return anchor.Made{}
 	}
 	found := pursuit.Climb(m, e, kind, nil, anchorStarts)
 	if kernel.MaxAbs(found.X) == 0 || (!found.Trusted && (anchor.IsMonotone(e) || hasOwnAnchor(e))) {
-		return nil, "", nil // these links have anchors that need no search
+		return anchor.Made{} // these links have anchors that need no search
 	}
 	gradient, pull := anchor.MeanGradient(e, found.X), subgradient(e, found.X)
 	kernel.Normalize(gradient)
@@ -38,7 +38,7 @@ func Anchor(m *monitor.Monitor, e *problem.Equations) ([]float64, string, error)
 	along := kernel.Dot(gradient, pull)
 	share := math.Sqrt(max(0, 1+along*along-kernel.Dot(pull, pull))) - along
 	kernel.Axpy(pull, max(share, leastShare), gradient)
-	return pull, pursuit.StageName, nil
+	return anchor.Made{Direction: pull, Name: pursuit.StageName}
 }
 
 // subgradient returns the shortest subgradient of Omega at x, from a short prox

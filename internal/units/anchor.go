@@ -7,10 +7,11 @@ import (
 )
 
 // Anchor is the automatic anchor for a link of several units: the mean gradient
-// at the rough fit. It returns nil for other links.
-func Anchor(watch *monitor.Monitor, e *problem.Equations) (direction []float64, name string, err error) {
+// at the rough fit. It makes none for other links.
+func Anchor(watch *monitor.Monitor, e *problem.Equations) anchor.Made {
 	if e.A.Units() == 1 || e.A.Group() > 1 {
-		return nil, "", nil
+		return anchor.Made{}
 	}
-	return anchor.MeanGradient(e, find(watch, e, request{robust: true}).X), "moment", nil
+	x := find(watch, e, request{robust: true}).X
+	return anchor.Made{Direction: anchor.MeanGradient(e, x), Name: "moment", At: x}
 }
