@@ -20,7 +20,7 @@ import (
 	"github.com/anchored/anchored/theory"
 )
 
-// fixture is one line of testdata/cones.jsonl, which cones.py beside it writes.
+// fixture is one line of testdata/cones.jsonl, which make_cones.py beside it writes.
 type fixture struct {
 	Model         string
 	Complex       bool

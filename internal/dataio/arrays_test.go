@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// sampleArrays are those of testdata/arrays/make.py.
+// sampleArrays are those of testdata/arrays/arrays.py.
 func sampleArrays() map[string]*Array {
 	a := matrixOf(3, 4, 1, 0, 3, 4, 0, 6, 0, 8, 9, 10, 0, 100)
 	z, stack := &Array{Shape: a.Shape, Complex: true}, &Array{Shape: []int{2, 3, 4}}

@@ -1,4 +1,4 @@
-% Writes Octave's samples, with the values of make.py.
+% Writes Octave's samples, with the values of arrays.py.
 save_header_format_string('# Created by Octave');
 A = [1 0 3 4; 0 6 0 8; 9 10 0 100];
 Z = A * (1 - 0.5i);
