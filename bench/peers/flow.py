@@ -27,7 +27,9 @@ def spectral(a: Array, y: Array) -> Array:
     ratio = rows / cols * (1 if np.iscomplexobj(a) else 2)
     u = y / y.mean()
     weights = (u - 1) / (u + np.sqrt(max(ratio, 1.5)) - 1)
-    hessian = LinearOperator((cols, cols), lambda v: adjoint(a, weights * (a @ v)), dtype=a.dtype)
+    hessian = LinearOperator(
+        (cols, cols), lambda v: adjoint(a, weights * (a @ v)), dtype=a.dtype
+    )
     start = np.random.default_rng(0).standard_normal(cols).astype(a.dtype)
     _, vectors = eigsh(hessian, k=1, which="LA", tol=0.1, ncv=12, v0=start)
     return np.ascontiguousarray(vectors[:, 0]) * np.sqrt(y.mean())
@@ -54,7 +56,14 @@ def flow(a: Array, y: Array, truth: Array) -> Array:
 
     start = spectral(a, y).view(np.float64)
     options = {"maxiter": 2000, "ftol": 0, "gtol": 0}
-    return minimize(loss, start, jac=True, method="L-BFGS-B", callback=stop_when_close, options=options).x.view(a.dtype)
+    return minimize(
+        loss,
+        start,
+        jac=True,
+        method="L-BFGS-B",
+        callback=stop_when_close,
+        options=options,
+    ).x.view(a.dtype)
 
 
 def main() -> None:

@@ -22,7 +22,9 @@ def main() -> None:
         x = LassoCV(cv=5, fit_intercept=False).fit(a, y).coef_
         seconds = time.perf_counter() - began
         error = np.linalg.norm(x - truth) / np.linalg.norm(truth)
-        results.append({"error": error, "entries": int(np.count_nonzero(x)), "seconds": seconds})
+        results.append(
+            {"error": error, "entries": int(np.count_nonzero(x)), "seconds": seconds}
+        )
     print(json.dumps(results))
 
 

@@ -29,14 +29,20 @@ def fit(model: str, a: Array, y: Array, truth: Array) -> Array:
         return linearise(model, a, flat.view(a.dtype))
 
     start = truth.view(np.float64)
-    found = least_squares(lambda v: at(v)[0] - y, start, lambda v: at(v)[1], tr_solver="lsmr", ftol=1e-6)
+    found = least_squares(
+        lambda v: at(v)[0] - y, start, lambda v: at(v)[1], tr_solver="lsmr", ftol=1e-6
+    )
     return np.asarray(found.x).view(a.dtype)
 
 
 def main() -> None:
     designs, observed, truths = (np.load(name) for name in sys.argv[1:4])
     problems = zip(designs, observed, truths, strict=True)
-    print(json.dumps([error(fit(sys.argv[4], a, y, truth), truth) for a, y, truth in problems]))
+    print(
+        json.dumps(
+            [error(fit(sys.argv[4], a, y, truth), truth) for a, y, truth in problems]
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -85,4 +85,8 @@ if __name__ == "__main__":
     answers = np.load(sys.argv[2]).reshape(-1, len(programs)).T
     peers, times = zip(*map(race, programs, optima))
     worst = max(map(error, programs, answers, optima))
-    print(json.dumps({"peer": statistics.mode(peers), "seconds": sum(times), "error": worst}))
+    print(
+        json.dumps(
+            {"peer": statistics.mode(peers), "seconds": sum(times), "error": worst}
+        )
+    )

@@ -36,18 +36,29 @@ def peers(x: Array, y: Array, noise: str) -> dict[str, Callable[[], Array]]:
         return lambda: np.append(model.fit(x, y).intercept_, model.coef_)
 
     if noise == "gaussian":
-        return {"statsmodels OLS": lambda: sm.OLS(y, full).fit().params, "scikit-learn": scikit(LinearRegression())}
+        return {
+            "statsmodels OLS": lambda: sm.OLS(y, full).fit().params,
+            "scikit-learn": scikit(LinearRegression()),
+        }
     if noise == "binomial":
         return {
             "statsmodels Logit": lambda: sm.Logit(y, full).fit(disp=0).params,
-            "scikit-learn": scikit(LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6)),
+            "scikit-learn": scikit(
+                LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-6)
+            ),
         }
     if noise == "poisson":
         return {
-            "statsmodels GLM": lambda: sm.GLM(y, full, family=sm.families.Poisson()).fit().params,
+            "statsmodels GLM": lambda: (
+                sm.GLM(y, full, family=sm.families.Poisson()).fit().params
+            ),
             "statsmodels Poisson": lambda: sm.Poisson(y, full).fit(disp=0).params,
-            "scikit-learn Newton": scikit(PoissonRegressor(alpha=0, solver="newton-cholesky", tol=1e-6)),
-            "scikit-learn L-BFGS": scikit(PoissonRegressor(alpha=0, tol=1e-8, max_iter=1000)),
+            "scikit-learn Newton": scikit(
+                PoissonRegressor(alpha=0, solver="newton-cholesky", tol=1e-6)
+            ),
+            "scikit-learn L-BFGS": scikit(
+                PoissonRegressor(alpha=0, tol=1e-8, max_iter=1000)
+            ),
         }
     fits = {"statsmodels QuantReg": lambda: sm.QuantReg(y, full).fit(q=0.5).params}
     if len(y) <= LARGEST_LINEAR_PROGRAM:
@@ -66,7 +77,13 @@ def main() -> None:
             began = time.perf_counter()
             coefficients = fit()
             times.append(time.perf_counter() - began)
-        results.append({"name": name.split()[0], "seconds": min(times), "coefficients": coefficients.tolist()})
+        results.append(
+            {
+                "name": name.split()[0],
+                "seconds": min(times),
+                "coefficients": coefficients.tolist(),
+            }
+        )
     print(json.dumps(results))
 
 

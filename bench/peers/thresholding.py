@@ -15,13 +15,17 @@ def pursue(a: Array, y: Array, sparsity: int) -> Array:
     support = np.argsort(-(y - y.mean()) @ np.abs(a) ** 2)[:sparsity]
     chosen = a[:, support]
     x = np.zeros(a.shape[1], a.dtype)
-    x[support] = np.linalg.eigh((chosen.conj().T * y) @ chosen)[1][:, -1] * np.sqrt(y.mean())
+    x[support] = np.linalg.eigh((chosen.conj().T * y) @ chosen)[1][:, -1] * np.sqrt(
+        y.mean()
+    )
     for _ in range(300):
         z = a @ x
         target = np.sqrt(y) * z / np.abs(z)
         if np.linalg.norm(target - z) < 1e-9 * np.linalg.norm(z):
             break
-        support = np.argsort(-np.abs(x + 0.95 * adjoint(a, target - z) / len(y)))[:sparsity]
+        support = np.argsort(-np.abs(x + 0.95 * adjoint(a, target - z) / len(y)))[
+            :sparsity
+        ]
         x = np.zeros_like(x)
         x[support] = np.linalg.lstsq(a[:, support], target)[0]
     return x
@@ -29,4 +33,8 @@ def pursue(a: Array, y: Array, sparsity: int) -> Array:
 
 if __name__ == "__main__":
     stacks = zip(*(np.load(name) for name in sys.argv[1:4]), strict=True)
-    print(json.dumps([error(pursue(a, y, int(np.count_nonzero(x))), x) for a, y, x in stacks]))
+    print(
+        json.dumps(
+            [error(pursue(a, y, int(np.count_nonzero(x))), x) for a, y, x in stacks]
+        )
+    )
