@@ -144,6 +144,8 @@ func (c *judgement) shortOfExact() string {
 		return c.NotExact
 	case c.undetermined:
 		return "the equations hold, but it is the regulariser that singles out the answer"
+	case c.inliers == float64(c.determined):
+		return "the equations hold, but there are no more of them than unknowns, so noise would go unseen"
 	case c.uncertainty > 3*c.tol():
 		return fmt.Sprintf("the equations hold, but they are so ill-conditioned that the answer is known only to about %.0e", c.uncertainty)
 	}
@@ -153,9 +155,6 @@ func (c *judgement) shortOfExact() string {
 func (c *judgement) warn() {
 	if c.NotExact != "" && c.Reason != c.NotExact {
 		c.Warnf("%s", c.NotExact)
-	}
-	if c.Verdict == Exact && c.inliers == float64(c.determined) {
-		c.Warnf("there are no more equations than unknowns, so noise would go unseen")
 	}
 	if len(c.outliers) > 0 {
 		c.Warnf("%d of %.0f rows were taken for outliers and left out of the fit", len(c.outliers), c.rows)
