@@ -96,12 +96,13 @@ func (s *search) evidence() float64 {
 }
 
 // beatsChance weighs the evidence. A link with several branches can also choose
-// one for each row, which lifts wrong answers to an evidence of about 0.
+// one for each row, which lifts wrong answers to an evidence of about 0, give or
+// take half the root of the number of rows.
 func (s *search) beatsChance() bool {
 	if anchor.IsMonotone(&s.Equations) {
 		return s.evidence() > 0
 	}
-	return s.evidence() > cost(s.set)/3
+	return s.evidence() > 2*math.Sqrt(s.count)
 }
 
 // stepCost is about the entries that a step reads.
