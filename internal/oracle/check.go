@@ -67,15 +67,28 @@ func Check(p *Program, x []float64, proof Proof, tol float64) (Report, error) {
 		pull = size / p.Length
 	}
 	const negligible = 1e-4
-	gap := math.Abs(r.Bound-r.Objective) / max(math.Abs(r.Objective), negligible*size)
-	r.Error = max(gap, residual/pull)
+	scale := max(math.Abs(r.Objective), negligible*size)
+	r.Error = max(math.Abs(r.Bound-r.Objective)/scale, residual/pull)
 	if p.Multiplier == 0 {
-		r.Error = max(r.Error, (r.Excess-p.Budget)/p.YScale())
+		r.Error = max(r.Error, (r.Excess-p.Budget)/p.YScale(), p.overdraft(proof, at)/scale)
 	}
 	if r.Error <= tol {
 		r.Status = problem.Optimal
 	}
 	return r, nil
+}
+
+// overdraft is what the objective has gained by overstepping the constraints, at
+// the prices of the proof. The bound cannot show that, as the tangents lie below
+// the functions.
+func (p *Program) overdraft(proof Proof, at *Sample) (gain float64) {
+	if p.Budget > 0 {
+		return proof.Mu * (p.Excess(at) - p.Budget) * float64(len(p.Y))
+	}
+	for _, cut := range proof.Cuts {
+		gain += max(0, cut.Weight) * max(0, at.Values[cut.M]-p.Y[cut.M])
+	}
+	return gain
 }
 
 // LeastExcess returns the program whose optimum is minus the smallest budget

@@ -10,7 +10,14 @@ import (
 )
 
 // Survey asks the first questions, which set Origin and Length.
-func (e *Equations) Survey() (err error) {
+func (e *Equations) Survey() error {
+	if err := e.measure(); err != nil {
+		return err
+	}
+	return e.chooseUnits()
+}
+
+func (e *Equations) measure() (err error) {
 	e.Origin = e.NewSample()
 	if err = e.Evaluate(e.Origin, make([]float64, e.Dim)); err == nil {
 		e.Length, err = e.likelyLength(e.Origin)

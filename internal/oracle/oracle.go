@@ -41,6 +41,10 @@ type Equations struct {
 	Origin *Sample
 	Length float64
 
+	// balanced, if not nil, restates the equations in x / units. Survey sets both.
+	balanced *Equations
+	units    []float64
+
 	lent []float64 // the copy of x that the oracle sees
 	last *Sample
 }

@@ -30,7 +30,13 @@ func Anchor(m *monitor.Monitor, e *problem.Equations) anchor.Made {
 	if kernel.MaxAbs(found.X) == 0 || (!found.Trusted && (anchor.IsMonotone(e) || hasOwnAnchor(e))) {
 		return anchor.Made{} // these links have anchors that need no search
 	}
-	gradient, pull := anchor.MeanGradient(e, found.X), subgradient(e, found.X)
+	return anchor.Made{Direction: Blend(anchor.MeanGradient(e, found.X), e.Terms, found.X), Name: pursuit.StageName}
+}
+
+// Blend returns the anchor that suits the estimate x: a subgradient of Omega plus a
+// multiple of the mean gradient there, which it overwrites.
+func Blend(gradient []float64, terms []problem.Term, x []float64) []float64 {
+	pull := subgradient(terms, x)
 	kernel.Normalize(gradient)
 	// The gradient takes the length that the unit anchor leaves it. A weight that
 	// leaves none prefers 0 to the truth, whatever the anchor.
@@ -38,14 +44,14 @@ func Anchor(m *monitor.Monitor, e *problem.Equations) anchor.Made {
 	along := kernel.Dot(gradient, pull)
 	share := math.Sqrt(max(0, 1+along*along-kernel.Dot(pull, pull))) - along
 	kernel.Axpy(pull, max(share, leastShare), gradient)
-	return anchor.Made{Direction: pull, Name: pursuit.StageName}
+	return pull
 }
 
 // subgradient returns the shortest subgradient of Omega at x, from a short prox
 // step. Parts of x that are smaller than that step count as zero.
-func subgradient(e *problem.Equations, x []float64) []float64 {
+func subgradient(terms []problem.Term, x []float64) []float64 {
 	sum, near, step := make([]float64, len(x)), make([]float64, len(x)), 1e-5*kernel.Norm(x)
-	for _, term := range e.Terms {
+	for _, term := range terms {
 		term.Reg.Prox(near, x, step)
 		floats.Sub(near, x)
 		kernel.Axpy(sum, -1/step, near)

@@ -14,20 +14,25 @@ import (
 	"github.com/anchored/anchored/internal/linalg"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/oracle"
+	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/structure"
 )
 
 // Auto returns the unit mean gradient at a rough estimate, and that estimate.
+// Where only a regulariser singles out the answer, it adds that one's subgradient.
 func Auto(m *monitor.Monitor, e *oracle.Equations) (unit, rough []float64, err error) {
-	d := newDescent(m, e)
-	if d.hasCost() && d.scarce() {
-		err = d.direction()
-	} else {
-		_, err = d.search(nil)
+	d := &pipeline{descent: newDescent(m, e)}
+	structured := d.structured()
+	if err = d.first(structured); err == nil && structured {
+		err = d.reanchor()
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	unit = e.MeanSlope(d.at)
+	if _, others := problem.Favored(e.Terms); structured && others == 0 && kernel.MaxAbs(d.at.X) > 0 {
+		unit = structure.Blend(unit, e.Terms, d.at.X)
+	}
 	if kernel.Normalize(unit) == 0 {
 		// The data favour no direction, so any will do.
 		floats.AddConst(1/math.Sqrt(float64(e.Dim)), unit)

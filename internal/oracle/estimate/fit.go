@@ -9,7 +9,6 @@ import (
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/oracle"
-	"github.com/anchored/anchored/internal/problem"
 	"github.com/anchored/anchored/internal/reanchor"
 	"github.com/anchored/anchored/internal/solver/bundle"
 )
@@ -30,7 +29,7 @@ func Fit(m *monitor.Monitor, e *oracle.Equations, o fit.Options) (*fit.Result, *
 	if err := p.checkNoise(); err != nil {
 		return nil, nil, err
 	}
-	convex := o.ConvexOnly || p.hasCost()
+	convex := o.ConvexOnly || p.HasCost()
 	err := p.stage(fit.AnchorStage, false, func() error { return p.first(convex) })
 	if err == nil && (convex || o.Anchor != nil) {
 		err = p.stage(reanchor.StageName, true, p.reanchor)
@@ -50,12 +49,6 @@ func Fit(m *monitor.Monitor, e *oracle.Equations, o fit.Options) (*fit.Result, *
 	}
 	result, tangent := p.judge(chosen)
 	return result, tangent, nil
-}
-
-// hasCost reports whether Omega is more than non-negativity.
-func (d *descent) hasCost() bool {
-	favors, others := problem.Favored(d.Terms)
-	return len(favors)+others > 0
 }
 
 func (p *pipeline) stage(name string, convex bool, work func() error) error {

@@ -3,11 +3,9 @@ package estimate
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/anchored/anchored/internal/anchor"
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/oracle"
 )
@@ -56,20 +54,27 @@ func (d *descent) sameValues(other *oracle.Sample) bool {
 	return floats.Distance(d.at.Values, other.Values, 1) <= 0.3*floats.Distance(d.at.Values, d.Y, 1)
 }
 
-// scarce reports whether a descent would meet the equations at a wrong point
-// that only a regulariser can rule out.
+// scarce reports whether a descent would meet the equations at a wrong point.
 func (d *descent) scarce() bool { return 2*len(d.Y) < 3*d.Dim }
+
+// structured reports whether only a regulariser can single out the answer.
+func (d *descent) structured() bool { return d.scarce() && d.HasCost() }
 
 // direction moves to the best of a few starts, without descending from any.
 func (d *descent) direction() error {
-	const starts = 5
+	const randomStarts = 5
 	rng, best, least := rand.New(rand.NewPCG(d.monitor.Seed, 43)), make([]float64, d.Dim), math.Inf(1)
-	for attempt := range starts {
-		x, err := d.start(rng, attempt)
-		if err == nil {
-			err = d.begin(x)
-		}
-		if err != nil {
+	starts, err := d.axisStarts()
+	for attempt := 0; attempt < randomStarts && err == nil; attempt++ {
+		var x []float64
+		x, err = d.start(rng, attempt)
+		starts = append(starts, x)
+	}
+	if err != nil {
+		return err
+	}
+	for _, x := range starts {
+		if err := d.begin(x); err != nil {
 			return err
 		}
 		if misfit := d.misfit(); misfit < least {
@@ -94,38 +99,4 @@ func (d *descent) start(rng *rand.Rand, attempt int) ([]float64, error) {
 		return x, nil
 	}
 	return x, d.climb(x)
-}
-
-// climb raises sum_m w_m f_m(x) over the points as long as x, with weights that
-// grow with y_m and sum to 0. For quadratics its summit is the reweighted Hessian
-// anchor, and for linear functions the gradient anchor.
-func (d *descent) climb(x []float64) error {
-	const steps = 25
-	count := float64(len(d.Y))
-	weights := floats.SubTo(make([]float64, len(d.Y)), d.Y, d.Origin.Values)
-	floats.AddConst(-min(0, slices.Min(weights)), weights)
-	anchor.Reweight(weights, floats.Sum(weights)/count, 2*count/float64(d.Dim))
-	floats.AddConst(-floats.Sum(weights)/count, weights)
-
-	next, uphill := slices.Clone(x), make([]float64, d.Dim)
-	height, turn := math.Inf(-1), 0.5
-	for k := 0; k < steps && d.monitor.Alive(); k++ {
-		finite, err := d.sample(d.trial, next)
-		if err != nil {
-			return err
-		}
-		if reached := kernel.Dot(weights, d.trial.Values); finite && reached > height {
-			height, turn = reached, min(1.5*turn, 1)
-			copy(x, next)
-			clear(uphill)
-			kernel.Accumulate(uphill, d.trial.Slopes, weights, d.Dim, 1)
-			kernel.Axpy(uphill, -kernel.Dot(uphill, x)/d.Length/d.Length, x)
-			kernel.Normalize(uphill)
-		} else {
-			turn /= 3
-		}
-		floats.AddScaledTo(next, x, turn*d.Length, uphill)
-		kernel.Scale(next, d.Length/kernel.Norm(next))
-	}
-	return nil
 }

@@ -43,6 +43,8 @@ const (
 	// aim is the share of the tolerance that the method tries for, because the
 	// error in x can be many times that in the equations.
 	aim = 0.01
+	// finest is the best precision that rounding allows.
+	finest = 1e-14
 	// The steps sigma and tau, in units of the likely length of x, stay in this range.
 	leastStep, mostStep = 1e-4, 1e6
 	// escape is the multiple of the likely length at which x has run off.
@@ -57,12 +59,16 @@ const (
 type method struct {
 	subproblem
 	Settings
-	program *oracle.Program
-	monitor *monitor.Monitor
-	sample  *oracle.Sample
+	// program is the balanced one. Only the checker sees it as it was stated.
+	program  *oracle.Program
+	balanced *oracle.Balanced
+	monitor  *monitor.Monitor
+	sample   *oracle.Sample
 
 	length, pull  float64 // the scales of x and of the gradient
 	sigma, reach  float64 // the steps, free of those scales
+	mostSigma     float64
+	precision     float64 // that of the subproblems
 	nullSteps     int
 	excess        float64 // at the last sample
 	feasibleKnown bool
@@ -71,7 +77,9 @@ type method struct {
 
 // Solve runs until the checker accepts an answer, a limit is met, or progress ends.
 func Solve(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, error) {
-	b, err := start(m, p, settings)
+	balanced := p.Balance()
+	defer balanced.Close()
+	b, err := start(m, balanced, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +96,7 @@ func Solve(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, e
 				break
 			}
 		}
-		if b.length > escape*p.Length {
+		if b.length > escape*b.program.Length {
 			break
 		}
 		if b.strain() > suspect {
@@ -103,10 +111,11 @@ func Solve(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, e
 	return b.giveUp()
 }
 
-func start(m *monitor.Monitor, p *oracle.Program, settings Settings) (*method, error) {
+func start(m *monitor.Monitor, balanced *oracle.Balanced, settings Settings) (*method, error) {
+	p := balanced.Program
 	vector := func(n int) []float64 { return make([]float64, n) }
 	n, count := p.Dim, float64(len(p.Y))
-	b := &method{Settings: settings, program: p, monitor: m, sample: p.NewSample(), sigma: 10, reach: 1}
+	b := &method{Settings: settings, program: p, balanced: balanced, monitor: m, sample: p.NewSample(), sigma: 10, reach: 1, mostSigma: mostStep, precision: aim * settings.Tol}
 	b.subproblem = subproblem{
 		anchor: p.Anchor, threads: p.Threads, x: vector(n), center: vector(n),
 		gradient: vector(n), direction: vector(n), room: vector(n), moved: vector(n),
@@ -127,7 +136,7 @@ func start(m *monitor.Monitor, p *oracle.Program, settings Settings) (*method, e
 	default:
 		b.allowance = p.Budget * count
 	}
-	copy(b.x, settings.Start)
+	copy(b.x, balanced.FromStated(settings.Start))
 	copy(b.center, b.x)
 	if err := p.Evaluate(b.sample, b.x); err != nil {
 		return nil, err
@@ -147,8 +156,12 @@ func (b *method) setSteps() {
 	}
 	step := b.sigma * b.pull / b.length
 	for m := range b.equations {
-		slope := b.sample.Slope(m)
-		b.equations[m].step = step / (kernel.Dot(slope, slope) + 0.1*typical)
+		// A nearly flat cut needs a large weight. Once it bears any, it gets there sooner.
+		slope, floor := b.sample.Slope(m), 0.1*typical
+		if bearing := b.equations[m].steepestBearing(); bearing > 0 {
+			floor = min(floor, max(bearing, floor/b.sigma))
+		}
+		b.equations[m].step = step / (kernel.Dot(slope, slope) + floor)
 	}
 	b.muStep = step / (typical * math.Sqrt(count))
 	for _, e := range b.envelopes {

@@ -72,6 +72,16 @@ func (eq *equation) valueAt(x []float64) float64 {
 	return highest
 }
 
+// steepestBearing is the largest squared slope among the cuts that have weight.
+func (eq *equation) steepestBearing() (steepest float64) {
+	for _, k := range eq.cuts {
+		if k.weight > 0 {
+			steepest = max(steepest, kernel.Dot(k.slope, k.slope))
+		}
+	}
+	return steepest
+}
+
 // prune drops the cuts that have long had no weight.
 func (c *model) prune() {
 	for m := range c.equations {

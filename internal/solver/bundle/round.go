@@ -13,7 +13,7 @@ import (
 // round solves the subproblem, asks the oracle, and takes the step if the model
 // was good enough. It returns an estimate of the checker's error.
 func (b *method) round() (estimate float64, err error) {
-	steps := b.minimize(0.1*aim*b.Tol*b.pull, b.monitor.Alive)
+	steps := b.minimize(0.1*b.precision*b.pull, b.monitor.Alive)
 	reached, err := b.query()
 	if err != nil {
 		return 0, err
@@ -22,6 +22,11 @@ func (b *method) round() (estimate float64, err error) {
 		if err := b.offer(); err != nil {
 			return 0, err
 		}
+		// In the user's units the same point can be much further from a proof. Rounding
+		// errors reach the weights multiplied by sigma, so that must shrink too.
+		if b.proven == nil && b.balanced.Rescales() && estimate <= 10*b.precision && b.precision > finest {
+			b.precision, b.mostSigma = b.precision/10, max(b.mostSigma/10, 100)
+		}
 	}
 	before, _ := b.lagrangian()
 	movement := b.movement()
@@ -29,7 +34,7 @@ func (b *method) round() (estimate float64, err error) {
 	b.add(b.sample, b.program.Y, 0.1*floats.Distance(b.x, b.center, 2))
 	after := b.lagrangianWithNewCuts()
 
-	negligible := 0.01 * aim * b.Tol * b.pull * b.length
+	negligible := 0.01 * b.precision * b.pull * b.length
 	if reached && after-before <= 0.5*movement+negligible {
 		b.accept(steps)
 	} else {
@@ -99,9 +104,9 @@ func (b *method) accept(newtonSteps int) {
 	case newtonSteps == newtonLimit:
 		b.sigma = max(b.sigma/3, leastStep)
 	case newtonSteps <= 8 && b.nullSteps <= 2:
-		b.sigma = min(3*b.sigma, mostStep)
+		b.sigma *= 3
 	}
-	b.nullSteps = 0
+	b.sigma, b.nullSteps = min(b.sigma, b.mostSigma), 0
 	b.setSteps()
 }
 

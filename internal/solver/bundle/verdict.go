@@ -27,7 +27,8 @@ func (b *method) check() (*Result, error) {
 		copy(r.X, b.envelopes[0].near)
 	}
 	var err error
-	r.Report, err = oracle.Check(b.program, r.X, r.proof, b.Tol)
+	r.X, r.proof = b.balanced.ToStated(r.X), b.balanced.Restate(r.proof)
+	r.Report, err = oracle.Check(b.balanced.Stated, r.X, r.proof, b.Tol)
 	return r, err
 }
 
@@ -55,13 +56,13 @@ func (b *method) testFeasibility() (*Result, error) {
 		return nil, nil
 	}
 	b.feasibleKnown = true
-	least := b.program.LeastExcess()
-	r, err := Solve(b.monitor, least, Settings{Stage: "feasibility", Tol: 1e-2 * b.Tol, Start: b.center})
+	least := b.balanced.Stated.LeastExcess()
+	r, err := Solve(b.monitor, least, Settings{Stage: "feasibility", Tol: 1e-2 * b.Tol, Start: b.balanced.ToStated(b.center)})
 	b.program.Passes += least.Passes
 	if err != nil {
 		return nil, err
 	}
-	if r.Report, err = oracle.CheckInfeasible(b.program, r.X, r.proof, b.Tol); err != nil || r.Status != problem.Infeasible {
+	if r.Report, err = oracle.CheckInfeasible(b.balanced.Stated, r.X, r.proof, b.Tol); err != nil || r.Status != problem.Infeasible {
 		return nil, err
 	}
 	r.Conflict = make([]float64, len(b.equations))
