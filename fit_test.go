@@ -100,6 +100,12 @@ func TestFitTakesAwkwardDesigns(t *testing.T) {
 	}
 }
 
+func TestFitTakesObservationsThatSpanManyDecades(t *testing.T) {
+	for _, norm := range []float64{15, 45} {
+		fitExactly(t, fmt.Sprint("norm ", norm), synth.New(synth.Spec{Rows: 200, Cols: 5, Link: link.Exp(), Norm: norm}), anchored.FitOptions{})
+	}
+}
+
 func TestFitKeepsEasyProblemsCheap(t *testing.T) {
 	for most, spec := range map[int]synth.Spec{
 		70: {Rows: 2000, Cols: 250, Complex: true, Link: link.Square()},

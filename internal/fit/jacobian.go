@@ -8,6 +8,7 @@ import (
 	"github.com/anchored/anchored/internal/linalg"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/link"
 )
 
 // jacobian is what the model's derivative at X says about how well the data
@@ -30,8 +31,40 @@ type jacobian struct {
 const briefProbe, longProbe = 60, 2000
 
 func (c *judgement) inspectJacobian() {
+	c.inspect(c.tangentModel())
+	if !c.exactData || !c.undetermined && c.uncertainty <= c.tol() || len(c.Collinear) > 0 {
+		return
+	}
+	if line := c.impliedLine(); line != nil {
+		c.inspect(line)
+		c.StdErr = nil // the noise level is that of y, not of z
+	}
+}
+
+// impliedLine returns the linear equations that a strictly monotone mean implies,
+// if X meets those too. Where the observations span many decades, the largest
+// hide the others in the model's own Jacobian, but not in this one.
+func (c *judgement) impliedLine() *refine.Model {
+	m, reach := c.Model, meanRange(c.Model)
+	if !reach.monotone || reach.flat || m.Link == link.Linear() {
+		return nil
+	}
+	line, inverse := c.tangent.With(loss.Loss{Kind: loss.Gaussian}), inverseOf(m)
+	line.Link, line.Wall, line.Y, line.Weights = link.Linear(), 0, make([]float64, len(m.Y)), make([]float64, len(m.Y))
+	for i, y := range m.Y {
+		if c.isInlier(&m.Equations, i) && y > reach.low && y < reach.high {
+			line.Y[i], line.Weights[i] = inverse(y), 1
+		}
+	}
+	if totals := line.Gradient(nil, nil, c.Job.X); !(totals.Loss <= c.tol()*c.tol()*totals.Energy) {
+		return nil
+	}
+	return line
+}
+
+func (c *judgement) inspect(tangent *refine.Model) {
 	const modest = 256
-	c.tangent = c.tangentModel()
+	c.jacobian = jacobian{tangent: tangent}
 	a := c.Model.A
 	switch {
 	case c.Model.HasCost() && !c.exactData:
