@@ -18,18 +18,18 @@ func init() {
 	register(suite{"fit-figure", "recovery against M/N, which it also draws in " + recoveryFigure, runFitFigure})
 }
 
-var recoveryMethods = []string{"fit", "fit --convex-only", "amplitude flow", "solve (one program)"}
+var recoveryMethods = [...]string{"fit", "fit --convex-only", "solve", "solve --anchor hessian", "amplitude flow"}
 
 func runFitFigure(env *harness.Env) error {
 	fmt.Printf("Phase retrieval with N = 100: the number of %d trials with a relative error below %g.\n\n", fitTrials, recoveredBelow)
-	harness.Header(append([]string{"Unknown", "M/N"}, recoveryMethods...)...)
+	harness.Header(append([]string{"Unknown", "M/N"}, recoveryMethods[:]...)...)
 	var panels []chart.Chart
 	for _, field := range []struct {
 		isComplex bool
 		ratios    []float64
 	}{
-		{false, []float64{1.2, 1.4, 1.6, 1.8, 2, 2.5, 3, 3.5, 4, 5}},
-		{true, []float64{2, 2.25, 2.5, 2.75, 3, 3.5, 4, 5, 6, 7}},
+		{false, []float64{1, 1.4, 1.6, 1.8, 2, 2.5, 3, 4, 5, 6, 8}},
+		{true, []float64{2, 2.3, 2.5, 3, 3.5, 4, 5, 6, 8, 10}},
 	} {
 		name := fieldName(phaseRetrieval(field.isComplex, 1))
 		panel := chart.Lines{Title: name + " unknown, N = 100", X: chart.Axis{Label: "equations per unknown, M/N"}, Y: chart.Axis{Label: "share recovered", Min: -0.03, Max: 1.03}}
@@ -60,7 +60,7 @@ func runFitFigure(env *harness.Env) error {
 }
 
 // recoveriesByMethod counts in the order of recoveryMethods.
-func recoveriesByMethod(env *harness.Env, spec synth.Spec) (counts [4]int, err error) {
+func recoveriesByMethod(env *harness.Env, spec synth.Spec) (counts [len(recoveryMethods)]int, err error) {
 	problems, err := overTrials(env, spec, func(p *synth.Problem) (*synth.Problem, error) { return p, nil })
 	if err != nil {
 		return counts, err
@@ -74,8 +74,8 @@ func recoveriesByMethod(env *harness.Env, spec synth.Spec) (counts [4]int, err e
 		return counts, err
 	}
 	ours, err := overTrials(env, spec, errorsOfOurMethods)
-	for trial, e := range ours {
-		for i, distance := range []float64{e.fit, e.convexOnly, flows[trial].Error, e.solve} {
+	for trial, distances := range ours {
+		for i, distance := range append(distances, flows[trial].Error) {
 			if distance < recoveredBelow {
 				counts[i]++
 			}
@@ -84,24 +84,24 @@ func recoveriesByMethod(env *harness.Env, spec synth.Spec) (counts [4]int, err e
 	return counts, err
 }
 
-type methodErrors struct{ fit, convexOnly, solve float64 }
-
-func errorsOfOurMethods(p *synth.Problem) (e methodErrors, err error) {
-	whole, err := fitOnOneCore(p, anchored.FitOptions{})
-	if err != nil {
-		return e, err
+func errorsOfOurMethods(p *synth.Problem) (distances []float64, err error) {
+	for _, convexOnly := range []bool{false, true} {
+		e, err := fitOnOneCore(p, anchored.FitOptions{ConvexOnly: convexOnly})
+		if err != nil {
+			return nil, err
+		}
+		distances = append(distances, p.Error(e.X.Flat()))
 	}
-	convex, err := fitOnOneCore(p, anchored.FitOptions{ConvexOnly: true})
-	if err != nil {
-		return e, err
+	for _, recipe := range []anchored.Anchor{{}, anchored.HessianAnchor(nil, nil)} {
+		s, err := anchored.Solve(context.Background(), statedProblem(p), anchored.SolveOptions{Options: anchored.Options{Threads: 1}, Anchor: recipe})
+		if err != nil {
+			return nil, err
+		}
+		distance := 1.0
+		if !s.X.IsEmpty() {
+			distance = p.Error(s.X.Flat())
+		}
+		distances = append(distances, distance)
 	}
-	one, err := anchored.Solve(context.Background(), statedProblem(p), anchored.SolveOptions{Options: anchored.Options{Threads: 1}})
-	if err != nil {
-		return e, err
-	}
-	e = methodErrors{fit: p.Error(whole.X.Flat()), convexOnly: p.Error(convex.X.Flat()), solve: 1}
-	if !one.X.IsEmpty() {
-		e.solve = p.Error(one.X.Flat())
-	}
-	return e, nil
+	return distances, nil
 }
