@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -135,6 +136,9 @@ func (im *imaging) load() error {
 	if in.Masks == "" && in.Windows == "" {
 		return nil
 	}
+	// The heap is a few huge arrays without pointers, which cost nothing to scan often.
+	earlier := debug.SetGCPercent(20)
+	im.cleanups = append(im.cleanups, func() { debug.SetGCPercent(earlier) })
 	im.connect(in, map[string]string{im.sensor.Dark: "--dark", im.sensor.Dead: "--dead", im.data.obs: "--obs"})
 	in.Phases, im.sensor.DropMissing = im.data.phases, im.data.dropMissing
 	shape, err := im.sharedShape()
@@ -253,6 +257,9 @@ func (im *imaging) describe(r *result) error {
 	}
 	if im.fits() && tv.value > 10*im.usualTV() {
 		im.warnf("--tv %g is likely to flatten the picture; --tv auto would take %.2g", tv.value, im.usualTV())
+	}
+	if x := r.answers[0].x; x != nil && s.Kind != optics.FourierPtychography && optics.Alternates(x, s.Object) {
+		im.warnf("the estimate changes sign from each pixel to the next, as it does if --centred is wrongly given or left out")
 	}
 	describeInstrument(&r.summary, s, im.equations()/s.Frame.Pixels())
 	if dead, saturated := im.total(countTrue(im.problem.Missing)), im.total(countTrue(im.problem.Saturated)); dead+saturated > 0 {

@@ -28,3 +28,10 @@ func FixPhase(x []float64) {
 		pixels[i] *= turn
 	}
 }
+
+// Alternates reports whether a picture is mostly a checkerboard of signs, which is
+// what a shift of its spectrum by half a frame leaves.
+func Alternates(x []float64, size Size) bool {
+	below, limit := 2*size.Cols, -kernel.Dot(x, x)/2
+	return kernel.Dot(x[2:], x[:len(x)-2]) < limit && kernel.Dot(x[below:], x[:len(x)-below]) < limit
+}

@@ -16,12 +16,12 @@ const priorStage = "likelihood and prior"
 // inBouts descends until a bout of steps gains next to nothing. What follows
 // would only move the pixels that have least light, and would take very long.
 func inBouts(m *refine.Model, x []float64, o refine.Options) refine.Outcome {
-	const bout, gain, most = 20, 0.99, 2000
+	const bout, gain, most = 10, 0.99, 2000
 	o.MaxIter = bout
 	out := refine.Minimize(m, x, o)
 	for last := out; !out.Converged && out.Iterations < most && m.Monitor.Alive(); {
 		if out.Converged = !(last.Loss < gain*last.Start); !out.Converged {
-			o.MaxIter = min(bout+out.Iterations/2, 5*bout)
+			o.MaxIter = min(bout+out.Iterations/2, 10*bout)
 			last = refine.Minimize(m, x, o)
 			out = out.Then(last)
 		}

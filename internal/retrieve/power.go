@@ -20,7 +20,7 @@ func (r *recovery) otherPower(found estimate) (warning string) {
 	case link.Square():
 		there, back, warning = squared, math.Sqrt, "the frames fit better as amplitudes than as intensities: try the abs model"
 	}
-	if there == nil || found.residual < quiet || !r.Monitor.Alive() {
+	if there == nil || found.residual < quiet || found.residual < min(r.photonNoise(), bright) || !r.Monitor.Alive() {
 		return ""
 	}
 	model := *r.Model

@@ -19,6 +19,8 @@ const (
 	patterned = 0.4
 	// quiet is a relative residual that no false minimum with unpatterned residuals reaches.
 	quiet = 0.03
+	// bright is a residual of photon noise that no false minimum could hide in.
+	bright = 0.12
 )
 
 // estimate is an object, and how it fits the amplitudes.
@@ -74,8 +76,9 @@ func (r *recovery) search(start []float64) estimate {
 	}
 	// Where every frame sees every pixel, false minima fit badly, and the
 	// spectral start is so often better that it is tried before any long descent.
-	agreed := false
-	if best.residual > quiet && r.Monitor.Alive() {
+	photons := r.photonNoise()
+	agreed := best.residual < min(1.2*photons, bright)
+	if best.residual > quiet && !agreed && r.Monitor.Alive() {
 		other := r.approach(r.spectral(best))
 		if agreed = r.agree(best, other); other.residual < best.residual {
 			best = other
@@ -83,7 +86,7 @@ func (r *recovery) search(start []float64) estimate {
 	}
 	best = r.arrive(best)
 	best.confirmed = best.confirmed || agreed || (best.residual < quiet && r.pattern(best.x) < patterned)
-	if best.residual < r.photonNoise() {
+	if best.residual < photons {
 		// No lower minimum would be any nearer the truth.
 		return best
 	}
