@@ -122,14 +122,14 @@ func (o SolveOptions) solve(j *job) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Slack = o.Budget; o.Noise.kind != "" {
+		e.Slack = o.Noise.budget(j.equations, noiseStretch(j.equations, e))
+	}
 	made, err := o.Anchor.makeFor(j, e)
 	if err != nil {
 		return nil, err
 	}
-	program := &problem.Program{Equations: e, Anchor: made.Direction, Budget: o.Budget}
-	if o.Noise.kind != "" {
-		program.Budget = o.Noise.budget(j.equations, noiseStretch(j.equations, e))
-	}
+	program := &problem.Program{Equations: e, Anchor: made.Direction, Budget: e.Slack}
 	r := solver.RunResumable(j.monitor, program, solver.StartAt(program, made.At))
 	s := &Solution{
 		Status: Status(r.Status), X: newPoint(e.A, r.X), Ray: newPoint(e.A, r.Ray),

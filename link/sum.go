@@ -36,7 +36,7 @@ func Sum(terms []Link, weights []float64) (Link, error) {
 	if g.traits, err = commonTraits(g.terms); err != nil {
 		return nil, err
 	}
-	if !slices.Contains(g.smooth, nil) {
+	if !slices.ContainsFunc(g.smooth, func(form expandable) bool { return form == nil }) {
 		return smoothSum{g}, nil
 	}
 	return g, nil

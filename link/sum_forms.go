@@ -27,11 +27,10 @@ func (g *sum) Pieces(width int) (groups [][][]float64) {
 
 // smoothForm returns nil unless g has a known Hessian everywhere.
 func smoothForm(g Link) expandable {
-	if g == Abs() {
-		return nil
+	if smooth, ok := g.(expandable); ok && g != Abs() {
+		return smooth
 	}
-	smooth, _ := g.(expandable)
-	return smooth
+	return nil
 }
 
 type smoothSum struct{ *sum }

@@ -33,6 +33,9 @@ type Equations struct {
 	Fixed []bool
 	// NonNeg repeats what Terms enforce, for methods that treat it apart.
 	NonNeg bool
+	// Slack is the mean excess that noise is said to explain, or 0. It tells an
+	// anchor's recipe how close a fit is close enough.
+	Slack float64
 }
 
 // Kind returns the kind of local equation m.

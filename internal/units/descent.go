@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/kernel"
 )
@@ -35,6 +37,8 @@ type effort struct {
 const (
 	// exactLoss is a relative residual of 1e-11.
 	exactLoss = 1e-22
+	// roughGain replaces an effort's gain once the residuals are down to the slack.
+	roughGain = 0.1
 	// horizon is how many more steps like the last are credited against a rival.
 	horizon = 25
 	// The temperature stays between these multiples of the sample's spread.
@@ -56,7 +60,9 @@ type descent struct {
 	// corner is the scale of Cauchy's loss, beyond which a residual soon loses
 	// its pull. It is +Inf for least squares.
 	corner float64
-	alive  func() bool
+	// slack is that of the settings.
+	slack float64
+	alive func() bool
 
 	design     *design.Design
 	now, trial *state
@@ -160,11 +166,18 @@ func (d *descent) run(p point, e effort) point {
 			break
 		}
 		fall := before - d.now.loss
-		if fall < e.gain*before || (e.rival > 0 && d.now.loss-horizon*fall > e.rival) {
+		if fall < e.gain*before || (fall < roughGain*before && d.isWithin(1)) || (e.rival > 0 && d.now.loss-horizon*fall > e.rival) {
 			break
 		}
 	}
 	return d.now.clone()
+}
+
+// isWithin reports whether the residuals are at most those of symmetric noise
+// whose mean excess is so many times the slack.
+func (d *descent) isWithin(times float64) bool {
+	const margin = 1.1
+	return d.slack > 0 && floats.Norm(d.now.residual, 1)/float64(2*d.rows) <= margin*times*d.slack
 }
 
 // step raises the damping until a step lowers the loss, and returns the damping for the next.

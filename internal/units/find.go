@@ -76,7 +76,7 @@ func find(watch *monitor.Monitor, e *problem.Equations, r request) (f finding) {
 }
 
 func newSettings(watch *monitor.Monitor, e *problem.Equations, r request) settings {
-	o := settings{robust: r.robust, fitTemperature: r.fitSharpness, seed: watch.Seed, threads: e.A.Threads()}
+	o := settings{robust: r.robust, fitTemperature: r.fitSharpness, slack: e.Slack, seed: watch.Seed, threads: e.A.Threads()}
 	o.alive = func() bool {
 		return watch.Context().Err() == nil && (watch.Deadline.IsZero() || time.Now().Before(watch.Deadline))
 	}

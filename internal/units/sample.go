@@ -60,7 +60,7 @@ func sampleSize(e *problem.Equations) int {
 func draw(e *problem.Equations, seed uint64) *sample {
 	a := e.A.With(1, 1)
 	defer a.Close()
-	share := float64(sampleSize(e))/e.Count()
+	share := float64(sampleSize(e)) / e.Count()
 	var chosen []int
 	var keys []float64
 	var source rand.PCG

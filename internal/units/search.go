@@ -12,8 +12,11 @@ type settings struct {
 	// robust lets gross errors go. Otherwise the loss is least squares.
 	robust         bool
 	fitTemperature bool
-	seed           uint64
-	threads        int
+	// slack, if positive, is the mean excess that noise explains. A fit that gets
+	// down to it ends the search.
+	slack   float64
+	seed    uint64
+	threads int
 	// alive may be called from several goroutines. tick is called once a round.
 	alive func() bool
 	tick  func(residual float64) bool
@@ -25,7 +28,8 @@ type search struct {
 	settings
 	*sample
 	model model
-	// hasty is set where the fit is only to be compared with another model's.
+	// hasty is set where the fit is only to be compared with another model's, or
+	// only to give an anchor.
 	hasty bool
 	// given, and fewer with a unit added, are tried first if they are set.
 	given, fewer point
@@ -44,6 +48,8 @@ type search struct {
 type candidate struct {
 	point
 	wide float64
+	// enough is set if its residuals are down to the slack.
+	enough bool
 }
 
 const (
@@ -108,14 +114,14 @@ func (s *search) run() point {
 	s.moments = s.sample.moments(s.model.units, s.seed, func() bool { return !s.alive() })
 	best := s.adopt(s.trial(0, candidate{}, s.threads))
 	s.trials, s.freshLosses = 1, []float64{best.wide}
-	for idle := 0; idle < s.patience() && s.trials < 5*s.patience() && best.loss > exactLoss && s.tick(math.Sqrt(best.loss)); {
+	for idle := 0; idle < s.patience() && s.trials < 5*s.patience() && best.loss > exactLoss && !best.enough && s.tick(math.Sqrt(best.loss)); {
 		found, before := make([]candidate, min(s.trials+s.trials%2, mostAtOnce)), best
 		parallel.For(s.threads, len(found), func(i int) { found[i] = s.trial(s.trials+i, before, 1) })
 		for _, c := range found {
 			if s.isFresh(s.trials) {
 				s.freshLosses = append(s.freshLosses, c.wide)
 			}
-			if s.trials++; c.loss < best.loss {
+			if s.trials++; !best.enough && (c.loss < best.loss || c.enough) {
 				best = c
 			}
 		}
@@ -123,16 +129,20 @@ func (s *search) run() point {
 			idle, best = 0, s.adopt(best)
 		}
 	}
+	if best.enough {
+		return best.point
+	}
 	return s.conclude(best.point)
 }
 
-// adopt narrows the corner to a new best candidate's residuals.
+// adopt narrows the corner to a new best candidate's residuals. If those are near
+// the slack, little is left to find.
 func (s *search) adopt(c candidate) candidate {
-	if s.robust && c.loss > exactLoss {
+	if s.robust && c.loss > exactLoss && !c.enough {
 		d := s.descent(s.sample, s.threads)
 		d.corner = s.corner
 		c.point = s.narrow(d, c.point, rankingCorner*s.spread, s.fullEffort())
-		s.corner = d.corner
+		s.corner, s.hasty = d.corner, s.hasty || d.isWithin(3)
 	}
 	return c
 }
@@ -164,7 +174,9 @@ func (s *search) narrow(d *descent, p point, floor float64, e effort) point {
 }
 
 func (s *search) descent(on *sample, threads int) *descent {
-	return newDescent(on, s.model, s.widest(), threads, s.alive)
+	d := newDescent(on, s.model, s.widest(), threads, s.alive)
+	d.slack = s.slack
+	return d
 }
 
 func (s *search) fullEffort() effort {
@@ -193,13 +205,16 @@ func (s *search) trial(number int, best candidate, threads int) candidate {
 	last := s.fullEffort()
 	last.rival = 1.01 * best.wide
 	p = whole.run(p, last)
+	if whole.isWithin(1) {
+		return candidate{point: p, wide: p.loss, enough: true}
+	}
 	if best.x != nil && p.loss >= last.rival {
-		return candidate{point{loss: math.Inf(1)}, p.loss}
+		return candidate{point: point{loss: math.Inf(1)}, wide: p.loss}
 	}
 	if s.isKinked() && !s.hasty && p.loss > exactLoss && math.Abs(p.loss-best.wide) > 1e-5*p.loss {
 		p = s.polish(whole, p)
 	}
-	c := candidate{p, p.loss}
+	c := candidate{point: p, wide: p.loss}
 	for whole.corner > s.corner {
 		whole.corner = max(whole.corner/4, s.corner)
 		c.point = whole.run(c.point, s.fullEffort())
@@ -229,8 +244,12 @@ func (s *search) cool(d *descent, p point, steps int) point {
 	if s.fitTemperature {
 		return d.run(p, effort{steps: steps / 2, gain: 1e-2})
 	}
+	gain := 1e-3
+	if s.slack > 0 {
+		gain = roughGain
+	}
 	for stage := 0; stage < 2 && p.temperature > 2*s.model.temperature; stage++ {
-		p = d.run(p, effort{steps: steps, gain: 1e-3})
+		p = d.run(p, effort{steps: steps, gain: gain})
 		p.temperature /= 3
 	}
 	p.temperature = s.model.temperature

@@ -203,3 +203,23 @@ func TestRefusesWhatTheLinkDoesNotHave(t *testing.T) {
 		}
 	}
 }
+
+// The search for an anchor ends once its fit is as close as the budget says it can be.
+func TestBudgetShortensTheSearchForAnAnchor(t *testing.T) {
+	for _, g := range []link.Link{link.Max(3), network(link.ReLU(), 3)} {
+		draw := noisy(g, 0.03)
+		s := built(anchored.Solve(t.Context(), stated(draw, g), anchored.SolveOptions{Budget: 0.03 / math.Sqrt(2*math.Pi)}))
+		if miss := draw.Error(s.X.Flat()); s.Status != anchored.Optimal || !(miss < 0.05) || s.Passes > 400 {
+			t.Errorf("%s: %s with error %g after %d passes", g.Traits().Name, s.Status, miss, s.Passes)
+		}
+	}
+}
+
+func TestFitKeepsToASignConstraintThatTheTruthBreaks(t *testing.T) {
+	draw := noisy(network(link.ReLU(), 2), 0)
+	p := stated(draw, draw.Link)
+	p.NonNeg = true
+	if e := built(anchored.Fit(t.Context(), p, anchored.FitOptions{})); slices.Min(e.X.Flat()) < 0 || e.Verdict == anchored.Exact {
+		t.Errorf("%s at %v", e.Verdict, e.X.Flat())
+	}
+}
