@@ -44,7 +44,7 @@ func coneSuite(env *harness.Env) error {
 			inside, bySolve = inside+oneIf(isInside), bySolve+oneIf(isInside == recovered)
 		}
 		var distances []float64
-		if _, err := env.Python(&distances, "cones.py", append([]string{c.model}, folders...)...); err != nil {
+		if _, err := env.Python(&distances, "cone_distance.py", append([]string{c.model}, folders...)...); err != nil {
 			return err
 		}
 		for i, distance := range distances {

@@ -37,7 +37,7 @@ func TestConstantsAreThoseOfExample21(t *testing.T) {
 
 			promise := must(got.Guarantee(1 - math.Exp(-2*1.5*1.5)))
 			near(t, name+" (2.10)", promise.Equations, 64*c.sigma*c.sigma/math.Pow(c.tau, 4)*math.Pow(4*math.Sqrt(c.trace)/c.tau+1.5, 2), 1e-8)
-			near(t, name+" (2.9)", promise.ErrorFactor, 16*c.sigma/math.Pow(c.tau, 3), 1e-8)
+			near(t, name+" (2.9)", promise.ErrorFactor, 16*c.sigma/(c.tau*c.tau*c.tau), 1e-8)
 		}
 	}
 }

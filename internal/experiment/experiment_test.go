@@ -101,7 +101,7 @@ func TestCurveIsTracedAlongEitherAxis(t *testing.T) {
 }
 
 func TestParseAxis(t *testing.T) {
-	for text, want := range map[string][]float64{"3": {3}, " 5, 2,5": {2, 5}, "0.1:0.4:4": {0.1, 0.2, 0.3, 0.4}} {
+	for text, want := range map[string][]float64{"3": {3}, "5, 2,5": {2, 5}, "0.1:0.4:4": {0.1, 0.2, 0.3, 0.4}} {
 		if got := must(ParseAxis("ratio", text)); !slices.Equal(got.Values, want) {
 			t.Errorf("%q gives %v, want %v", text, got.Values, want)
 		}

@@ -24,8 +24,8 @@ type Axis struct {
 
 // ParseAxis reads a value, a list "a,b,c", or a range "from:to:count".
 func ParseAxis(name, text string) (Axis, error) {
-	bad := func(cause string) (Axis, error) {
-		return Axis{}, fault.Inputf("it %s: give a number, a list such as 2,3,5, or FROM:TO:COUNT such as 2:8:13", cause)
+	bad := func(cause string) error {
+		return fault.Inputf("it %s: give a number, a list such as 2,3,5, or FROM:TO:COUNT such as 2:8:13", cause)
 	}
 	isRange := strings.Contains(text, ":")
 	separator := ","
@@ -36,25 +36,25 @@ func ParseAxis(name, text string) (Axis, error) {
 	for field := range strings.SplitSeq(text, separator) {
 		v, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
 		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
-			return bad("has a part that is empty or no finite number")
+			return Axis{}, bad("has a part that is empty or no finite number")
 		}
 		values = append(values, v)
 	}
 	if isRange {
 		switch {
 		case len(values) != 3 || values[2] != math.Floor(values[2]):
-			return bad("does not end in a whole count of values")
+			return Axis{}, bad("does not end in a whole count of values")
 		case values[2] > mostCells:
-			return bad("has more than the limit of " + strconv.Itoa(mostCells) + " values")
+			return Axis{}, bad("has more than the limit of " + strconv.Itoa(mostCells) + " values")
 		case values[2] < 1 || values[0] > values[1]:
-			return bad("is an empty range")
+			return Axis{}, bad("is an empty range")
 		}
 		values = spaced(values[0], values[1], int(values[2]))
 	}
 	if name == "sparsity" {
 		for i, v := range values {
 			if values[i] = math.Round(v); !isRange && v != values[i] || math.Abs(v) > math.MaxInt32 {
-				return bad("is no whole number of entries")
+				return Axis{}, bad("is no whole number of entries")
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 """Print each anchor's distance from the cone of the gradients, by SciPy.
 
-Usage: cones.py MODEL FOLDER..., where `anchored simulate --delta` wrote the folders.
+Usage: cone_distance.py MODEL FOLDER..., where `anchored simulate --delta` wrote the folders.
 """
 
 import json
