@@ -95,8 +95,8 @@ func (p *poll) add(next candidate, same, independent bool) {
 // agreed reports whether the best has been found again, either by most starts or
 // well clear of its rivals. Among many like minima, one found twice proves nothing.
 func (p *poll) agreed() bool {
-	const clear = 0.7
-	return p.agreeing > 0 && p.best.canBeBorneOut() && (2*p.agreeing >= p.starts || p.best.misfit < clear*p.rival)
+	const wellClear = 0.7
+	return p.agreeing > 0 && p.best.canBeBorneOut() && (2*p.agreeing >= p.starts || p.best.misfit < wellClear*p.rival)
 }
 
 // conclude descends from x to the minimum nearby, and assesses that.

@@ -14,7 +14,8 @@ import (
 func leastAbsolute(m *Model, x []float64, o Options) Outcome {
 	saturated := m.A.Any(slices.Contains(m.Kinds, problem.Saturated))
 	linear := m.Link == link.Linear()
-	if o.FirstOrder || len(m.Terms) > 0 || m.Loss.Cap > 0 || saturated || !(CheapToFactor(m.A) || linear && CanFactor(m.A)) {
+	affordable := CheapToFactor(m.A) || linear && CanFactor(m.A)
+	if o.FirstOrder || len(m.Terms) > 0 || m.Loss.Cap > 0 || saturated || !affordable {
 		return roundedAbsolute(m, x, o)
 	}
 	o = o.withDefaults(30)

@@ -60,9 +60,9 @@ func (p *medianProgram) solve(x []float64, stage string) (d []float64, iteration
 	d = make([]float64, len(x))
 	first := p.linearise(x)
 	p.primalStep, p.dualStep = 0, 0
-	for gap := first; first > 0 && iterations < maxMedianSteps; iterations++ {
+	for ; first > 0 && iterations < maxMedianSteps; iterations++ {
 		p.A.Pass(p.rhs, p.sums[:2], nil, p.update)
-		gap = p.sums[0]
+		gap := p.sums[0]
 		if gap <= medianGap*p.sums[1] || gap <= 1e-14*first {
 			return d, iterations, true
 		}

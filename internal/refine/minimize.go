@@ -69,7 +69,7 @@ func Minimize(m *Model, x []float64, o Options) Outcome {
 	switch {
 	case m.Loss.Kind == loss.Laplace && m.Loss.Rounding == 0:
 		return leastAbsolute(m, x, o)
-	case len(m.Terms) > 0 && !(newton && m.onlyNonNegative()):
+	case len(m.Terms) > 0 && (!newton || !m.onlyNonNegative()):
 		return Proximal(m, x, o)
 	case !newton:
 		return LBFGS(m, x, o)
