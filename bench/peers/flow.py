@@ -30,7 +30,7 @@ def spectral(a: Array, y: Array) -> Array:
     hessian = LinearOperator(
         (cols, cols), lambda v: adjoint(a, weights * (a @ v)), dtype=a.dtype
     )
-    start = np.random.default_rng(0).standard_normal(cols).astype(a.dtype)
+    start = np.random.default_rng(0).standard_normal((cols,)).astype(a.dtype)
     _, vectors = eigsh(hessian, k=1, which="LA", tol=0.1, ncv=12, v0=start)
     return np.ascontiguousarray(vectors[:, 0]) * np.sqrt(y.mean())
 

@@ -10,7 +10,7 @@ from scipy.linalg import blas, lapack
 def main() -> None:
     routine, rows, cols = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
     # In Fortran's order, so that nothing is copied.
-    a = np.random.default_rng(0).random((rows, cols)).T
+    a: np.ndarray = np.random.default_rng(0).random((rows, cols)).T
     if routine == "zherk":
         a = a * (1 + 1j)
     if routine == "dpotrf":

@@ -17,20 +17,39 @@ TERMS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def program(seed: int, terms: list[str], rows: int, cols: int, units: int, weight: float, noise: float) -> Any:
+def program(
+    seed: int,
+    terms: list[str],
+    rows: int,
+    cols: int,
+    units: int,
+    weight: float,
+    noise: float,
+) -> Any:
     rng = np.random.default_rng(seed)
     design = rng.standard_normal((rows, cols)).round(2)
     x, w = rng.standard_normal((cols, units)), rng.uniform(0.5, 1, len(terms))
-    clean = sum(w_t * TERMS[name](design @ x).value for w_t, name in zip(w, terms, strict=True))
+    clean = sum(
+        w_t * TERMS[name](design @ x).value for w_t, name in zip(w, terms, strict=True)
+    )
     y = (clean + noise * rng.standard_normal(rows)).round(4)
     anchor = np.outer(x, w)
-    anchor = (anchor / np.linalg.norm(anchor) + 0.15 * rng.standard_normal(anchor.shape)).round(3)
+    anchor = (
+        anchor / np.linalg.norm(anchor) + 0.15 * rng.standard_normal(anchor.shape)
+    ).round(3)
     budget = 0.5 * noise
 
     z = cp.Variable((cols * units, len(terms)))
-    f = sum(TERMS[name](design @ cp.reshape(z[:, t], (cols, units), order="C")) for t, name in enumerate(terms))
-    gain = cp.sum(cp.multiply(anchor / np.linalg.norm(anchor), z)) - weight * cp.normNuc(z)
-    problem = cp.Problem(cp.Maximize(gain), [cp.sum(cp.pos(f - y)) <= rows * budget if noise else f <= y])
+    f = sum(
+        TERMS[name](design @ cp.reshape(z[:, t], (cols, units), order="C"))
+        for t, name in enumerate(terms)
+    )
+    gain = cp.sum(
+        cp.multiply(anchor / np.linalg.norm(anchor), z)
+    ) - weight * cp.normNuc(z)
+    problem = cp.Problem(
+        cp.Maximize(gain), [cp.sum(cp.pos(f - y)) <= rows * budget if noise else f <= y]
+    )
     problem.solve("CLARABEL", canon_backend="SCIPY")
     assert problem.status == "optimal", problem.status
     return {
