@@ -24,8 +24,8 @@ type readCase struct {
 }
 
 var readCases = []readCase{
-	{"rows.npy", 12500, 1000}, {"columns.npy", 2000, 1000}, {"stored.npz", 2000, 1000}, {"sparse.npz", 2000, 1000},
-	{"plain.mat", 2000, 1000}, {"compressed.mat", 1000, 1000}, {"dense.mtx", 5000, 100}, {"table.csv", 50000, 10},
+	{"rows.npy", 12500, 1000}, {"columns.npy", 12500, 1000}, {"stored.npz", 2000, 1000}, {"sparse.npz", 2000, 1000},
+	{"plain.mat", 2000, 1000}, {"compressed.mat", 1000, 1000}, {"dense.mtx", 2000, 100}, {"table.csv", 50000, 10},
 }
 
 type reading struct {

@@ -129,6 +129,7 @@ func (t *task) state(args []string) error {
 	if len(args) > 0 {
 		t.data.table = args[0]
 	}
+	t.reading.Threads = t.options.Threads
 	return inOrder(
 		t.model.checkEarly,
 		t.claimResults,

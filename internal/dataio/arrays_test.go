@@ -109,6 +109,29 @@ func TestColumnOrderAtManyShapes(t *testing.T) {
 	}
 }
 
+func TestTallMatricesInFortranOrder(t *testing.T) {
+	for _, c := range []struct {
+		rows, cols, threads int
+		isComplex, single   bool
+	}{{bandRows + 1, tileColumns + 9, 1, false, false}, {2*bandRows + 3, 5, 2, true, false}, {600, 9, 3, false, true}, {600, tileColumns + 1, 0, true, true}} {
+		want := must(newDense([]int{c.rows, c.cols}, c.isComplex, false))
+		transposed := must(newDense([]int{c.cols, c.rows}, c.isComplex, c.single))
+		for i, w := 0, want.Width(); i < len(want.Data); i++ {
+			at := (i/w%c.cols*c.rows+i/w/c.cols)*w + i%w
+			if want.Data[i] = float64(i); c.single {
+				transposed.Data32[at] = float32(i)
+			} else {
+				transposed.Data[at] = float64(i)
+			}
+		}
+		header := bytes.Replace(NPYHeaderBytes(want.Shape, c.isComplex, c.single), []byte("False"), []byte("True "), 1)
+		got := must(Read(tempFile(t, slices.Concat(header, bytesOf(transposed.Data), bytesOf(transposed.Data32))), Options{Threads: c.threads}))
+		if !slices.Equal(must(got.Dense()), want.Data) {
+			t.Errorf("%+v came back changed", c)
+		}
+	}
+}
+
 func TestVectorsOfAContainerMakeATable(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.mat")
 	must(0, Write(path, &Array{Name: "u", Shape: []int{1, 2}, Data: []float64{1, 2}}, &Array{Name: "v", Shape: []int{2, 1}, Data: []float64{3, 4}}))

@@ -29,6 +29,8 @@ type Options struct {
 	Header string
 	// Sheet names the sheet of a workbook.
 	Sheet string
+	// Threads bounds the cores that a reader uses. Zero means all.
+	Threads int
 	// Note, if set, is told of whatever a reader leaves out or assumes.
 	Note func(text string)
 }

@@ -143,12 +143,27 @@ func (h npyHeader) read(r io.Reader) (*Array, error) {
 	return a, h.payload().readInto(a, r)
 }
 
+// readTall is read for a matrix by columns, of which any part can be reached.
+func (h npyHeader) readTall(values io.ReaderAt, rows, cols, threads int) (*Array, error) {
+	a, err := newDense(h.shape, h.isComplex, h.dtype.single())
+	switch {
+	case err != nil:
+		return nil, err
+	case a.Data32 != nil:
+		return a, readBands(a.Data32, rows, cols, values, h.payload(), threads)
+	}
+	return a, readBands(a.Data, rows, cols, values, h.payload(), threads)
+}
+
 func openNPY(src *Source) ([]Entry, error) {
 	h, err := readNPYHeader(src.Stream())
 	if err != nil {
 		return nil, err
 	}
 	entry, err := h.entry(src.maxBytes(), func() (*Array, error) {
+		if shape := (&Array{Shape: h.shape}).Squeezed(); h.byColumns && src.unpack == nil && len(shape) == 2 && shape[0] >= bandRows/4 && shape[1] > 0 {
+			return h.readTall(io.NewSectionReader(src, h.length, src.Size), shape[0], shape[1], src.options.Threads)
+		}
 		r := src.Stream()
 		if _, err := io.CopyN(io.Discard, r, h.length); err != nil {
 			return nil, err
