@@ -198,7 +198,7 @@ func (c structureCase) peerRecovers(env *harness.Env, problems []*synth.Problem)
 	if err != nil {
 		return "", err
 	}
-	var errors []float64
-	_, err = env.Python(&errors, "thresholding.py", design, observed, truth)
-	return strconv.Itoa(len(slices.DeleteFunc(errors, func(e float64) bool { return e >= recoveredBelow }))), err
+	var count int
+	_, err = env.Python(&count, "thresholding.py", design, observed, truth)
+	return strconv.Itoa(count), err
 }

@@ -1,10 +1,9 @@
 """Sparse phase retrieval by hard-thresholding pursuit: thresholding.py DESIGNS INTENSITIES TRUTHS.
 
 The start is section 3.1's diagonal thresholding. Only the sparsity is taken from
-the truth. Print the error of each problem in the stack.
+the truth. Print how many problems of the stack are recovered to 1e-5.
 """
 
-import json
 import sys
 
 import numpy as np
@@ -33,8 +32,5 @@ def pursue(a: Array, y: Array, sparsity: int) -> Array:
 
 if __name__ == "__main__":
     stacks = zip(*(np.load(name) for name in sys.argv[1:4]), strict=True)
-    print(
-        json.dumps(
-            [error(pursue(a, y, int(np.count_nonzero(x))), x) for a, y, x in stacks]
-        )
-    )
+    errors = [error(pursue(a, y, int(np.count_nonzero(x))), x) for a, y, x in stacks]
+    print(sum(e < 1e-5 for e in errors))

@@ -92,6 +92,8 @@ func TestRanksAndDiskChangeNoAnswer(t *testing.T) {
 		{"relu", "--dim 8 --equations 101 --correlation 0.9 --noise laplace:0.02", "--noise laplace:0.05 --l1 0.01", "--noise laplace"},
 		{"exp", "--dim 5 --equations 101 --noise poisson", "--noise poisson", "--noise poisson"},
 		{"square", "--dim 40 --equations 101 --sparsity 3", "--l1 0.2 --anchor sparse:3", "--sparsity 3"},
+		{"linear", "--dim 40 --equations 101 --sparsity 3 --noise gaussian:0.05", "--l1 0.2 --noise gaussian:0.05", "--l1 auto"},
+		{"relu", "--shape 6x6 --rank 1 --equations 61", "--shape 6x6 --nuclear 0.5", "--shape 6x6 --rank 1"},
 		{"max --units 2", "--dim 4 --equations 101", "", ""},
 	} {
 		t.Run(c.model+" "+c.problem, func(t *testing.T) {

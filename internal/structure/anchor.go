@@ -30,7 +30,7 @@ func Anchor(m *monitor.Monitor, e *problem.Equations) anchor.Made {
 	if kernel.MaxAbs(found.X) == 0 || (!found.Trusted && (anchor.IsMonotone(e) || hasOwnAnchor(e))) {
 		return anchor.Made{} // these links have anchors that need no search
 	}
-	return anchor.Made{Direction: Blend(anchor.MeanGradient(e, found.X), e.Terms, found.X), Name: pursuit.StageName}
+	return anchor.Made{Direction: Blend(anchor.MeanGradient(e, found.X), e.Terms, found.X), Name: pursuit.StageName, At: found.X}
 }
 
 // Blend returns the anchor that suits the estimate x: a subgradient of Omega plus a

@@ -95,18 +95,20 @@ func (p *path) validate(start []float64) (best float64, out refine.Outcome) {
 	}
 	weight := pathTop * math.Sqrt((2*math.Log(float64(p.set.Groups))+float64(p.set.Size))/count/float64(a.Width()))
 	best, out.Loss = weight, math.Inf(1)
+	bestEntries := 0.0
 	for idle := 0; out.Iterations < pathLength && idle < pathPatience && p.model.Monitor.Alive(); weight /= pathRatio {
-		score := 0.0
+		score, entries := 0.0, 0.0
 		for _, f := range paths {
 			f.move(weight, start)
 			score += f.score()
+			entries += float64(len(f.set.Support(f.x))) / float64(len(paths))
 		}
 		if out.Iterations++; out.Iterations == 1 {
 			out.Start = score
 		}
-		// A smaller weight must gain more than one useless entry could by chance.
-		if score < out.Loss*(1-2/count) {
-			best, out.Loss, idle = weight, score, 0
+		// A smaller weight must gain more than its further entries could by chance.
+		if chance := 2 * math.Sqrt(max(1, entries-bestEntries)) / count; score < out.Loss*(1-chance) {
+			best, bestEntries, out.Loss, idle = weight, entries, score, 0
 		} else if score > out.Loss*(1+2/count) {
 			idle++
 		}
