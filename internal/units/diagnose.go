@@ -22,8 +22,6 @@ type diagnosis struct {
 	// Linear is set if a ReLU is active on every row. It can then make up for the
 	// linear term by which any other differs from its mirror image.
 	Linear bool
-	// Lacking is set if one more unit explains the apparent outliers.
-	Lacking bool
 	// Lone is set if no other start came near the fit.
 	Lone bool
 	// Poor is set if the observations' mean would fit far better.
@@ -48,7 +46,6 @@ func (s *search) diagnose(best point, tol float64) diagnosis {
 		// Schwarz's criterion, for the coefficients of one unit.
 		slack := fit.loss * float64(s.cols) * math.Log(float64(inliers.rows)) / float64(spareRows)
 		result.Spare = s.spareUnits(inliers, fit, max(slack, 100*tol*tol))
-		result.Lacking = result.Holds && s.lacksUnit(best, s.rows-inliers.rows)
 	}
 	return result
 }
@@ -122,19 +119,25 @@ func (s *search) spareUnits(on *sample, fit point, slack float64) (spare int) {
 	return spare
 }
 
-// lacksUnit reports whether one more unit meets most of the rows that p misses,
-// and more of them than it could by interpolation.
-func (s *search) lacksUnit(p point, missed int) bool {
+// lacksUnit reports whether one more unit meets many of the rows that p misses by
+// more than the corner, and more of them than it could by interpolation.
+func (s *search) lacksUnit(p point, corner float64) bool {
+	missed := s.rows - s.inliers(p, corner).rows
 	if missed <= s.cols {
 		return false
 	}
 	larger, _ := s.model.resized(s.model.units + 1)
 	more := s.settings.search(s.sample, larger)
 	more.hasty, more.fewer = true, p
-	better := more.run()
-	stillMissed := s.rows - more.inliers(better, s.corner).rows
-	holds := better.loss <= exactLoss || more.corner < 10*s.corner
-	return holds && missed-stillMissed > max(s.cols, missed/10)
+	d := more.descent(s.sample, s.threads)
+	d.load(more.run())
+	stillMissed := 0
+	for _, r := range d.now.residual {
+		if !(math.Abs(r) <= 2*corner) {
+			stillMissed++
+		}
+	}
+	return missed-stillMissed > max(s.cols, missed/10)
 }
 
 // isLone reports whether the best loss stands out from where fresh starts end.

@@ -75,6 +75,21 @@ func find(watch *monitor.Monitor, e *problem.Equations, r request) (f finding) {
 	return f
 }
 
+// lacksUnit reports whether the outliers of x, which meets the other equations,
+// follow one more unit.
+func lacksUnit(watch *monitor.Monitor, e *problem.Equations, x []float64) bool {
+	m := describe(e.Link)
+	if !m.isResizable() || sampleSize(e) == 0 {
+		return false
+	}
+	on := draw(e, watch.Seed)
+	return onFirstRank(e, func() bool {
+		o := newSettings(watch, e, request{robust: true})
+		o.tick = func(float64) bool { return o.alive() } // the fit itself is over
+		return o.search(on, m).lacksUnit(point{x: on.fromUser(x), temperature: m.temperature}, 10*watch.Tol*on.spread)
+	})
+}
+
 func newSettings(watch *monitor.Monitor, e *problem.Equations, r request) settings {
 	o := settings{robust: r.robust, fitTemperature: r.fitSharpness, slack: e.Slack, seed: watch.Seed, threads: e.A.Threads()}
 	o.alive = func() bool {
@@ -89,7 +104,7 @@ func newSettings(watch *monitor.Monitor, e *problem.Equations, r request) settin
 
 // onFirstRank gives every rank the finding of rank 0. Were each to search for
 // itself, unlike processors could round their way to different answers.
-func onFirstRank(e *problem.Equations, search func() finding) (f finding) {
+func onFirstRank[T any](e *problem.Equations, search func() T) (f T) {
 	ranks := e.A.Ranks()
 	if ranks.Size() == 1 {
 		return search()

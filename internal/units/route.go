@@ -98,9 +98,6 @@ func judge(j *fit.Job, d diagnosis, fittedSharpness bool) *fit.Result {
 	} else if d.Linear {
 		j.NotExact = "one unit is active on every row, so the others can be mirrored without changing the fit: the values are determined, the units are not"
 	}
-	if d.Lacking {
-		j.NotExact = fmt.Sprintf("the rows that were taken for outliers follow one more unit: fit at least %d", m.units+1)
-	}
 	const lone = "different starts end at different losses, so the search may have missed the best fit: try another seed or fewer units, or add equations"
 	switch {
 	case d.Poor:
@@ -115,6 +112,10 @@ func judge(j *fit.Job, d diagnosis, fittedSharpness bool) *fit.Result {
 	result := j.Judge()
 	if d.Holds && result.Verdict == fit.Plausible && result.Reason == j.NotExact {
 		result.Verdict = fit.Doubtful
+	}
+	if (d.Holds || result.Verdict == fit.Exact) && len(result.Outliers) > 0 && lacksUnit(j.Model.Monitor, &j.Model.Equations, result.X) {
+		result.Verdict = fit.Doubtful
+		result.Reason = fmt.Sprintf("the rows that were taken for outliers follow one more unit: fit at least %d", m.units+1)
 	}
 	return result
 }

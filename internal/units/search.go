@@ -55,7 +55,7 @@ type candidate struct {
 const (
 	// A trial begins on this many rows, or screenRowsPerUnknown for each unknown if that is more.
 	screenRows           = 800
-	screenRowsPerUnknown = 12
+	screenRowsPerUnknown = 5
 	// progress is the relative fall in the loss that renews the patience.
 	progress, hastyProgress = 3e-4, 1e-2
 	// patientWork, in the units of stepWork, is spent on trials that gain nothing.

@@ -158,6 +158,14 @@ func TestWrongNumberOfUnitsIsNeverExact(t *testing.T) {
 	}
 }
 
+// Two alike ReLUs act as one on most rows, so the others pass for outliers.
+func TestMergedUnitsAreNotExact(t *testing.T) {
+	draw := synth.New(synth.Spec{Link: network(link.ReLU(), 5), Cols: 20, Rows: 600, Correlation: 0.9})
+	if e := built(anchored.Fit(t.Context(), stated(draw, network(link.ReLU(), 4)), anchored.FitOptions{})); e.Verdict == anchored.Exact {
+		t.Errorf("exact, with %d outliers", len(e.Outliers))
+	}
+}
+
 func TestNetworkCannotFollowNegativeObservations(t *testing.T) {
 	draw := noisy(network(link.ReLU(), 2), 0)
 	for m := range draw.Y {
