@@ -1,8 +1,11 @@
 package dataio
 
 import (
+	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -60,6 +63,13 @@ func TestOctaveSpecialMatrices(t *testing.T) {
 		"range": matrixOf(1, 5, 0, 0.5, 1, 1.5, 2), "diagonal": matrixOf(2, 2, 2, 0, 0, 3), "permutation": matrixOf(3, 3, 0, 0, 1, 1, 0, 0, 0, 1, 0),
 	} {
 		wantArray(t, samplePath("octave-text.mat:"+name), Options{}, want)
+	}
+}
+
+func TestOctaveTextWithOtherLineEnds(t *testing.T) {
+	for _, end := range []string{"\r", "\r\n"} {
+		text := bytes.ReplaceAll(must(os.ReadFile(samplePath("octave-text.mat"))), []byte("\n"), []byte(end))
+		wantArray(t, tempFile(t, text)+":Z", Options{}, sampleArrays()["Z"])
 	}
 }
 
@@ -130,6 +140,16 @@ func TestTallMatricesInFortranOrder(t *testing.T) {
 			t.Errorf("%+v came back changed", c)
 		}
 	}
+}
+
+// The gap before the member is a hole, which takes no room on the disk.
+func TestArchiveMemberPast4GB(t *testing.T) {
+	path, want := tempFile(t, "PK\x03\x04"), sampleArrays()["Z"]
+	file := must(os.OpenFile(path, os.O_WRONLY, 0))
+	archive := zip.NewWriter(file)
+	archive.SetOffset(must(file.Seek(1<<32+7, io.SeekStart)))
+	must(0, errors.Join(writeNPY(must(archive.Create("Z.npy")), want), archive.Close(), file.Close()))
+	wantArray(t, path, Options{}, want)
 }
 
 func TestVectorsOfAContainerMakeATable(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/anchored/anchored/internal/limits"
 )
 
-var mtxBanner = regexp.MustCompile(`(?i)^\x{feff}?\s*%%?MatrixMarket\s`)
+var mtxBanner = regexp.MustCompile(`(?i)^\x{feff}?\s*%%?MatrixMarket\b`)
 
 func init() {
 	Register(Format{Name: "Matrix Market", Extensions: []string{".mtx"}, Open: openMTX, Write: writeMTX,

@@ -10,7 +10,7 @@ import (
 )
 
 // Octave's text format gives each variable as "# key: value" lines and then its values.
-var octaveStart = regexp.MustCompile(`^([#%].*\r?\n|\r?\n)*[#%] name: .*\r?\n[#%] type: `)
+var octaveStart = regexp.MustCompile(`^\x{feff}?([#%][^\r\n]*[\r\n]|[\r\n])*[#%] name: [^\r\n]*[\r\n]+[#%] type: `)
 
 func init() {
 	Register(Format{Name: "Octave text", Open: openOctave, Match: func(src *Source) bool { return octaveStart.Match(src.Head) }})

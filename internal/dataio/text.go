@@ -82,6 +82,10 @@ func textRecords(src *Source, separator rune, headerLine int) func(func(record) 
 			}
 			r := record{line: lines.number, quoted: lines.text[0] == '"'}
 			if r.comment = isComment(lines.text); r.comment {
+				// As a table, its line of sizes would pass for data.
+				if mtxBanner.MatchString(lines.text) {
+					return lines.errorf("a Matrix Market file must start with this banner, in UTF-8; save it so")
+				}
 				// A comment is free text, so one that cannot be split is only no header.
 				r.cells, _ = s.split(strings.TrimLeft(lines.text, "#% \t"))
 			} else if r.cells, err = s.splitRecord(lines); err != nil {

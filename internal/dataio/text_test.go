@@ -73,7 +73,8 @@ func TestAmbiguityNamesTheFlagThatSettlesIt(t *testing.T) {
 
 func TestBadTextNamesThePlace(t *testing.T) {
 	for text, reason := range map[string]string{
-		"":                                 "empty",
+		"": "empty",
+		"Title\n%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 5\n": "line 2: a Matrix Market file must start",
 		"a,b\n":                            "no rows",
 		"a,b\n1.5,2\n\n3,4O\n5,6\n":        `line 4, column b: "4O" is not a number`,
 		"1,2,3\n4,5\n6,7,8\n9,1,2\n":       "line 2 has 2 cells",
