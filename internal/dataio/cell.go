@@ -38,7 +38,7 @@ func otherMark(decimal byte) byte {
 // parseNumber reads a real or a complex number that has the given decimal mark.
 func parseNumber(cell string, decimal byte) (number, bool) {
 	other := otherMark(decimal)
-	if cell == "" || cell[0] > '9' && !strings.Contains("iInN\xe2", cell[:1]) {
+	if cell == "" || cell[0] > '9' && strings.IndexByte("iInN\xe2", cell[0]) < 0 {
 		return number{}, false
 	}
 	if strings.IndexByte(cell, other) < 0 {
@@ -90,7 +90,7 @@ func parseComplex(cell string) (number, bool) {
 		cell = cell[1 : len(cell)-1]
 	}
 	// A bare i may be a name, which only its column can tell.
-	if len(cell) < 2 || !strings.Contains("ij", cell[len(cell)-1:]) {
+	if len(cell) < 2 || strings.IndexByte("ij", cell[len(cell)-1]) < 0 {
 		return number{}, false
 	}
 	body := complexSpelling.Replace(cell[:len(cell)-1])
