@@ -14,6 +14,8 @@ import (
 )
 
 // tiffUnpackers undo each kind of compression, by its number in the tag.
+//
+//nolint:unparam // All share one signature.
 var tiffUnpackers = map[int]func(io.Reader) (io.Reader, error){
 	1:     func(r io.Reader) (io.Reader, error) { return r, nil },
 	5:     func(r io.Reader) (io.Reader, error) { return lzw.NewReader(r, lzw.MSB, 8), nil },
