@@ -150,7 +150,7 @@ func (e *exposure) describe(stack *optics.Stack, names, specs []string) *summary
 	if stack.Kind != optics.CodedDiffraction {
 		words = append(words, fmt.Sprintf("--size %dx%d", stack.Object.Rows, stack.Object.Cols))
 	}
-	if stack.Frames() == stack.Frame.Rows && stack.Frames() == stack.Frame.Cols {
+	if n := stack.Frames(); stack.Frame == (optics.Size{Rows: n, Cols: n}) {
 		words = append(words, "--frame-axis first")
 	}
 	if !e.cmd.Flags().Changed("model") {

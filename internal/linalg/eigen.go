@@ -46,7 +46,11 @@ func TopEigen(apply Map, n, k int, opts EigenOptions) Eigen {
 	if opts.MaxIter == 0 {
 		opts.MaxIter = 500
 	}
-	l := newLanczos(n, min(n, 2*k+22), opts)
+	spare := 22
+	if n > 1<<20 {
+		spare = 10 // the basis of a megapixel image would outweigh its frames
+	}
+	l := newLanczos(n, min(n, 2*k+spare), opts)
 	for products := 1; ; products++ {
 		coupling := l.extend(apply)
 		last := products >= opts.MaxIter || opts.Stop != nil && opts.Stop() || l.size == n

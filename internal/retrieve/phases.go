@@ -54,10 +54,32 @@ func (s *sweeper) cool(x []float64, relaxation float64) {
 	}
 }
 
+// lost is a residual at which over-relaxed sweeps have yet to find the object.
+const lost = 0.35
+
+// wander overshoots so far that no false minimum holds x. Under random masks its
+// share of the object then grows by a factor with each sweep, from any start,
+// in fewer passes and less memory than a spectral start takes.
+func (s *sweeper) wander(x []float64) {
+	redundancy := 2 * s.Count() / float64(s.Free())
+	if redundancy < 3.5 {
+		return
+	}
+	relaxation := max(1.3, min(2.03-0.12*redundancy, 1.6))
+	most := 8 + 64*math.Log(float64(len(x)))/(redundancy*redundancy)
+	for i, last := 0.0, 1.0; i < most && last > lost && s.Monitor.Tick(sweepStage, last); i++ {
+		last = s.sweep(x, relaxation, s.order)
+	}
+}
+
 // rush is the fastest way to an answer that fits the frames exactly.
 func (s *sweeper) rush(x []float64) refine.Outcome {
 	const relaxation, gain, most = 1.3, 0.85, 400
 	first, last := s.whileGaining(x, relaxation, gain, most, s.shuffled)
+	if last > lost && s.mayWander {
+		s.wander(x)
+		_, last = s.whileGaining(x, relaxation, gain, most, s.shuffled)
+	}
 	if last > s.tol/4 {
 		s.cool(x, relaxation/2)
 	}

@@ -103,6 +103,11 @@ func TestFourMasksRecoverAnySize(t *testing.T) {
 	}
 }
 
+func TestSweepsAloneFindSpeckle(t *testing.T) {
+	s, truth := coded(side(64), 6), speckle(side(64), 1)
+	wantExact(t, fit(problemOf(s, s.Intensities(truth))), truth, 25)
+}
+
 func TestEveryInstrumentFitsAndSolves(t *testing.T) {
 	for _, s := range []*optics.Stack{coded(side(32), 4), scanned(optics.Ptychography, 3), scanned(optics.FourierPtychography, 3)} {
 		t.Run(s.Kind.String(), func(t *testing.T) {
@@ -152,8 +157,10 @@ func TestRealObjectUnderFourierPtychography(t *testing.T) {
 	}
 	p := problemOf(s, s.Intensities(truth))
 	p.Real = true
-	if e := fit(p); e.Verdict == anchored.Doubtful || !(distance(e.X, truth) < 1e-3) {
-		t.Errorf("%s (%s) with error %.1e", e.Verdict, e.Reason, distance(e.X, truth))
+	// The frames barely determine this object, and the verdict must say so or be right.
+	e := fit(p)
+	if d := distance(e.X, truth); e.Verdict == anchored.Doubtful || !(d < 1e-3) || (e.Verdict == anchored.Exact && d > 1e-5) {
+		t.Errorf("%s (%s) with error %.1e", e.Verdict, e.Reason, d)
 	}
 }
 

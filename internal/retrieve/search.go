@@ -70,13 +70,15 @@ func (r *recovery) search(start []float64) estimate {
 	if r.energy == 0 {
 		return estimate{x: make([]float64, len(start)), exact: true, confirmed: true}
 	}
+	photons := r.photonNoise()
+	r.mayWander = r.stack.Kind == optics.CodedDiffraction && photons < bright
 	best := r.approach(start)
+	r.mayWander = false
 	if r.stack.Kind != optics.CodedDiffraction {
 		return r.challenge(r.arrive(best), r.reflected(150, 0.9), r.spectral, r.reflected(400, 0.97))
 	}
 	// Where every frame sees every pixel, false minima fit badly, and the
 	// spectral start is so often better that it is tried before any long descent.
-	photons := r.photonNoise()
 	agreed := best.residual < min(1.2*photons, bright)
 	if best.residual > quiet && !agreed && r.Monitor.Alive() {
 		other := r.approach(r.spectral(best))

@@ -38,6 +38,8 @@ type sweeper struct {
 	message            []float64
 	// tol is the user's, until the frames prove to need a finer one.
 	tol float64
+	// mayWander lets a rush wander, if it finds nothing.
+	mayWander bool
 	// sweeps counts those of the current phase.
 	sweeps int
 }
