@@ -161,7 +161,7 @@ func openNPY(src *Source) ([]Entry, error) {
 		return nil, err
 	}
 	entry, err := h.entry(src.maxBytes(), func() (*Array, error) {
-		if shape := (&Array{Shape: h.shape}).Squeezed(); h.byColumns && src.unpack == nil && len(shape) == 2 && shape[0] >= bandRows/4 && shape[1] > 0 {
+		if shape := (&Array{Shape: h.shape}).Squeezed(); h.byColumns && src.unpack == nil && len(shape) == 2 && shape[0] >= bandRows/8 && shape[1] > 0 {
 			return h.readTall(io.NewSectionReader(src, h.length, src.Size), shape[0], shape[1], src.options.Threads)
 		}
 		r := src.Stream()

@@ -11,9 +11,9 @@ import (
 // so that memory is filled in order and each band can have its own core.
 const (
 	// bandRows makes each read long enough to be worth a system call.
-	bandRows = 2040
+	bandRows = 4088
 	// tileColumns keeps the columns that are being turned within the cache.
-	tileColumns = 48
+	tileColumns = 32
 )
 
 // readBands fills a matrix from columns of whole entries.
