@@ -127,7 +127,7 @@ func (s *search) lacksUnit(p point, corner float64) bool {
 		return false
 	}
 	larger, _ := s.model.resized(s.model.units + 1)
-	more := s.settings.search(s.sample, larger)
+	more := s.search(s.sample, larger)
 	more.hasty, more.fewer = true, p
 	d := more.descent(s.sample, s.threads)
 	d.load(more.run())

@@ -39,7 +39,7 @@ const (
 	mostFactored = 400
 	// They win sooner on a wide design, if kinks keep the units' slopes apart.
 	mostFactoredIfKinked, wideColumns = 150, 32
-	tileRows     = 128
+	tileRows                          = 128
 	// mostWarming bounds a step in the log of the temperature.
 	mostWarming = 1.5
 )
@@ -51,8 +51,11 @@ func (n *normalEquations) init(d *descent) {
 	n.gradient, n.step = make([]float64, n.size), make([]float64, n.size)
 	n.pull = func(lo, hi int, z, sums []float64) { n.rowProducts(lo, hi, z, sums, false) }
 	n.square = func(lo, hi int, z, sums []float64) { n.rowProducts(lo, hi, z, sums, true) }
-	kinked := d.model.link.Traits().Degree == 1
-	if n.size <= mostFactoredIfKinked || (n.size <= mostFactored && !(kinked && d.cols >= wideColumns)) {
+	most := mostFactored
+	if d.model.link.Traits().Degree == 1 && d.cols >= wideColumns {
+		most = mostFactoredIfKinked
+	}
+	if n.size <= most {
 		n.gram, n.factor = make([]float64, n.size*n.size), make([]float64, n.size*n.size)
 		n.tile = make([]float64, tileRows*n.size)
 		return

@@ -91,7 +91,7 @@ func TestNoisyFitBeatsTheTruthWhateverTheThreads(t *testing.T) {
 	draw := noisy(link.Max(3), 0.05)
 	atTruth := 0.0
 	for m, y := range draw.Y {
-		atTruth += math.Pow(y-draw.Clean[m], 2) / float64(draw.Rows)
+		atTruth += (y - draw.Clean[m]) * (y - draw.Clean[m]) / float64(draw.Rows)
 	}
 	var rms []float64
 	for _, threads := range []int{1, 3} {
