@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 from flow import Array, adjoint, error
+from threadpoolctl import threadpool_limits
 
 
 def pursue(a: Array, y: Array, sparsity: int) -> Array:
@@ -31,6 +32,7 @@ def pursue(a: Array, y: Array, sparsity: int) -> Array:
 
 
 if __name__ == "__main__":
+    threadpool_limits(1)  # on matrices this small, threads only spin
     stacks = zip(*(np.load(name) for name in sys.argv[1:4]), strict=True)
     errors = [error(pursue(a, y, int(np.count_nonzero(x))), x) for a, y, x in stacks]
     print(sum(e < 1e-5 for e in errors))

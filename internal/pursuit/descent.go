@@ -153,8 +153,8 @@ func (d *descent) residual(i int, slope, z, mirror []float64) float64 {
 }
 
 // step moves the coordinates of a space by one Gauss-Newton step, halved until
-// the loss falls. It reports whether the loss fell by more than a trifle.
-func (d *descent) step(s *subspace.Space) bool {
+// the loss falls.
+func (d *descent) step(s *subspace.Space) {
 	c := s.Coordinates
 	gradient, move, trial := make([]float64, len(c)), make([]float64, len(c)), make([]float64, len(c))
 	before := d.evaluate(s.A, gradient, c)
@@ -164,13 +164,12 @@ func (d *descent) step(s *subspace.Space) bool {
 		for i := 0; d.NonNeg && i < len(trial); i++ {
 			trial[i] = max(trial[i], 0)
 		}
-		if after := d.evaluate(s.A, nil, trial); after < before {
+		if d.evaluate(s.A, nil, trial) < before {
 			copy(c, trial)
-			return after < (1-1e-3)*before
+			return
 		}
 	}
 	d.evaluate(s.A, nil, c)
-	return false
 }
 
 // solve sets move to the solution of the Gauss-Newton equations.
