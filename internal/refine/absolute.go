@@ -46,7 +46,10 @@ func roundedAbsolute(m *Model, x []float64, o Options) Outcome {
 	const stages, sharpening = 4, 10
 	out, trial := Outcome{Loss: m.Value(x)}, slices.Clone(x)
 	out.Start = out.Loss
-	rounding := math.Inf(1)
+	rounding, costly := math.Inf(1), !CheapToFactor(m.A)
+	if costly {
+		o.Tol = max(o.Tol, 0.03)
+	}
 	for range stages {
 		typical := m.Gradient(nil, nil, trial).Loss / float64(m.A.TotalRows())
 		if rounding = min(rounding/sharpening, typical/3); rounding == 0 {
@@ -56,7 +59,9 @@ func roundedAbsolute(m *Model, x []float64, o Options) Outcome {
 		stage := Minimize(m.With(loss.Loss{Kind: loss.Laplace, Rounding: rounding, Cap: m.Loss.Cap}), trial, o)
 		out.Iterations += stage.Iterations
 		// What the sharper stages add is far below the noise.
-		out.Converged = out.Converged || stage.Converged
+		if out.Converged = out.Converged || stage.Converged; out.Converged && costly {
+			o.FirstOrder, o.MaxIter = true, 30
+		}
 		if value := m.Value(trial); value < out.Loss {
 			copy(x, trial)
 			out.Loss = value
