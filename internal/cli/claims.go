@@ -47,9 +47,9 @@ func (a *app) claimOutput(flag, path string) error {
 	return atomicfile.Check(path)
 }
 
-// claimArrayOutput is claimOutput for a file whose extension must name a format.
-func (a *app) claimArrayOutput(flag, path string) error {
-	if err := a.claimOutput(flag, path); err != nil || path == "" || a.follower {
+// claimArrayOutput is claimOutput for --out, whose extension must name a format.
+func (a *app) claimArrayOutput(path string) error {
+	if err := a.claimOutput("--out", path); err != nil || path == "" || a.follower {
 		return err
 	}
 	return dataio.CheckOutput(path)

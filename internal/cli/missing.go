@@ -109,7 +109,7 @@ func firstNonFinite(a *dataio.Array, row int) (col int, value float64) {
 }
 
 func findNonFinite[T float32 | float64](values []T) (int, float64) {
-	at := slices.IndexFunc(values, func(v T) bool { return v-v != 0 })
+	at := slices.IndexFunc(values, func(v T) bool { return !isFinite(float64(v)) })
 	if at < 0 {
 		return -1, 0
 	}

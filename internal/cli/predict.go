@@ -65,7 +65,7 @@ func (p *prediction) run(modelPath string, tables []string) (err error) {
 	}
 	if err := inOrder(
 		func() error { return p.claimInput("the model", modelPath) },
-		func() error { return p.claimArrayOutput("--out", p.out) },
+		func() error { return p.claimArrayOutput(p.out) },
 	); err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func (t *task) defineResults(groups *flagGroups) {
 
 func (t *task) claimResults() error {
 	return inOrder(
-		func() error { return t.claimArrayOutput("--out", t.files.out) },
+		func() error { return t.claimArrayOutput(t.files.out) },
 		func() error { return t.claimOutput("--save", t.files.save) },
 		func() error { return t.claimOutput("--checkpoint", t.options.Checkpoint) },
 	)

@@ -180,7 +180,7 @@ func (s *simulation) claim(names []string) ([]string, error) {
 		for i, name := range names {
 			specs[i] = s.out + ":" + name
 		}
-		return specs, s.claimArrayOutput("--out", s.out)
+		return specs, s.claimArrayOutput(s.out)
 	}
 	if _, err := os.Stat(s.out); errors.Is(err, fs.ErrNotExist) && dataio.CheckOutput(s.out) == nil {
 		return nil, fault.Inputf("%s can hold only one array; give --out a folder, or a file that ends in .npz or .mat", s.out)

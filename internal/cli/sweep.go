@@ -101,7 +101,7 @@ func (s *sweeping) claim() error {
 	}
 	return inOrder(
 		func() error { return chart.CheckName(s.plot) },
-		func() error { return s.claimArrayOutput("--out", s.out) },
+		func() error { return s.claimArrayOutput(s.out) },
 		func() error { return s.claimOutput("--plot", s.plot) },
 		func() error { return s.claimOutput("--checkpoint", s.checkpoints) },
 	)
