@@ -72,6 +72,9 @@ func (r *recovery) finishWithPrior(j *fit.Job, found estimate, open bool) {
 		deepest := []float64{max(-slices.Min(j.Model.Y), 0)}
 		r.A.Max(deepest)
 		j.Model.Loss = loss.Loss{Kind: kind, Shift: 2 * deepest[0]}
+	case !found.exact && j.Model.Link == link.Square() && (j.Noise == loss.Auto || j.Noise == loss.Poisson) && found.residual < r.photonNoise():
+		// Photons explain the residual, so there are no outliers to look for.
+		j.Model.Loss = loss.Loss{Kind: loss.Poisson}
 	case !found.exact && !found.mismatched:
 		chooseLoss(j)
 		// A fit without the prior follows the noise, so its cap is too tight for this one.
