@@ -34,7 +34,7 @@ var autoRecipes []anchor.Recipe
 // GivenAnchor uses your vector, laid out as [Point.Flat] is, after scaling it to
 // unit length. Give one for all columns of observations, or one for each.
 func GivenAnchor(vectors ...[]float64) Anchor {
-	return Anchor{name: "given", given: vectors, build: func(_ *monitor.Monitor, e *problem.Equations, column int) ([]float64, error) {
+	return Anchor{name: "given", given: vectors, build: func(_ *monitor.Monitor, _ *problem.Equations, column int) ([]float64, error) {
 		unit := slices.Clone(vectors[column%len(vectors)])
 		if kernel.Normalize(unit) == 0 {
 			return nil, fault.Inputf("the anchor is zero: give a direction that correlates with the answer, or use the auto anchor")
