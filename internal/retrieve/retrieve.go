@@ -63,6 +63,8 @@ type recovery struct {
 	given *problem.Equations
 	// hasPrior is set if they have regularisers.
 	hasPrior bool
+	// cautious is the estimate of short sweeps, once it has been needed.
+	cautious estimate
 	// spectra is nil unless the given unknown is the picture of the sweeper's.
 	spectra *optics.Spectra
 }

@@ -75,6 +75,10 @@ func (r *recovery) search(start []float64) estimate {
 	best := r.approach(start)
 	r.mayWander = false
 	if r.stack.Kind != optics.CodedDiffraction {
+		if best.residual > quiet {
+			// This comes early, so that a limit on the long search leaves a clean picture.
+			r.creepIfPatterned(best)
+		}
 		return r.challenge(r.arrive(best), r.reflected(150, 0.9), r.spectral, r.reflected(400, 0.97))
 	}
 	// Where every frame sees every pixel, false minima fit badly, and the
@@ -169,13 +173,25 @@ func (r *recovery) reflected(steps int, relaxation float64) func(estimate) []flo
 // stated. The last of a descent then fits the model's errors with the parts of x
 // that the frames barely determine, and spoils the picture.
 func (r *recovery) temper(best estimate) estimate {
-	if best.exact || r.pattern(best.x) < patterned || !r.Monitor.Alive() {
+	if !r.creepIfPatterned(best) {
 		return best
 	}
-	cautious := r.run(sweepStage, r.flat(), r.creep)
+	cautious := r.cautious
 	if cautious.residual > math.Sqrt2*best.residual {
 		return best
 	}
 	cautious.confirmed, cautious.mismatched = best.confirmed, true
 	return cautious
+}
+
+// creepIfPatterned reports whether best has patterned residuals and there is a
+// cautious estimate to offer in its place, which it makes once.
+func (r *recovery) creepIfPatterned(best estimate) bool {
+	if best.exact || r.pattern(best.x) < patterned {
+		return false
+	}
+	if r.cautious.x == nil && r.Monitor.Alive() {
+		r.cautious = r.run(sweepStage, r.flat(), r.creep)
+	}
+	return r.cautious.x != nil
 }
