@@ -12,7 +12,7 @@ const smallestCoarse, largestCoarse = 24 << 20, 512 << 20
 
 type coarseKey struct{}
 
-// Coarse returns the design with its entries rounded to float32, whose passes take
+// Coarse returns the design with its entries and its passes in float32, which take
 // about half as long and count as d's; or d itself, where that would gain nothing.
 // The copy is made once for all forks, and costs about five passes.
 func (d *Design) Coarse() *Design {
@@ -31,7 +31,7 @@ func (d *Design) rounded(columnSquares []float64) *source {
 	exact, ok := d.stored.(*matrix.Dense[float64])
 	unfit := !ok || 8*len(exact.Data) < smallestCoarse || 8*len(exact.Data) > largestCoarse
 	for _, square := range columnSquares {
-		unfit = unfit || square != 0 && (square < 1e-50 || square > 1e70)
+		unfit = unfit || square != 0 && (square < 1e-20 || square > 1e20)
 	}
 	if d.Any(unfit) {
 		return nil
@@ -44,5 +44,5 @@ func (d *Design) rounded(columnSquares []float64) *source {
 			dst[j] = float32(v)
 		}
 	})
-	return &source{op: copied, shape: d.shape, stored: copied, ranks: d.ranks, peers: d.peers, firstRow: d.firstRow, totalRows: d.totalRows}
+	return &source{op: copied, shape: d.shape, stored: matrix.Rounded{Dense: copied}, ranks: d.ranks, peers: d.peers, firstRow: d.firstRow, totalRows: d.totalRows}
 }

@@ -158,6 +158,10 @@ func (d *Design) runStored(i int) {
 	if p.adjoint {
 		clear(s.grad)
 	}
+	bracketed, _ := s.stored.(matrix.Bracketed)
+	if bracketed != nil && p.x != nil {
+		bracketed.BeginPass(p.x)
+	}
 	for lo := s.lo; lo < s.hi; lo += p.tile {
 		hi := min(lo+p.tile, s.hi)
 		z := s.z[:(hi-lo)*group*vectors]
@@ -170,6 +174,9 @@ func (d *Design) runStored(i int) {
 		if p.adjoint {
 			s.stored.Accumulate(s.grad, z, lo*group, hi*group, vectors)
 		}
+	}
+	if bracketed != nil && p.adjoint {
+		bracketed.EndPass(s.grad)
 	}
 }
 

@@ -50,6 +50,18 @@ func project2F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups 
 func accumulate2F32AVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
+func project1PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func accumulate1PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func project2PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func accumulate2PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
 func update1x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape

@@ -1396,6 +1396,378 @@ columnsEnd:
 	VZEROUPPER
 	RET
 
+// func project1PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·project1PairsAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), DX
+	SHRQ    $0x01, DX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (BX)(BX*2), DI
+
+group:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   CX, SI
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+48(FP), R8
+	MOVQ   n+32(FP), R10
+	CMPQ   R10, $0x04
+	JL     columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R9), Y4
+	VMOVUPD     (SI), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMOVUPD     (SI)(BX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPD     (SI)(BX*2), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMOVUPD     (SI)(DI*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	PREFETCHT1  (R8)
+	PREFETCHT1  (R8)(DX*1)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R10, R10
+	JE          columnsEnd
+	VMASKMOVPD  (R9), Y15, Y4
+	VMASKMOVPD  (SI), Y15, Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMASKMOVPD  (SI)(BX*1), Y15, Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMASKMOVPD  (SI)(BX*2), Y15, Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMASKMOVPD  (SI)(DI*1), Y15, Y5
+	VFMADD231PS Y5, Y4, Y3
+	PREFETCHT1  (R8)
+	PREFETCHT1  (R8)(DX*1)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, R9
+
+columnsEnd:
+	VUNPCKHPD  Y1, Y0, Y5
+	VUNPCKLPD  Y1, Y0, Y0
+	VADDPS     Y5, Y0, Y0
+	VUNPCKHPD  Y3, Y2, Y5
+	VUNPCKLPD  Y3, Y2, Y2
+	VADDPS     Y5, Y2, Y2
+	VPERM2F128 $0x31, Y2, Y0, Y5
+	VPERM2F128 $0x20, Y2, Y0, Y0
+	VADDPS     Y5, Y0, Y0
+	VMOVUPD    Y0, (AX)
+	ADDQ       $0x00000020, AX
+	LEAQ       (CX)(BX*4), CX
+	IMUL3Q     $0x00000004, BX, R9
+	SHRQ       $0x02, R9
+	ADDQ       R9, ahead+48(FP)
+	DECQ       groups+40(FP)
+	JNE        group
+	VZEROUPPER
+	RET
+
+// func accumulate1PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·accumulate1PairsAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), DX
+	SHRQ    $0x01, DX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (BX)(BX*2), DI
+
+group:
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	MOVQ         CX, SI
+	MOVQ         x+24(FP), R9
+	MOVQ         ahead+48(FP), R8
+	MOVQ         n+32(FP), R10
+	CMPQ         R10, $0x04
+	JL           columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R9), Y4
+	VMOVUPD     (SI), Y5
+	VFMADD231PS Y5, Y0, Y4
+	VMOVUPD     (SI)(BX*1), Y5
+	VFMADD231PS Y5, Y1, Y4
+	VMOVUPD     (SI)(BX*2), Y5
+	VFMADD231PS Y5, Y2, Y4
+	VMOVUPD     (SI)(DI*1), Y5
+	VFMADD231PS Y5, Y3, Y4
+	VMOVUPD     Y4, (R9)
+	PREFETCHT1  (R8)
+	PREFETCHT1  (R8)(DX*1)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R10, R10
+	JE          columnsEnd
+	VMASKMOVPD  (R9), Y15, Y4
+	VMASKMOVPD  (SI), Y15, Y5
+	VFMADD231PS Y5, Y0, Y4
+	VMASKMOVPD  (SI)(BX*1), Y15, Y5
+	VFMADD231PS Y5, Y1, Y4
+	VMASKMOVPD  (SI)(BX*2), Y15, Y5
+	VFMADD231PS Y5, Y2, Y4
+	VMASKMOVPD  (SI)(DI*1), Y15, Y5
+	VFMADD231PS Y5, Y3, Y4
+	VMASKMOVPD  Y4, Y15, (R9)
+	PREFETCHT1  (R8)
+	PREFETCHT1  (R8)(DX*1)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000020, SI
+	ADDQ        $0x00000020, R9
+
+columnsEnd:
+	ADDQ   $0x00000020, AX
+	LEAQ   (CX)(BX*4), CX
+	IMUL3Q $0x00000004, BX, R9
+	SHRQ   $0x02, R9
+	ADDQ   R9, ahead+48(FP)
+	DECQ   groups+40(FP)
+	JNE    group
+	VZEROUPPER
+	RET
+
+// func project2PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·project2PairsAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), BX
+	SHRQ    $0x01, BX
+	MOVQ    stride+16(FP), SI
+	LEAQ    (SI)(SI*2), R8
+
+group:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   CX, DI
+	MOVQ   x+24(FP), R10
+	MOVQ   ahead+48(FP), R9
+	MOVQ   n+32(FP), R11
+	CMPQ   R11, $0x04
+	JL     columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R10), Y8
+	VMOVUPD     (R10)(DX*8), Y9
+	VMOVUPD     (DI), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VMOVUPD     (DI)(SI*1), Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y3
+	VMOVUPD     (DI)(SI*2), Y10
+	VFMADD231PS Y10, Y8, Y4
+	VFMADD231PS Y10, Y9, Y5
+	VMOVUPD     (DI)(R8*1), Y10
+	VFMADD231PS Y10, Y8, Y6
+	VFMADD231PS Y10, Y9, Y7
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(BX*1)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x04, R11
+	CMPQ        R11, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R11, R11
+	JE          columnsEnd
+	VMASKMOVPD  (R10), Y15, Y8
+	VMASKMOVPD  (R10)(DX*8), Y15, Y9
+	VMASKMOVPD  (DI), Y15, Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VMASKMOVPD  (DI)(SI*1), Y15, Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y3
+	VMASKMOVPD  (DI)(SI*2), Y15, Y10
+	VFMADD231PS Y10, Y8, Y4
+	VFMADD231PS Y10, Y9, Y5
+	VMASKMOVPD  (DI)(R8*1), Y15, Y10
+	VFMADD231PS Y10, Y8, Y6
+	VFMADD231PS Y10, Y9, Y7
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(BX*1)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R10
+
+columnsEnd:
+	VUNPCKHPD  Y1, Y0, Y10
+	VUNPCKLPD  Y1, Y0, Y0
+	VADDPS     Y10, Y0, Y0
+	VUNPCKHPD  Y3, Y2, Y10
+	VUNPCKLPD  Y3, Y2, Y2
+	VADDPS     Y10, Y2, Y2
+	VPERM2F128 $0x31, Y2, Y0, Y10
+	VPERM2F128 $0x20, Y2, Y0, Y0
+	VADDPS     Y10, Y0, Y0
+	VMOVUPD    Y0, (AX)
+	VUNPCKHPD  Y5, Y4, Y10
+	VUNPCKLPD  Y5, Y4, Y4
+	VADDPS     Y10, Y4, Y4
+	VUNPCKHPD  Y7, Y6, Y10
+	VUNPCKLPD  Y7, Y6, Y6
+	VADDPS     Y10, Y6, Y6
+	VPERM2F128 $0x31, Y6, Y4, Y10
+	VPERM2F128 $0x20, Y6, Y4, Y4
+	VADDPS     Y10, Y4, Y4
+	VMOVUPD    Y4, 32(AX)
+	ADDQ       $0x00000040, AX
+	LEAQ       (CX)(SI*4), CX
+	IMUL3Q     $0x00000004, SI, R10
+	SHRQ       $0x02, R10
+	ADDQ       R10, ahead+48(FP)
+	DECQ       groups+40(FP)
+	JNE        group
+	VZEROUPPER
+	RET
+
+// func accumulate2PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·accumulate2PairsAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), BX
+	SHRQ    $0x01, BX
+	MOVQ    stride+16(FP), SI
+	LEAQ    (SI)(SI*2), R8
+
+group:
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	MOVQ         CX, DI
+	MOVQ         x+24(FP), R10
+	MOVQ         ahead+48(FP), R9
+	MOVQ         n+32(FP), R11
+	CMPQ         R11, $0x04
+	JL           columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R10), Y8
+	VMOVUPD     (R10)(DX*8), Y9
+	VMOVUPD     (DI), Y10
+	VFMADD231PS Y10, Y0, Y8
+	VFMADD231PS Y10, Y1, Y9
+	VMOVUPD     (DI)(SI*1), Y10
+	VFMADD231PS Y10, Y2, Y8
+	VFMADD231PS Y10, Y3, Y9
+	VMOVUPD     (DI)(SI*2), Y10
+	VFMADD231PS Y10, Y4, Y8
+	VFMADD231PS Y10, Y5, Y9
+	VMOVUPD     (DI)(R8*1), Y10
+	VFMADD231PS Y10, Y6, Y8
+	VFMADD231PS Y10, Y7, Y9
+	VMOVUPD     Y8, (R10)
+	VMOVUPD     Y9, (R10)(DX*8)
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(BX*1)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R10
+	SUBQ        $0x04, R11
+	CMPQ        R11, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R11, R11
+	JE          columnsEnd
+	VMASKMOVPD  (R10), Y15, Y8
+	VMASKMOVPD  (R10)(DX*8), Y15, Y9
+	VMASKMOVPD  (DI), Y15, Y10
+	VFMADD231PS Y10, Y0, Y8
+	VFMADD231PS Y10, Y1, Y9
+	VMASKMOVPD  (DI)(SI*1), Y15, Y10
+	VFMADD231PS Y10, Y2, Y8
+	VFMADD231PS Y10, Y3, Y9
+	VMASKMOVPD  (DI)(SI*2), Y15, Y10
+	VFMADD231PS Y10, Y4, Y8
+	VFMADD231PS Y10, Y5, Y9
+	VMASKMOVPD  (DI)(R8*1), Y15, Y10
+	VFMADD231PS Y10, Y6, Y8
+	VFMADD231PS Y10, Y7, Y9
+	VMASKMOVPD  Y8, Y15, (R10)
+	VMASKMOVPD  Y9, Y15, (R10)(DX*8)
+	PREFETCHT1  (R9)
+	PREFETCHT1  (R9)(BX*1)
+	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000020, R10
+
+columnsEnd:
+	ADDQ   $0x00000040, AX
+	LEAQ   (CX)(SI*4), CX
+	IMUL3Q $0x00000004, SI, R10
+	SHRQ   $0x02, R10
+	ADDQ   R10, ahead+48(FP)
+	DECQ   groups+40(FP)
+	JNE    group
+	VZEROUPPER
+	RET
+
 // func update1x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·update1x1F64AVX2(SB), NOSPLIT, $0-112

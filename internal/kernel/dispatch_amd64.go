@@ -105,6 +105,22 @@ func accumulateGroups[T Float](g []float64, a Block[T], u []float64, vectors int
 	return groups * lanes()
 }
 
+// pairGroups is projectGroups or, with z as the weights, accumulateGroups for Pairs.
+func pairGroups(adjoint bool, z []Pair, a Pairs, x []Pair, vectors int) int {
+	if level == plain || a.Rows < lanes() {
+		return 0
+	}
+	_, _, _ = x[vectors*a.Cols-1], z[vectors*a.Rows-1], a.Data[a.Rows*a.Cols-1]
+	run, half := projectPairs[level-avx2][vectors-1], 0
+	if adjoint {
+		run, half = accumulatePairs[level-avx2][vectors-1], 1
+	}
+	data, groups, halfBytes := unsafe.Pointer(&a.Data[0]), a.Rows/lanes(), 4*a.Rows*a.Cols
+	run((*float64)(unsafe.Pointer(&z[0])), (*byte)(data), 8*a.Cols, (*float64)(unsafe.Pointer(&x[0])), a.Cols, groups,
+		uintptr(data)+uintptr((2+half)*halfBytes), halfBytes)
+	return groups * lanes()
+}
+
 func update[T Float](p *Product, b []T) {
 	if level == plain {
 		plainUpdate(p, b)

@@ -16,4 +16,6 @@ func projectGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { r
 
 func accumulateGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }
 
+func pairGroups(_ bool, _ []Pair, _ Pairs, _ []Pair, _ int) int { return 0 }
+
 func update[T Float](p *Product, b []T) { plainUpdate(p, b) }

@@ -35,3 +35,6 @@ func wholePanels(cols int) int {
 	}
 	return cols / 12
 }
+
+// Vectorised reports whether the kernels are anything but plain Go.
+func Vectorised() bool { return level != plain }

@@ -60,11 +60,11 @@ type FrameWorker interface {
 	AddAdjointFrame(grad, u []float64, frame int)
 }
 
-// Bracketed is a FrameWorker with work that all its frames share.
+// Bracketed is a FrameWorker, or a Reader, with work that all its rows share.
 type Bracketed interface {
-	// BeginPass comes before the calls of ApplyFrame with that x.
+	// BeginPass comes before the products with that x.
 	BeginPass(x []float64)
-	// EndPass completes grad, which started at zero, after the calls of AddAdjointFrame.
+	// EndPass completes grad, which started at zero, after the adjoint products.
 	EndPass(grad []float64)
 }
 

@@ -13,6 +13,24 @@ import (
 type isa struct {
 	name  string
 	lanes int
+	// paired makes the arithmetic treat each lane as two float32 values.
+	paired bool
+}
+
+// arithmetic returns the instructions for a fused multiply-add and for a sum.
+func (s isa) arithmetic() (multiplyAdd, add func(...Op)) {
+	if s.paired {
+		return VFMADD231PS, VADDPS
+	}
+	return VFMADD231PD, VADDPD
+}
+
+// suffix tells apart the routines for each kind of lane.
+func (s isa) suffix(stored element) string {
+	if s.paired {
+		return "Pairs"
+	}
+	return stored.String()
 }
 
 // element is the size in bytes of a stored number.

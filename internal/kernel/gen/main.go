@@ -12,7 +12,7 @@ import (
 func main() {
 	name := flag.String("isa", "", "AVX2 or AVX512")
 	flag.Parse()
-	set, known := map[string]isa{"AVX2": {"AVX2", 4}, "AVX512": {"AVX512", 8}}[*name]
+	set, known := map[string]isa{"AVX2": {name: "AVX2", lanes: 4}, "AVX512": {name: "AVX512", lanes: 8}}[*name]
 	if !known {
 		log.Fatal("-isa must be AVX2 or AVX512")
 	}
@@ -27,6 +27,12 @@ func main() {
 			set.project(stored, vectors)
 			set.accumulate(stored, vectors)
 		}
+	}
+	pairs := set
+	pairs.paired = true
+	for vectors := 1; vectors <= 2; vectors++ {
+		pairs.project(double, vectors)
+		pairs.accumulate(double, vectors)
 	}
 	for rows := 1; rows <= set.lanes; rows *= 2 {
 		for vectors := 1; vectors <= panelVectors; vectors++ {

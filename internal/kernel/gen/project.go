@@ -56,7 +56,8 @@ func (g groups) emit(z reg.Register) {
 
 // project sets z to the inner products of the rows with the vectors.
 func (s isa) project(stored element, vectors int) {
-	s.function(fmt.Sprintf("project%d%v", vectors, stored), groupSignature)
+	s.function(fmt.Sprintf("project%d%s", vectors, s.suffix(stored)), groupSignature)
+	multiplyAdd, _ := s.arithmetic()
 	z, free := argument("z"), s.lanes*vectors
 	entries := s.vector(free + vectors)
 	var sums []reg.VecPhysical
@@ -70,7 +71,7 @@ func (s isa) project(stored element, vectors int) {
 			for r := range s.lanes {
 				s.load(entries, rows.row(r), stored, masked)
 				for v := range vectors {
-					VFMADD231PD(entries, s.vector(free+v), sums[r*vectors+v])
+					multiplyAdd(entries, s.vector(free+v), sums[r*vectors+v])
 				}
 			}
 		},
@@ -84,7 +85,8 @@ func (s isa) project(stored element, vectors int) {
 
 // accumulate is the adjoint of project: it adds the rows, weighted by z, to the vectors.
 func (s isa) accumulate(stored element, vectors int) {
-	s.function(fmt.Sprintf("accumulate%d%v", vectors, stored), groupSignature)
+	s.function(fmt.Sprintf("accumulate%d%s", vectors, s.suffix(stored)), groupSignature)
+	multiplyAdd, _ := s.arithmetic()
 	z, free := argument("z"), s.lanes*vectors
 	entries := s.vector(free + vectors)
 	groups{
@@ -101,7 +103,7 @@ func (s isa) accumulate(stored element, vectors int) {
 			for r := range s.lanes {
 				s.load(entries, rows.row(r), stored, masked)
 				for v := range vectors {
-					VFMADD231PD(entries, s.vector(r*vectors+v), s.vector(free+v))
+					multiplyAdd(entries, s.vector(r*vectors+v), s.vector(free+v))
 				}
 			}
 			for v := range vectors {
@@ -114,6 +116,7 @@ func (s isa) accumulate(stored element, vectors int) {
 
 // totals returns a register whose lane i is the sum of the lanes of sums[i].
 func (s isa) totals(sums []reg.VecPhysical, scratch reg.VecPhysical) reg.VecPhysical {
+	_, add := s.arithmetic()
 	for gap := 1; gap < len(sums); gap *= 2 {
 		for i := 0; i < len(sums); i += 2 * gap {
 			first, second := sums[i], sums[i+gap]
@@ -128,7 +131,7 @@ func (s isa) totals(sums []reg.VecPhysical, scratch reg.VecPhysical) reg.VecPhys
 				VPERM2F128(Imm(0x31), second, first, scratch)
 				VPERM2F128(Imm(0x20), second, first, first)
 			}
-			VADDPD(scratch, first, first)
+			add(scratch, first, first)
 		}
 	}
 	return sums[0]
