@@ -149,9 +149,7 @@ func (h *Hinge) proxAtLevel(dst, v []float64, edge, slope, t float64) float64 {
 	reach := h.reach(v)
 	switch {
 	case reach <= edge || t == 0:
-		for i, c := range v {
-			dst[i] = c
-		}
+		copy(dst, v)
 		return 0
 	case reach-edge > t*slope:
 		h.Link.Prox(dst, v, t)
