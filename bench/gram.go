@@ -78,7 +78,11 @@ func (c gramCase) compare(env *harness.Env, rng *rand.Rand, name string) error {
 	} else if c.Complex {
 		routine, cols = "zherk", c.Cols
 	}
-	return againstOpenBLAS(env, name, fastestOfEach(gramSpan, func() { d.Gram(gram, weights) })[0], routine, rows, cols)
+	least := time.Hour
+	for began := time.Now(); time.Since(began) < gramSpan; {
+		least = min(least, harness.Time(1, func() { d.Gram(gram, weights) }))
+	}
+	return againstOpenBLAS(env, name, least, routine, rows, cols)
 }
 
 func compareCholesky(env *harness.Env, rng *rand.Rand, name string, n int) error {

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
@@ -87,19 +89,16 @@ func streamingRead(rng *rand.Rand, bytes int) func() {
 	return func() { pool.Run(threads, read) }
 }
 
-// fastestOfEach alternates bursts of the calls for a while, so that all meet the
-// same conditions, and returns the least time of each.
-func fastestOfEach(span time.Duration, calls ...func()) []time.Duration {
-	const burst = 4
-	least := make([]time.Duration, len(calls))
+// typicalPair times the calls in turn for a while, and returns the pair with the
+// median ratio. On a shared host the speed of memory drifts from second to second.
+func typicalPair(span time.Duration, first, second func()) (time.Duration, time.Duration) {
+	const burst = 3
+	var pairs [][2]time.Duration
 	for began := time.Now(); time.Since(began) < span; {
-		for i := range burst * len(calls) {
-			if took, call := harness.Time(1, calls[i/burst]), i/burst; least[call] == 0 || took < least[call] {
-				least[call] = took
-			}
-		}
+		pairs = append(pairs, [2]time.Duration{harness.Time(burst, first), harness.Time(burst, second)})
 	}
-	return least
+	slices.SortFunc(pairs, func(p, q [2]time.Duration) int { return cmp.Compare(p[0]*q[1], q[0]*p[1]) })
+	return pairs[len(pairs)/2][0], pairs[len(pairs)/2][1]
 }
 
 func runPass(env *harness.Env) error {
@@ -113,8 +112,7 @@ func runPass(env *harness.Env) error {
 		op := c.operator(rng)
 		d := design.New(op, design.Config{Units: c.units})
 		bytes := c.Rows * (op.(matrix.Stored).RowBytes() + 8*d.Width())
-		times := fastestOfEach(time.Second, leastSquaresPass(rng, d), streamingRead(rng, bytes))
-		pass, read := times[0], times[1]
+		pass, read := typicalPair(2*time.Second, leastSquaresPass(rng, d), streamingRead(rng, bytes))
 		harness.Row(c.name(), float64(bytes)/1e6, pass, read, float64(bytes)/float64(pass), fmt.Sprintf("%.0f%%", 100*float64(read)/float64(pass)))
 		debug.FreeOSMemory()
 	}

@@ -12,7 +12,7 @@ type RowFunc func(lo, hi int, z, sums []float64)
 
 const (
 	// tileBytes of rows stay in the second-level cache between the two products.
-	tileBytes = 64 << 10
+	tileBytes = 128 << 10
 	// tileReals of A x stay in the first-level cache.
 	tileReals = 1024
 	// shardWork is the least work, in bytes read, that repays waking a thread.

@@ -368,10 +368,9 @@ TEXT ·project1F64AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), DX
-	SHRQ  $0x03, DX
+	SHRQ  $0x01, DX
 	MOVQ  stride+16(FP), BX
 	LEAQ  (BX)(BX*2), DI
-	LEAQ  (DX)(DX*2), R10
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -384,15 +383,14 @@ group:
 	VXORPD Z7, Z7, Z7
 	MOVQ   CX, SI
 	LEAQ   (SI)(BX*4), R8
-	MOVQ   x+24(FP), R12
+	MOVQ   x+24(FP), R10
 	MOVQ   ahead+48(FP), R9
-	LEAQ   (R9)(DX*4), R11
-	MOVQ   n+32(FP), R13
-	CMPQ   R13, $0x08
+	MOVQ   n+32(FP), R11
+	CMPQ   R11, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R12), Z8
+	VMOVUPD     (R10), Z8
 	VMOVUPD     (SI), Z9
 	VFMADD231PD Z9, Z8, Z0
 	VMOVUPD     (SI)(BX*1), Z9
@@ -410,26 +408,21 @@ columnsSingle:
 	VMOVUPD     (R8)(DI*1), Z9
 	VFMADD231PD Z9, Z8, Z7
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R11, R11
 	JE          columnsEnd
-	VMOVUPD.Z   (R12), K1, Z8
+	VMOVUPD.Z   (R10), K1, Z8
 	VMOVUPD.Z   (SI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
 	VMOVUPD.Z   (SI)(BX*1), K1, Z9
@@ -447,18 +440,13 @@ columnsSingleDone:
 	VMOVUPD.Z   (R8)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z8, Z7
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R10
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z9
@@ -485,9 +473,9 @@ columnsEnd:
 	VMOVUPD    Z0, (AX)
 	ADDQ       $0x00000040, AX
 	LEAQ       (CX)(BX*8), CX
-	IMUL3Q     $0x00000008, BX, R12
-	SHRQ       $0x04, R12
-	ADDQ       R12, ahead+48(FP)
+	IMUL3Q     $0x00000008, BX, R10
+	SHRQ       $0x02, R10
+	ADDQ       R10, ahead+48(FP)
 	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
@@ -506,10 +494,9 @@ TEXT ·accumulate1F64AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), DX
-	SHRQ  $0x03, DX
+	SHRQ  $0x01, DX
 	MOVQ  stride+16(FP), BX
 	LEAQ  (BX)(BX*2), DI
-	LEAQ  (DX)(DX*2), R10
 
 group:
 	VBROADCASTSD (AX), Z0
@@ -522,15 +509,14 @@ group:
 	VBROADCASTSD 56(AX), Z7
 	MOVQ         CX, SI
 	LEAQ         (SI)(BX*4), R8
-	MOVQ         x+24(FP), R12
+	MOVQ         x+24(FP), R10
 	MOVQ         ahead+48(FP), R9
-	LEAQ         (R9)(DX*4), R11
-	MOVQ         n+32(FP), R13
-	CMPQ         R13, $0x08
+	MOVQ         n+32(FP), R11
+	CMPQ         R11, $0x08
 	JL           columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R12), Z8
+	VMOVUPD     (R10), Z8
 	VMOVUPD     (SI), Z9
 	VFMADD231PD Z9, Z0, Z8
 	VMOVUPD     (SI)(BX*1), Z9
@@ -547,28 +533,23 @@ columnsSingle:
 	VFMADD231PD Z9, Z6, Z8
 	VMOVUPD     (R8)(DI*1), Z9
 	VFMADD231PD Z9, Z7, Z8
-	VMOVUPD     Z8, (R12)
+	VMOVUPD     Z8, (R10)
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R11, R11
 	JE          columnsEnd
-	VMOVUPD.Z   (R12), K1, Z8
+	VMOVUPD.Z   (R10), K1, Z8
 	VMOVUPD.Z   (SI), K1, Z9
 	VFMADD231PD Z9, Z0, Z8
 	VMOVUPD.Z   (SI)(BX*1), K1, Z9
@@ -585,27 +566,22 @@ columnsSingleDone:
 	VFMADD231PD Z9, Z6, Z8
 	VMOVUPD.Z   (R8)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z7, Z8
-	VMOVUPD     Z8, K1, (R12)
+	VMOVUPD     Z8, K1, (R10)
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R10
 
 columnsEnd:
 	ADDQ   $0x00000040, AX
 	LEAQ   (CX)(BX*8), CX
-	IMUL3Q $0x00000008, BX, R12
-	SHRQ   $0x04, R12
-	ADDQ   R12, ahead+48(FP)
+	IMUL3Q $0x00000008, BX, R10
+	SHRQ   $0x02, R10
+	ADDQ   R10, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER
@@ -624,10 +600,9 @@ TEXT ·project2F64AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), BX
-	SHRQ  $0x03, BX
+	SHRQ  $0x01, BX
 	MOVQ  stride+16(FP), SI
 	LEAQ  (SI)(SI*2), R8
-	LEAQ  (BX)(BX*2), R11
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -648,16 +623,15 @@ group:
 	VXORPD Z15, Z15, Z15
 	MOVQ   CX, DI
 	LEAQ   (DI)(SI*4), R9
-	MOVQ   x+24(FP), R13
+	MOVQ   x+24(FP), R11
 	MOVQ   ahead+48(FP), R10
-	LEAQ   (R10)(BX*4), R12
-	MOVQ   n+32(FP), R14
-	CMPQ   R14, $0x08
+	MOVQ   n+32(FP), R12
+	CMPQ   R12, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R13), Z16
-	VMOVUPD     (R13)(DX*8), Z17
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(DX*8), Z17
 	VMOVUPD     (DI), Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
@@ -683,27 +657,22 @@ columnsSingle:
 	VFMADD231PD Z18, Z16, Z14
 	VFMADD231PD Z18, Z17, Z15
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x08, R14
-	CMPQ        R14, $0x08
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R14, R14
+	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R13), K1, Z16
-	VMOVUPD.Z   (R13)(DX*8), K1, Z17
+	VMOVUPD.Z   (R11), K1, Z16
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VMOVUPD.Z   (DI), K1, Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
@@ -729,18 +698,13 @@ columnsSingleDone:
 	VFMADD231PD Z18, Z16, Z14
 	VFMADD231PD Z18, Z17, Z15
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z18
@@ -789,9 +753,9 @@ columnsEnd:
 	VMOVUPD    Z8, 64(AX)
 	ADDQ       $0x00000080, AX
 	LEAQ       (CX)(SI*8), CX
-	IMUL3Q     $0x00000008, SI, R13
-	SHRQ       $0x04, R13
-	ADDQ       R13, ahead+48(FP)
+	IMUL3Q     $0x00000008, SI, R11
+	SHRQ       $0x02, R11
+	ADDQ       R11, ahead+48(FP)
 	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
@@ -810,10 +774,9 @@ TEXT ·accumulate2F64AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), BX
-	SHRQ  $0x03, BX
+	SHRQ  $0x01, BX
 	MOVQ  stride+16(FP), SI
 	LEAQ  (SI)(SI*2), R8
-	LEAQ  (BX)(BX*2), R11
 
 group:
 	VBROADCASTSD (AX), Z0
@@ -834,16 +797,15 @@ group:
 	VBROADCASTSD 120(AX), Z15
 	MOVQ         CX, DI
 	LEAQ         (DI)(SI*4), R9
-	MOVQ         x+24(FP), R13
+	MOVQ         x+24(FP), R11
 	MOVQ         ahead+48(FP), R10
-	LEAQ         (R10)(BX*4), R12
-	MOVQ         n+32(FP), R14
-	CMPQ         R14, $0x08
+	MOVQ         n+32(FP), R12
+	CMPQ         R12, $0x08
 	JL           columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R13), Z16
-	VMOVUPD     (R13)(DX*8), Z17
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(DX*8), Z17
 	VMOVUPD     (DI), Z18
 	VFMADD231PD Z18, Z0, Z16
 	VFMADD231PD Z18, Z1, Z17
@@ -868,30 +830,25 @@ columnsSingle:
 	VMOVUPD     (R9)(R8*1), Z18
 	VFMADD231PD Z18, Z14, Z16
 	VFMADD231PD Z18, Z15, Z17
-	VMOVUPD     Z16, (R13)
-	VMOVUPD     Z17, (R13)(DX*8)
+	VMOVUPD     Z16, (R11)
+	VMOVUPD     Z17, (R11)(DX*8)
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x08, R14
-	CMPQ        R14, $0x08
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R14, R14
+	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R13), K1, Z16
-	VMOVUPD.Z   (R13)(DX*8), K1, Z17
+	VMOVUPD.Z   (R11), K1, Z16
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VMOVUPD.Z   (DI), K1, Z18
 	VFMADD231PD Z18, Z0, Z16
 	VFMADD231PD Z18, Z1, Z17
@@ -916,28 +873,23 @@ columnsSingleDone:
 	VMOVUPD.Z   (R9)(R8*1), K1, Z18
 	VFMADD231PD Z18, Z14, Z16
 	VFMADD231PD Z18, Z15, Z17
-	VMOVUPD     Z16, K1, (R13)
-	VMOVUPD     Z17, K1, (R13)(DX*8)
+	VMOVUPD     Z16, K1, (R11)
+	VMOVUPD     Z17, K1, (R11)(DX*8)
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	ADDQ   $0x00000080, AX
 	LEAQ   (CX)(SI*8), CX
-	IMUL3Q $0x00000008, SI, R13
-	SHRQ   $0x04, R13
-	ADDQ   R13, ahead+48(FP)
+	IMUL3Q $0x00000008, SI, R11
+	SHRQ   $0x02, R11
+	ADDQ   R11, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER
@@ -1239,10 +1191,9 @@ TEXT ·project1F32AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), DX
-	SHRQ  $0x02, DX
+	SHRQ  $0x01, DX
 	MOVQ  stride+16(FP), BX
 	LEAQ  (BX)(BX*2), DI
-	LEAQ  (DX)(DX*2), R10
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -1255,14 +1206,14 @@ group:
 	VXORPD Z7, Z7, Z7
 	MOVQ   CX, SI
 	LEAQ   (SI)(BX*4), R8
-	MOVQ   x+24(FP), R11
+	MOVQ   x+24(FP), R10
 	MOVQ   ahead+48(FP), R9
-	MOVQ   n+32(FP), R12
-	CMPQ   R12, $0x08
+	MOVQ   n+32(FP), R11
+	CMPQ   R11, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R11), Z8
+	VMOVUPD     (R10), Z8
 	VCVTPS2PD   (SI), Z9
 	VFMADD231PD Z9, Z8, Z0
 	VCVTPS2PD   (SI)(BX*1), Z9
@@ -1281,20 +1232,18 @@ columnsSingle:
 	VFMADD231PD Z9, Z8, Z7
 	PREFETCHT1  (R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000040, R11
-	SUBQ        $0x08, R12
-	CMPQ        R12, $0x08
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R12, R12
+	TESTQ       R11, R11
 	JE          columnsEnd
-	VMOVUPD.Z   (R11), K1, Z8
+	VMOVUPD.Z   (R10), K1, Z8
 	VCVTPS2PD.Z (SI), K1, Z9
 	VFMADD231PD Z9, Z8, Z0
 	VCVTPS2PD.Z (SI)(BX*1), K1, Z9
@@ -1313,12 +1262,10 @@ columnsSingleDone:
 	VFMADD231PD Z9, Z8, Z7
 	PREFETCHT1  (R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R10
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z9
@@ -1345,9 +1292,9 @@ columnsEnd:
 	VMOVUPD    Z0, (AX)
 	ADDQ       $0x00000040, AX
 	LEAQ       (CX)(BX*8), CX
-	IMUL3Q     $0x00000008, BX, R11
-	SHRQ       $0x03, R11
-	ADDQ       R11, ahead+48(FP)
+	IMUL3Q     $0x00000008, BX, R10
+	SHRQ       $0x02, R10
+	ADDQ       R10, ahead+48(FP)
 	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
@@ -1366,10 +1313,9 @@ TEXT ·accumulate1F32AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), DX
-	SHRQ  $0x02, DX
+	SHRQ  $0x01, DX
 	MOVQ  stride+16(FP), BX
 	LEAQ  (BX)(BX*2), DI
-	LEAQ  (DX)(DX*2), R10
 
 group:
 	VBROADCASTSD (AX), Z0
@@ -1382,14 +1328,14 @@ group:
 	VBROADCASTSD 56(AX), Z7
 	MOVQ         CX, SI
 	LEAQ         (SI)(BX*4), R8
-	MOVQ         x+24(FP), R11
+	MOVQ         x+24(FP), R10
 	MOVQ         ahead+48(FP), R9
-	MOVQ         n+32(FP), R12
-	CMPQ         R12, $0x08
+	MOVQ         n+32(FP), R11
+	CMPQ         R11, $0x08
 	JL           columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R11), Z8
+	VMOVUPD     (R10), Z8
 	VCVTPS2PD   (SI), Z9
 	VFMADD231PD Z9, Z0, Z8
 	VCVTPS2PD   (SI)(BX*1), Z9
@@ -1406,23 +1352,21 @@ columnsSingle:
 	VFMADD231PD Z9, Z6, Z8
 	VCVTPS2PD   (R8)(DI*1), Z9
 	VFMADD231PD Z9, Z7, Z8
-	VMOVUPD     Z8, (R11)
+	VMOVUPD     Z8, (R10)
 	PREFETCHT1  (R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000040, R11
-	SUBQ        $0x08, R12
-	CMPQ        R12, $0x08
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R12, R12
+	TESTQ       R11, R11
 	JE          columnsEnd
-	VMOVUPD.Z   (R11), K1, Z8
+	VMOVUPD.Z   (R10), K1, Z8
 	VCVTPS2PD.Z (SI), K1, Z9
 	VFMADD231PD Z9, Z0, Z8
 	VCVTPS2PD.Z (SI)(BX*1), K1, Z9
@@ -1439,22 +1383,20 @@ columnsSingleDone:
 	VFMADD231PD Z9, Z6, Z8
 	VCVTPS2PD.Z (R8)(DI*1), K1, Z9
 	VFMADD231PD Z9, Z7, Z8
-	VMOVUPD     Z8, K1, (R11)
+	VMOVUPD     Z8, K1, (R10)
 	PREFETCHT1  (R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	ADDQ        $0x00000020, R9
+	ADDQ        $0x00000040, R9
 	ADDQ        $0x00000020, SI
 	ADDQ        $0x00000020, R8
-	ADDQ        $0x00000040, R11
+	ADDQ        $0x00000040, R10
 
 columnsEnd:
 	ADDQ   $0x00000040, AX
 	LEAQ   (CX)(BX*8), CX
-	IMUL3Q $0x00000008, BX, R11
-	SHRQ   $0x03, R11
-	ADDQ   R11, ahead+48(FP)
+	IMUL3Q $0x00000008, BX, R10
+	SHRQ   $0x02, R10
+	ADDQ   R10, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER
@@ -1473,10 +1415,9 @@ TEXT ·project2F32AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), BX
-	SHRQ  $0x02, BX
+	SHRQ  $0x01, BX
 	MOVQ  stride+16(FP), SI
 	LEAQ  (SI)(SI*2), R8
-	LEAQ  (BX)(BX*2), R11
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -1497,15 +1438,15 @@ group:
 	VXORPD Z15, Z15, Z15
 	MOVQ   CX, DI
 	LEAQ   (DI)(SI*4), R9
-	MOVQ   x+24(FP), R12
+	MOVQ   x+24(FP), R11
 	MOVQ   ahead+48(FP), R10
-	MOVQ   n+32(FP), R13
-	CMPQ   R13, $0x08
+	MOVQ   n+32(FP), R12
+	CMPQ   R12, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R12), Z16
-	VMOVUPD     (R12)(DX*8), Z17
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(DX*8), Z17
 	VCVTPS2PD   (DI), Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
@@ -1532,21 +1473,19 @@ columnsSingle:
 	VFMADD231PD Z18, Z17, Z15
 	PREFETCHT1  (R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000040, R12
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R12), K1, Z16
-	VMOVUPD.Z   (R12)(DX*8), K1, Z17
+	VMOVUPD.Z   (R11), K1, Z16
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VCVTPS2PD.Z (DI), K1, Z18
 	VFMADD231PD Z18, Z16, Z0
 	VFMADD231PD Z18, Z17, Z1
@@ -1573,12 +1512,10 @@ columnsSingleDone:
 	VFMADD231PD Z18, Z17, Z15
 	PREFETCHT1  (R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z18
@@ -1627,9 +1564,9 @@ columnsEnd:
 	VMOVUPD    Z8, 64(AX)
 	ADDQ       $0x00000080, AX
 	LEAQ       (CX)(SI*8), CX
-	IMUL3Q     $0x00000008, SI, R12
-	SHRQ       $0x03, R12
-	ADDQ       R12, ahead+48(FP)
+	IMUL3Q     $0x00000008, SI, R11
+	SHRQ       $0x02, R11
+	ADDQ       R11, ahead+48(FP)
 	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
@@ -1648,10 +1585,9 @@ TEXT ·accumulate2F32AVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), BX
-	SHRQ  $0x02, BX
+	SHRQ  $0x01, BX
 	MOVQ  stride+16(FP), SI
 	LEAQ  (SI)(SI*2), R8
-	LEAQ  (BX)(BX*2), R11
 
 group:
 	VBROADCASTSD (AX), Z0
@@ -1672,15 +1608,15 @@ group:
 	VBROADCASTSD 120(AX), Z15
 	MOVQ         CX, DI
 	LEAQ         (DI)(SI*4), R9
-	MOVQ         x+24(FP), R12
+	MOVQ         x+24(FP), R11
 	MOVQ         ahead+48(FP), R10
-	MOVQ         n+32(FP), R13
-	CMPQ         R13, $0x08
+	MOVQ         n+32(FP), R12
+	CMPQ         R12, $0x08
 	JL           columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R12), Z16
-	VMOVUPD     (R12)(DX*8), Z17
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(DX*8), Z17
 	VCVTPS2PD   (DI), Z18
 	VFMADD231PD Z18, Z0, Z16
 	VFMADD231PD Z18, Z1, Z17
@@ -1705,25 +1641,23 @@ columnsSingle:
 	VCVTPS2PD   (R9)(R8*1), Z18
 	VFMADD231PD Z18, Z14, Z16
 	VFMADD231PD Z18, Z15, Z17
-	VMOVUPD     Z16, (R12)
-	VMOVUPD     Z17, (R12)(DX*8)
+	VMOVUPD     Z16, (R11)
+	VMOVUPD     Z17, (R11)(DX*8)
 	PREFETCHT1  (R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000040, R12
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R12), K1, Z16
-	VMOVUPD.Z   (R12)(DX*8), K1, Z17
+	VMOVUPD.Z   (R11), K1, Z16
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VCVTPS2PD.Z (DI), K1, Z18
 	VFMADD231PD Z18, Z0, Z16
 	VFMADD231PD Z18, Z1, Z17
@@ -1748,23 +1682,21 @@ columnsSingleDone:
 	VCVTPS2PD.Z (R9)(R8*1), K1, Z18
 	VFMADD231PD Z18, Z14, Z16
 	VFMADD231PD Z18, Z15, Z17
-	VMOVUPD     Z16, K1, (R12)
-	VMOVUPD     Z17, K1, (R12)(DX*8)
+	VMOVUPD     Z16, K1, (R11)
+	VMOVUPD     Z17, K1, (R11)(DX*8)
 	PREFETCHT1  (R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	ADDQ        $0x00000020, R10
+	ADDQ        $0x00000040, R10
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	ADDQ   $0x00000080, AX
 	LEAQ   (CX)(SI*8), CX
-	IMUL3Q $0x00000008, SI, R12
-	SHRQ   $0x03, R12
-	ADDQ   R12, ahead+48(FP)
+	IMUL3Q $0x00000008, SI, R11
+	SHRQ   $0x02, R11
+	ADDQ   R11, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER
@@ -1783,10 +1715,9 @@ TEXT ·project1PairsAVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), DX
-	SHRQ  $0x03, DX
+	SHRQ  $0x01, DX
 	MOVQ  stride+16(FP), BX
 	LEAQ  (BX)(BX*2), DI
-	LEAQ  (DX)(DX*2), R10
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -1799,15 +1730,14 @@ group:
 	VXORPD Z7, Z7, Z7
 	MOVQ   CX, SI
 	LEAQ   (SI)(BX*4), R8
-	MOVQ   x+24(FP), R12
+	MOVQ   x+24(FP), R10
 	MOVQ   ahead+48(FP), R9
-	LEAQ   (R9)(DX*4), R11
-	MOVQ   n+32(FP), R13
-	CMPQ   R13, $0x08
+	MOVQ   n+32(FP), R11
+	CMPQ   R11, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R12), Z8
+	VMOVUPD     (R10), Z8
 	VMOVUPD     (SI), Z9
 	VFMADD231PS Z9, Z8, Z0
 	VMOVUPD     (SI)(BX*1), Z9
@@ -1825,26 +1755,21 @@ columnsSingle:
 	VMOVUPD     (R8)(DI*1), Z9
 	VFMADD231PS Z9, Z8, Z7
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R11, R11
 	JE          columnsEnd
-	VMOVUPD.Z   (R12), K1, Z8
+	VMOVUPD.Z   (R10), K1, Z8
 	VMOVUPD.Z   (SI), K1, Z9
 	VFMADD231PS Z9, Z8, Z0
 	VMOVUPD.Z   (SI)(BX*1), K1, Z9
@@ -1862,18 +1787,13 @@ columnsSingleDone:
 	VMOVUPD.Z   (R8)(DI*1), K1, Z9
 	VFMADD231PS Z9, Z8, Z7
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R10
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z9
@@ -1900,9 +1820,9 @@ columnsEnd:
 	VMOVUPD    Z0, (AX)
 	ADDQ       $0x00000040, AX
 	LEAQ       (CX)(BX*8), CX
-	IMUL3Q     $0x00000008, BX, R12
-	SHRQ       $0x04, R12
-	ADDQ       R12, ahead+48(FP)
+	IMUL3Q     $0x00000008, BX, R10
+	SHRQ       $0x02, R10
+	ADDQ       R10, ahead+48(FP)
 	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
@@ -1921,10 +1841,9 @@ TEXT ·accumulate1PairsAVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), DX
-	SHRQ  $0x03, DX
+	SHRQ  $0x01, DX
 	MOVQ  stride+16(FP), BX
 	LEAQ  (BX)(BX*2), DI
-	LEAQ  (DX)(DX*2), R10
 
 group:
 	VBROADCASTSD (AX), Z0
@@ -1937,15 +1856,14 @@ group:
 	VBROADCASTSD 56(AX), Z7
 	MOVQ         CX, SI
 	LEAQ         (SI)(BX*4), R8
-	MOVQ         x+24(FP), R12
+	MOVQ         x+24(FP), R10
 	MOVQ         ahead+48(FP), R9
-	LEAQ         (R9)(DX*4), R11
-	MOVQ         n+32(FP), R13
-	CMPQ         R13, $0x08
+	MOVQ         n+32(FP), R11
+	CMPQ         R11, $0x08
 	JL           columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R12), Z8
+	VMOVUPD     (R10), Z8
 	VMOVUPD     (SI), Z9
 	VFMADD231PS Z9, Z0, Z8
 	VMOVUPD     (SI)(BX*1), Z9
@@ -1962,28 +1880,23 @@ columnsSingle:
 	VFMADD231PS Z9, Z6, Z8
 	VMOVUPD     (R8)(DI*1), Z9
 	VFMADD231PS Z9, Z7, Z8
-	VMOVUPD     Z8, (R12)
+	VMOVUPD     Z8, (R10)
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
-	SUBQ        $0x08, R13
-	CMPQ        R13, $0x08
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x08, R11
+	CMPQ        R11, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R13, R13
+	TESTQ       R11, R11
 	JE          columnsEnd
-	VMOVUPD.Z   (R12), K1, Z8
+	VMOVUPD.Z   (R10), K1, Z8
 	VMOVUPD.Z   (SI), K1, Z9
 	VFMADD231PS Z9, Z0, Z8
 	VMOVUPD.Z   (SI)(BX*1), K1, Z9
@@ -2000,27 +1913,22 @@ columnsSingleDone:
 	VFMADD231PS Z9, Z6, Z8
 	VMOVUPD.Z   (R8)(DI*1), K1, Z9
 	VFMADD231PS Z9, Z7, Z8
-	VMOVUPD     Z8, K1, (R12)
+	VMOVUPD     Z8, K1, (R10)
 	PREFETCHT1  (R9)
+	PREFETCHT1  64(R9)
 	PREFETCHT1  (R9)(DX*1)
-	PREFETCHT1  (R9)(DX*2)
-	PREFETCHT1  (R9)(R10*1)
-	PREFETCHT1  (R11)
-	PREFETCHT1  (R11)(DX*1)
-	PREFETCHT1  (R11)(DX*2)
-	PREFETCHT1  (R11)(R10*1)
-	ADDQ        $0x00000020, R9
-	ADDQ        $0x00000020, R11
+	PREFETCHT1  64(R9)(DX*1)
+	ADDQ        $0x00000080, R9
 	ADDQ        $0x00000040, SI
 	ADDQ        $0x00000040, R8
-	ADDQ        $0x00000040, R12
+	ADDQ        $0x00000040, R10
 
 columnsEnd:
 	ADDQ   $0x00000040, AX
 	LEAQ   (CX)(BX*8), CX
-	IMUL3Q $0x00000008, BX, R12
-	SHRQ   $0x04, R12
-	ADDQ   R12, ahead+48(FP)
+	IMUL3Q $0x00000008, BX, R10
+	SHRQ   $0x02, R10
+	ADDQ   R10, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER
@@ -2039,10 +1947,9 @@ TEXT ·project2PairsAVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), BX
-	SHRQ  $0x03, BX
+	SHRQ  $0x01, BX
 	MOVQ  stride+16(FP), SI
 	LEAQ  (SI)(SI*2), R8
-	LEAQ  (BX)(BX*2), R11
 
 group:
 	VXORPD Z0, Z0, Z0
@@ -2063,16 +1970,15 @@ group:
 	VXORPD Z15, Z15, Z15
 	MOVQ   CX, DI
 	LEAQ   (DI)(SI*4), R9
-	MOVQ   x+24(FP), R13
+	MOVQ   x+24(FP), R11
 	MOVQ   ahead+48(FP), R10
-	LEAQ   (R10)(BX*4), R12
-	MOVQ   n+32(FP), R14
-	CMPQ   R14, $0x08
+	MOVQ   n+32(FP), R12
+	CMPQ   R12, $0x08
 	JL     columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R13), Z16
-	VMOVUPD     (R13)(DX*8), Z17
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(DX*8), Z17
 	VMOVUPD     (DI), Z18
 	VFMADD231PS Z18, Z16, Z0
 	VFMADD231PS Z18, Z17, Z1
@@ -2098,27 +2004,22 @@ columnsSingle:
 	VFMADD231PS Z18, Z16, Z14
 	VFMADD231PS Z18, Z17, Z15
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x08, R14
-	CMPQ        R14, $0x08
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R14, R14
+	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R13), K1, Z16
-	VMOVUPD.Z   (R13)(DX*8), K1, Z17
+	VMOVUPD.Z   (R11), K1, Z16
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VMOVUPD.Z   (DI), K1, Z18
 	VFMADD231PS Z18, Z16, Z0
 	VFMADD231PS Z18, Z17, Z1
@@ -2144,18 +2045,13 @@ columnsSingleDone:
 	VFMADD231PS Z18, Z16, Z14
 	VFMADD231PS Z18, Z17, Z15
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	VUNPCKHPD  Z1, Z0, Z18
@@ -2204,9 +2100,9 @@ columnsEnd:
 	VMOVUPD    Z8, 64(AX)
 	ADDQ       $0x00000080, AX
 	LEAQ       (CX)(SI*8), CX
-	IMUL3Q     $0x00000008, SI, R13
-	SHRQ       $0x04, R13
-	ADDQ       R13, ahead+48(FP)
+	IMUL3Q     $0x00000008, SI, R11
+	SHRQ       $0x02, R11
+	ADDQ       R11, ahead+48(FP)
 	DECQ       groups+40(FP)
 	JNE        group
 	VZEROUPPER
@@ -2225,10 +2121,9 @@ TEXT ·accumulate2PairsAVX512(SB), NOSPLIT, $0-64
 	MOVQ  a+8(FP), CX
 	MOVQ  n+32(FP), DX
 	MOVQ  aheadBytes+56(FP), BX
-	SHRQ  $0x03, BX
+	SHRQ  $0x01, BX
 	MOVQ  stride+16(FP), SI
 	LEAQ  (SI)(SI*2), R8
-	LEAQ  (BX)(BX*2), R11
 
 group:
 	VBROADCASTSD (AX), Z0
@@ -2249,16 +2144,15 @@ group:
 	VBROADCASTSD 120(AX), Z15
 	MOVQ         CX, DI
 	LEAQ         (DI)(SI*4), R9
-	MOVQ         x+24(FP), R13
+	MOVQ         x+24(FP), R11
 	MOVQ         ahead+48(FP), R10
-	LEAQ         (R10)(BX*4), R12
-	MOVQ         n+32(FP), R14
-	CMPQ         R14, $0x08
+	MOVQ         n+32(FP), R12
+	CMPQ         R12, $0x08
 	JL           columnsSingleDone
 
 columnsSingle:
-	VMOVUPD     (R13), Z16
-	VMOVUPD     (R13)(DX*8), Z17
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(DX*8), Z17
 	VMOVUPD     (DI), Z18
 	VFMADD231PS Z18, Z0, Z16
 	VFMADD231PS Z18, Z1, Z17
@@ -2283,30 +2177,25 @@ columnsSingle:
 	VMOVUPD     (R9)(R8*1), Z18
 	VFMADD231PS Z18, Z14, Z16
 	VFMADD231PS Z18, Z15, Z17
-	VMOVUPD     Z16, (R13)
-	VMOVUPD     Z17, (R13)(DX*8)
+	VMOVUPD     Z16, (R11)
+	VMOVUPD     Z17, (R11)(DX*8)
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x08, R14
-	CMPQ        R14, $0x08
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
 	JGE         columnsSingle
 
 columnsSingleDone:
-	TESTQ       R14, R14
+	TESTQ       R12, R12
 	JE          columnsEnd
-	VMOVUPD.Z   (R13), K1, Z16
-	VMOVUPD.Z   (R13)(DX*8), K1, Z17
+	VMOVUPD.Z   (R11), K1, Z16
+	VMOVUPD.Z   (R11)(DX*8), K1, Z17
 	VMOVUPD.Z   (DI), K1, Z18
 	VFMADD231PS Z18, Z0, Z16
 	VFMADD231PS Z18, Z1, Z17
@@ -2331,28 +2220,23 @@ columnsSingleDone:
 	VMOVUPD.Z   (R9)(R8*1), K1, Z18
 	VFMADD231PS Z18, Z14, Z16
 	VFMADD231PS Z18, Z15, Z17
-	VMOVUPD     Z16, K1, (R13)
-	VMOVUPD     Z17, K1, (R13)(DX*8)
+	VMOVUPD     Z16, K1, (R11)
+	VMOVUPD     Z17, K1, (R11)(DX*8)
 	PREFETCHT1  (R10)
+	PREFETCHT1  64(R10)
 	PREFETCHT1  (R10)(BX*1)
-	PREFETCHT1  (R10)(BX*2)
-	PREFETCHT1  (R10)(R11*1)
-	PREFETCHT1  (R12)
-	PREFETCHT1  (R12)(BX*1)
-	PREFETCHT1  (R12)(BX*2)
-	PREFETCHT1  (R12)(R11*1)
-	ADDQ        $0x00000020, R10
-	ADDQ        $0x00000020, R12
+	PREFETCHT1  64(R10)(BX*1)
+	ADDQ        $0x00000080, R10
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, R9
-	ADDQ        $0x00000040, R13
+	ADDQ        $0x00000040, R11
 
 columnsEnd:
 	ADDQ   $0x00000080, AX
 	LEAQ   (CX)(SI*8), CX
-	IMUL3Q $0x00000008, SI, R13
-	SHRQ   $0x04, R13
-	ADDQ   R13, ahead+48(FP)
+	IMUL3Q $0x00000008, SI, R11
+	SHRQ   $0x02, R11
+	ADDQ   R11, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER

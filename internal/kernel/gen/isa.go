@@ -224,11 +224,14 @@ func (r strided) row(i int) Mem {
 	}[i%4]
 }
 
-// prefetch asks for one cache line of each stream. Several streams keep more of
-// the memory busy than one does.
-func (r strided) prefetch(streams int) {
+const cacheLine = 64
+
+// prefetch asks for the next bytes of each stream.
+func (r strided) prefetch(streams, bytes int) {
 	for i := range streams {
-		PREFETCHT1(r.row(i))
+		for offset := 0; offset < bytes; offset += cacheLine {
+			PREFETCHT1(r.row(i).Offset(offset))
+		}
 	}
 }
 

@@ -23,10 +23,11 @@ type groups struct {
 const groupSignature = "(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)"
 
 func (g groups) emit(z reg.Register) {
-	// Each stream moves half a cache line a step.
-	const pace = 32
+	// Two streams of prefetches keep memory as busy as more do, with fewer instructions.
+	stepBytes := g.lanes * g.lanes * int(g.stored) / 2
+	streams := min(2, 2*stepBytes/cacheLine)
+	pace := stepBytes / streams
 	g.maskRemainder("n")
-	streams := g.lanes * g.lanes * int(g.stored) / 2 / pace
 	a, n, apart := argument("a"), argument("n"), argument("aheadBytes")
 	SHRQ(Imm(uint64(bits.Len(uint(streams))-1)), apart)
 	rows, ahead, x := newStrided(argument("stride"), g.lanes), newStrided(apart, streams), GP64()
@@ -38,7 +39,7 @@ func (g groups) emit(z reg.Register) {
 	ahead.start(inMemory("ahead"))
 	g.sweep("columns", "n", 1, func(_ int, masked bool) {
 		g.step(rows, [2]Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}, masked)
-		ahead.prefetch(streams)
+		ahead.prefetch(streams, pace)
 		ahead.advance(U32(pace))
 		rows.advance(U32(g.lanes * int(g.stored)))
 		g.advance(x, 1, double)

@@ -46,7 +46,7 @@ func (s isa) update(t tile) {
 			VFMADD231PD(factor, s.vector(free+v), sums[r*t.vectors+v])
 		}
 	}
-	ahead.prefetch(2)
+	ahead.prefetch(2, cacheLine)
 	ahead.advance(pace)
 	factors.advance(sDepth)
 	ADDQ(bDepth, b)
