@@ -59,10 +59,9 @@ func newBatch(p Problem, o Options, task ...any) (*batch, error) {
 	if err = cluster.FirstError(a.Ranks(), err); err != nil {
 		return nil, err
 	}
-	if b.shared.Y = make([]float64, a.Rows()); b.shared.Count() == 0 {
+	if b.shared.Count() == 0 {
 		return nil, fault.Inputf("every observation is missing or saturated: there is nothing to fit")
 	}
-	b.shared.Y = nil
 	if err = b.checkNotTiny(); err != nil {
 		return nil, err
 	}

@@ -44,5 +44,7 @@ func (d *Design) rounded(columnSquares []float64) *source {
 			dst[j] = float32(v)
 		}
 	})
-	return &source{op: copied, shape: d.shape, stored: matrix.Rounded{Dense: copied}, ranks: d.ranks, peers: d.peers, firstRow: d.firstRow, totalRows: d.totalRows}
+	s := &source{op: copied, shape: d.shape, stored: matrix.Rounded{Dense: copied}, ranks: d.ranks, peers: d.peers, firstRow: d.firstRow, totalRows: d.totalRows}
+	s.newDesign(Config{}, nil).Shared(squaresKey{}, func() any { return d.squares() })
+	return s
 }

@@ -8,6 +8,9 @@ package kernel
 func axpyAVX2(y *float64, x *float64, n int, alpha float64)
 
 //go:noescape
+func scaleRowsAVX2(dst *float64, a *float64, n int, rows int, weights *float64, step int)
+
+//go:noescape
 func dotF64AVX2(x *byte, y *float64, n int) float64
 
 //go:noescape

@@ -82,6 +82,37 @@ entriesEnd:
 	VZEROUPPER
 	RET
 
+// func scaleRowsAVX2(dst *float64, a *float64, n int, rows int, weights *float64, step int)
+// Requires: AVX, MMX+
+TEXT ·scaleRowsAVX2(SB), NOSPLIT, $0-48
+	MOVQ   dst+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   n+16(FP), DX
+	MOVQ   rows+24(FP), BX
+	MOVQ   weights+32(FP), SI
+	MOVQ   step+40(FP), DI
+	VXORPD Y0, Y0, Y0
+
+row:
+	VBROADCASTSD (SI), Y1
+	VMAXPD       Y1, Y0, Y1
+	XORQ         R8, R8
+
+columns:
+	PREFETCHT1 16384(CX)(R8*8)
+	VMULPD     (CX)(R8*8), Y1, Y2
+	VMOVUPD    Y2, (AX)(R8*8)
+	ADDQ       $0x04, R8
+	CMPQ       R8, DX
+	JL         columns
+	LEAQ       (CX)(DX*8), CX
+	LEAQ       (AX)(DX*8), AX
+	ADDQ       DI, SI
+	DECQ       BX
+	JNE        row
+	VZEROUPPER
+	RET
+
 // func dotF64AVX2(x *byte, y *float64, n int) float64
 // Requires: AVX, FMA3, SSE2
 TEXT ·dotF64AVX2(SB), NOSPLIT, $0-32

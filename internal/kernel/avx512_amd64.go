@@ -8,6 +8,9 @@ package kernel
 func axpyAVX512(y *float64, x *float64, n int, alpha float64)
 
 //go:noescape
+func scaleRowsAVX512(dst *float64, a *float64, n int, rows int, weights *float64, step int)
+
+//go:noescape
 func dotF64AVX512(x *byte, y *float64, n int) float64
 
 //go:noescape

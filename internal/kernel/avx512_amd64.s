@@ -72,6 +72,37 @@ entriesEnd:
 	VZEROUPPER
 	RET
 
+// func scaleRowsAVX512(dst *float64, a *float64, n int, rows int, weights *float64, step int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·scaleRowsAVX512(SB), NOSPLIT, $0-48
+	MOVQ   dst+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   n+16(FP), DX
+	MOVQ   rows+24(FP), BX
+	MOVQ   weights+32(FP), SI
+	MOVQ   step+40(FP), DI
+	VXORPD Z0, Z0, Z0
+
+row:
+	VBROADCASTSD (SI), Z1
+	VMAXPD       Z1, Z0, Z1
+	XORQ         R8, R8
+
+columns:
+	PREFETCHT1 16384(CX)(R8*8)
+	VMULPD     (CX)(R8*8), Z1, Z2
+	VMOVUPD    Z2, (AX)(R8*8)
+	ADDQ       $0x08, R8
+	CMPQ       R8, DX
+	JL         columns
+	LEAQ       (CX)(DX*8), CX
+	LEAQ       (AX)(DX*8), AX
+	ADDQ       DI, SI
+	DECQ       BX
+	JNE        row
+	VZEROUPPER
+	RET
+
 // func dotF64AVX512(x *byte, y *float64, n int) float64
 // Requires: AVX, AVX512DQ, AVX512F, SSE2
 TEXT ·dotF64AVX512(SB), NOSPLIT, $0-32

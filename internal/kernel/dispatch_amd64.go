@@ -50,6 +50,20 @@ func axpy(dst []float64, alpha float64, x []float64) {
 	}
 }
 
+// scaleFirstRows does the rows of ScaleRows that have a vector's room after them, and returns their number.
+func scaleFirstRows(dst, a []float64, n int, weights []float64, step int) int {
+	if level == plain || len(a) < n+lanes() {
+		return 0
+	}
+	rows, run := (len(a)-lanes())/n, scaleRowsAVX2
+	if level == avx512 {
+		run = scaleRowsAVX512
+	}
+	_, _ = dst[len(a)-1], weights[(rows-1)*step]
+	run(&dst[0], &a[0], n, rows, &weights[0], 8*step)
+	return rows
+}
+
 type groupKernel func(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)
 
 type updateKernel func(c *float64, cRow int, s *float64, sRow, sDepth int, b *byte, bDepth, bTile, depth, count int,

@@ -12,6 +12,8 @@ func squares[T Float](columns []float64, x []T) float64 { return plainSquares(co
 
 func pack[T Float](dst []float64, step int, x []T, mix Mix) { plainPack(dst, step, x, mix) }
 
+func scaleFirstRows(_, _ []float64, _ int, _ []float64, _ int) int { return 0 }
+
 func projectGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }
 
 func accumulateGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }

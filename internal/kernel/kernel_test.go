@@ -13,7 +13,9 @@ func onEachLevel(t *testing.T, single, double func(*testing.T)) {
 	best := level
 	defer func() { level = best }()
 	for level = plain; level <= best; level++ {
-		t.Run(Instructions()+"/float32", single)
+		if single != nil {
+			t.Run(Instructions()+"/float32", single)
+		}
 		t.Run(Instructions()+"/float64", double)
 	}
 }
@@ -67,6 +69,22 @@ func testVectors[T Float](t *testing.T) {
 		expect(t, "dot and squares", []float64{dot(x, y), AddSquares(columns, x)}, want)
 		expect(t, "axpy", sum, wantSum)
 		expect(t, "column squares", columns, wantColumns)
+	}
+}
+
+func TestScaleRows(t *testing.T) { onEachLevel(t, nil, testScaleRows) }
+
+func testScaleRows(t *testing.T) {
+	for n := 1; n <= 25; n++ {
+		for _, rows := range []int{1, 2, 11} {
+			a, got, weights := guarded[float64](t, rows*n), guarded[float64](t, rows*n), guarded[float64](t, 4*rows)
+			want := make([]float64, len(a))
+			for i, entry := range a {
+				want[i] = entry * math.Max(weights[i/n*4], 0)
+			}
+			ScaleRows(got, a, n, weights, 4)
+			expect(t, fmt.Sprintf("%d rows of %d", rows, n), got, want)
+		}
 	}
 }
 

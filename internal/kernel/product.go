@@ -52,5 +52,16 @@ func Pack[T Float](dst []float64, step int, x []T, mix Mix) {
 // ScaleTo sets dst to alpha x.
 func ScaleTo[T Float](dst []float64, alpha float64, x []T) { Pack(dst, PanelWidth(), x, Times(alpha)) }
 
+// ScaleRows sets dst, which must not overlap a, to each row of n reals times its
+// weight. The weights are step apart, and a negative one counts as 0.
+func ScaleRows(dst, a []float64, n int, weights []float64, step int) {
+	for r := scaleFirstRows(dst, a, n, weights, step); r < len(a)/n; r++ {
+		weight, scaled := max(weights[r*step], 0), dst[r*n:][:n]
+		for j, entry := range a[r*n:][:n] {
+			scaled[j] = weight * entry
+		}
+	}
+}
+
 // AddSquares adds the square of each entry of x to columns, and returns their sum.
 func AddSquares[T Float](columns []float64, x []T) float64 { return squares(columns[:len(x)], x) }

@@ -72,7 +72,14 @@ func (e *Equations) Sum(f func(m int, y float64) float64) float64 {
 
 // Count is the number of measured equations over all ranks.
 func (e *Equations) Count() float64 {
-	return e.Sum(func(int, float64) float64 { return 1 })
+	count := []float64{float64(e.A.Rows())}
+	for _, kind := range e.Kinds {
+		if kind != Measured {
+			count[0]--
+		}
+	}
+	e.A.Sum(count)
+	return count[0]
 }
 
 // MeanMagnitude is the mean of |y| over the measured equations.

@@ -22,6 +22,8 @@ func (e *evaluator) chooseRows() {
 	case e.Weights != nil:
 	case g == link.Exp() && kind == loss.Poisson && plain:
 		e.rows, e.fast = e.countRows, e.countRows
+	case g == link.Logistic() && kind == loss.Binomial && plain:
+		e.rows, e.fast = e.outcomeRows, e.outcomeRows
 	case e.A.Width() == 2 && (g == link.Abs() && kind == loss.Gaussian || g == link.Square() && kind == loss.Amplitude):
 		e.fast = e.complexAmplitudeRows
 	}
@@ -83,6 +85,40 @@ func (e *evaluator) countRows(lo, hi int, z, sums []float64) {
 		}
 	}
 	sums[sumLoss] += total
+	sums[sumEnergy] += energy / 2
+	sums[sumPull] += pull
+}
+
+// outcomeRows is logistic regression. It multiplies the likelihoods of outcomes
+// of 0 and 1, so that many rows share one logarithm.
+func (e *evaluator) outcomeRows(lo, hi int, z, sums []float64) {
+	const nearCertain, smallestProduct = 12, 1e-200
+	var total, energy, pull float64
+	likelihood := 1.0
+	for i, y := range e.Y[lo:hi] {
+		var mean, curvature float64
+		if y*y == y && math.Abs(z[i]) < nearCertain {
+			odds := boundedExp(z[i])
+			miss := 1 / (1 + odds)
+			mean = odds * miss
+			z[i], curvature = mean-y, mean*miss
+			energy += min(y, 4*mean*mean) / curvature
+			if likelihood *= y*mean + (1-y)*miss; likelihood < smallestProduct {
+				total, likelihood = total-math.Log(likelihood), 1
+			}
+		} else {
+			mean = e.mean(sums[sumCount:], z[i:i+1])
+			value, slope, weight := e.Loss.At(mean, y)
+			steepness := sums[sumCount]
+			z[i], curvature = slope*steepness, weight*steepness*steepness
+			total, energy = total+value, energy+weight*min(y*y, 4*mean*mean)
+		}
+		pull += z[i] * z[i]
+		if e.curvature != nil {
+			e.curvature[lo+i] = curvature
+		}
+	}
+	sums[sumLoss] += total - math.Log(likelihood)
 	sums[sumEnergy] += energy / 2
 	sums[sumPull] += pull
 }

@@ -58,9 +58,11 @@ func TestFastRowsMatchTheGeneralOnes(t *testing.T) {
 		{synth.Spec{Link: link.Linear(), Noise: someNoise}, loss.Gaussian},
 		{synth.Spec{Link: link.Exp(), Norm: 4, Noise: synth.Noise{Kind: synth.Poisson}}, loss.Poisson},
 		{synth.Spec{Link: link.Exp(), Noise: synth.Noise{Kind: synth.Poisson, Level: 0.3}}, loss.Poisson},
+		{synth.Spec{Link: link.Logistic(), Norm: 8, Noise: synth.Noise{Kind: synth.Binomial}}, loss.Binomial},
+		{synth.Spec{Link: link.Logistic(), Norm: 0.1, Noise: synth.Noise{Kind: synth.Binomial}}, loss.Binomial},
 		{synth.Spec{Link: link.Square(), Complex: true, Noise: someNoise}, loss.Amplitude},
 	} {
-		c.spec.Rows, c.spec.Cols = 300, 4
+		c.spec.Rows, c.spec.Cols = 900, 4
 		p := synth.New(c.spec)
 		m := modelOf(t, p, c.kind)
 		fast, general := m.newEvaluator(), m.newEvaluator()

@@ -19,6 +19,7 @@ func main() {
 	build.ConstraintExpr("!noasm")
 	set.declareMasks()
 	set.axpy()
+	set.scaleRows()
 	for _, stored := range []element{double, single} {
 		set.dot(stored)
 		set.squares(stored)

@@ -48,6 +48,33 @@ func (s isa) axpy() {
 	finish()
 }
 
+// scaleRows multiplies short rows by weights that are step bytes apart, or by 0 for
+// a negative one. It moves whole vectors, so it runs on past the end of each row.
+func (s isa) scaleRows() {
+	const lead = 16 << 10
+	s.function("scaleRows", "(dst, a *float64, n, rows int, weights *float64, step int)")
+	dst, a, n, rows, weights, step := argument("dst"), argument("a"), argument("n"), argument("rows"), argument("weights"), argument("step")
+	zero, weight, product, column := s.zeroed(1)[0], s.vector(1), s.vector(2), GP64()
+	Label("row")
+	VBROADCASTSD(Mem{Base: weights}, weight)
+	VMAXPD(weight, zero, weight)
+	XORQ(column, column)
+	Label("columns")
+	entries := Mem{Base: a, Index: column, Scale: 8}
+	PREFETCHT1(entries.Offset(lead))
+	VMULPD(entries, weight, product)
+	VMOVUPD(product, Mem{Base: dst, Index: column, Scale: 8})
+	ADDQ(Imm(uint64(s.lanes)), column)
+	CMPQ(column, n)
+	JL(LabelRef("columns"))
+	LEAQ(Mem{Base: a, Index: n, Scale: 8}, a)
+	LEAQ(Mem{Base: dst, Index: n, Scale: 8}, dst)
+	ADDQ(step, weights)
+	DECQ(rows)
+	JNE(LabelRef("row"))
+	finish()
+}
+
 // squares adds x[i]^2 to y[i], and returns the sum of those squares.
 func (s isa) squares(stored element) {
 	s.function(fmt.Sprint("squares", stored), "(x *byte, y *float64, n int) float64")
