@@ -73,6 +73,44 @@ func TestGeneralisedLinearFitsMatchTheirClosedForms(t *testing.T) {
 	}
 }
 
+// A table of this size starts from every 21st row.
+func TestLongTablesMatchTheirClosedFormsWhateverTheirOrder(t *testing.T) {
+	const rows = 6000
+	for name, marked := range map[string]func(i int) bool{
+		"alternate":          func(i int) bool { return i%2 == 0 },
+		"in step":            func(i int) bool { return i%21 == 0 },
+		"rare and unseen":    func(i int) bool { return i > 0 && i < 9 },
+		"rare and seen once": func(i int) bool { return i < 9 },
+	} {
+		for _, c := range []struct {
+			link    link.Link
+			most    [2]int // the largest observation in each group
+			inverse func(float64) float64
+		}{
+			{link.Exp(), [2]int{4, 1}, math.Log}, {link.Exp(), [2]int{1, 99999}, math.Log},
+			{link.Logistic(), [2]int{1, 1}, func(p float64) float64 { return math.Log(p / (1 - p)) }},
+		} {
+			design, y := mat.NewDense(rows, 2, nil), mat.NewVecDense(rows, nil)
+			var sums, counts [2]float64
+			for i := range rows {
+				group := 0
+				if marked(i) {
+					group = 1
+				}
+				design.SetRow(i, []float64{1, float64(group)})
+				y.SetVec(i, float64(i*7919%104729%(c.most[group]+1)))
+				sums[group], counts[group] = sums[group]+y.AtVec(i), counts[group]+1
+			}
+			base := c.inverse(sums[0] / counts[0])
+			want := []float64{base, c.inverse(sums[1]/counts[1]) - base}
+			e := estimated(t, anchored.Problem{Design: linop.Dense(design), Link: c.link, Observed: y}, anchored.FitOptions{})
+			if e.Verdict != anchored.Plausible || !floats.EqualApprox(e.X.Flat(), want, 1e-4) {
+				t.Errorf("%s, %s up to %v: %s, %v; want %v", name, c.link.Traits().Name, c.most, e.Verdict, e.X.Flat(), want)
+			}
+		}
+	}
+}
+
 func TestFitDoubtsALikelihoodWithNoMaximum(t *testing.T) {
 	for _, p := range []anchored.Problem{twoGroups(link.Logistic(), 0, 1, 0, 1, 1, 1, 1, 1), twoGroups(link.Exp(), 3, 1, 4, 2, 0, 0, 0, 0)} {
 		if e := estimated(t, p, anchored.FitOptions{}); e.Verdict != anchored.Doubtful || !strings.Contains(e.Reason, "keeps falling") {

@@ -164,7 +164,7 @@ func pinPhase(gram, x []float64) {
 // dispersion multiplies the inverse of the Gauss-Newton matrix to give the covariance.
 func (c *judgement) dispersion() float64 {
 	switch kind := c.Model.Loss.Kind; {
-	case c.countsAsTheyAre():
+	case c.countsAsTheyAre:
 		return 1
 	case kind == loss.Poisson || kind == loss.Binomial:
 		return c.Level

@@ -61,6 +61,9 @@ func (j *Job) startFromInverse() error {
 	if j.Model.Link == link.Linear() && known != loss.Auto && known != loss.Poisson && known != loss.Binomial && !j.ConvexOnly {
 		return nil // the likelihood is convex, and needs no start
 	}
+	if y.least < y.most && y.least >= 0 && j.startFromFewRows(known) {
+		return nil
+	}
 	if _, err := j.convexModel(); err != nil {
 		return err // the observations do not suit the mean function
 	}

@@ -19,7 +19,7 @@ func (j *Job) sample(m *refine.Model, x []float64) *loss.Sample {
 	a, mean, w := m.A, m.Mean(), m.A.Width()
 	// An odd stride does not keep to a few columns of an image.
 	stride := a.TotalRows()/sampleRows | 1
-	first := (stride - a.FirstRow()%stride) % stride
+	first := a.FirstAtStride(stride)
 	means, responses := make([]float64, a.Rows()/stride+1), make([]float64, a.Rows()/stride+1)
 	a.Pass(nil, make([]float64, w), x, func(lo, hi int, z, slope []float64) {
 		for k := (lo - first + stride - 1) / stride; first+k*stride < hi; k++ {

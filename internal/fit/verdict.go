@@ -20,6 +20,9 @@ type judgement struct {
 	// determined is the number of reals that the data must determine.
 	determined int
 	exactData  bool
+	// countsAsTheyAre is set if the noise model fixes its own level, as it does
+	// for counts and outcomes but not for a camera's intensities.
+	countsAsTheyAre bool
 }
 
 // Judge gives the verdict on X, from the data alone.
@@ -38,6 +41,9 @@ func (j *Job) examine() *judgement {
 	j.fixPhase()
 	c := &judgement{Job: j, survey: j.survey(), determined: j.freedom(j.X)}
 	c.exactData = c.holds(j.tol())
+	if m := j.Model; (m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial) && !m.Link.Traits().Radial {
+		c.countsAsTheyAre = describe(&m.Equations).whole
+	}
 	c.Result = &Result{X: j.X, Link: j.Model.Link, RMS: math.Sqrt(c.squares / c.rows), Noise: j.Model.Loss.Kind, Outliers: c.outliers}
 	c.Level = c.level(j.Model.Loss.Kind, c.determined)
 	if !j.stopped() && !j.Identified && !math.IsNaN(c.RMS) {
@@ -159,16 +165,9 @@ func (c *judgement) warn() {
 	if len(c.outliers) > 0 {
 		c.Warnf("%d of %.0f rows were taken for outliers and left out of the fit", len(c.outliers), c.rows)
 	}
-	if c.countsAsTheyAre() && c.Level > 1.5 && c.Level > 1+5/math.Sqrt(c.inliers) && c.StdErr != nil {
+	if c.countsAsTheyAre && c.Level > 1.5 && c.Level > 1+5/math.Sqrt(c.inliers) && c.StdErr != nil {
 		c.Warnf("the observations vary %.3g times as much as %s noise would, so the standard errors are about %.2g times too small", c.Level, c.Model.Loss.Kind, math.Sqrt(c.Level))
 	}
-}
-
-// countsAsTheyAre reports whether the noise model fixes its own level, as it
-// does for counts and outcomes but not for a camera's intensities.
-func (c *judgement) countsAsTheyAre() bool {
-	kind := c.Model.Loss.Kind
-	return (kind == loss.Poisson || kind == loss.Binomial) && !c.Model.Link.Traits().Radial && describe(&c.Model.Equations).whole
 }
 
 // fixPhase picks, among the answers that a radial link cannot tell apart, the one
