@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored"
@@ -132,6 +134,22 @@ func TestFitCallsNoWrongAnswerExact(t *testing.T) {
 	}
 	if wrong < 20 {
 		t.Errorf("only %d answers were wrong, which tests little", wrong)
+	}
+}
+
+// A design of this size is searched and probed in 16 bits.
+func TestRoundingCostsNoAccuracyAndHidesNoDependentColumn(t *testing.T) {
+	const cols = 513
+	p := synth.New(synth.Spec{Rows: 6200, Cols: cols, Link: link.Square()})
+	if e := fitExactly(t, "large", p, anchored.FitOptions{}); e.Passes > 70 {
+		t.Errorf("the fit took %d passes", e.Passes)
+	}
+	for row := range slices.Chunk(p.A, cols) {
+		row[0] = floats.Sum(row[1:]) / math.Sqrt(cols) / 3
+	}
+	p.Y = p.Evaluate(p.Truth)
+	if e := estimated(t, stated(p), anchored.FitOptions{}); e.Verdict != anchored.Doubtful || !strings.Contains(e.Reason, "depend on each other") {
+		t.Errorf("with a dependent column: %s, because %s", e.Verdict, e.Reason)
 	}
 }
 

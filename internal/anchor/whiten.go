@@ -24,23 +24,40 @@ const (
 	isotropyProducts = 4
 )
 
-type whitenerKey struct{ fixed *bool }
+type whitenerKey struct {
+	fixed *bool
+	// needed marks the answer of NeedsWhitening.
+	needed bool
+}
 
-// NewWhitener returns the whitener of e, computed once for all forks of its design.
-func NewWhitener(e *problem.Equations) *Whitener {
-	var key whitenerKey
+func keyOf(e *problem.Equations, needed bool) whitenerKey {
+	key := whitenerKey{needed: needed}
 	if e.Fixed != nil {
 		key.fixed = &e.Fixed[0]
 	}
-	scaling := problem.Equilibrate(e.A)
-	return e.A.Shared(key, func() any {
-		w := &Whitener{unit: append([]float64(nil), scaling.Column...)}
-		e.ZeroFixed(w.unit)
-		if w.needsFactor(e, scaling.RowStep) {
-			w.factorise(e, scaling.RowStep)
+	return key
+}
+
+// NewWhitener returns the whitener of e, computed once for all forks of its design.
+func NewWhitener(e *problem.Equations) *Whitener {
+	return e.A.Shared(keyOf(e, false), func() any {
+		w := scalingOnly(e)
+		if NeedsWhitening(e) {
+			w.factorise(e, problem.Equilibrate(e.A).RowStep)
 		}
 		return w
 	}).(*Whitener)
+}
+
+// NeedsWhitening reports whether NewWhitener will form the Gram matrix.
+func NeedsWhitening(e *problem.Equations) bool {
+	return e.A.Shared(keyOf(e, true), func() any { return scalingOnly(e).needsFactor(e, problem.Equilibrate(e.A).RowStep) }).(bool)
+}
+
+func scalingOnly(e *problem.Equations) *Whitener {
+	w := &Whitener{unit: append([]float64(nil), problem.Equilibrate(e.A).Column...)}
+	e.ZeroFixed(w.unit)
+	return w
 }
 
 // needsFactor reports whether the columns are more correlated than independent

@@ -6,11 +6,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/matrix"
 )
 
 func TestCoarseRoundsOnlyWhatFloat32CanHold(t *testing.T) {
-	shape := matrix.Shape{Rows: smallestCoarse / 8 / 64, Cols: 64}
+	shape := matrix.Shape{Rows: smallestRounded / 8 / 64, Cols: 64}
 	entries, x, z := make([]float64, shape.Rows*shape.Cols), make([]float64, shape.Cols), make([]float64, shape.Rows)
 	x[shape.Cols-1] = 1
 	for entry, want := range map[float64]float64{0.1: float64(float32(0.1)), 1e-60: 1e-60, 1e60: 1e60} {
@@ -22,9 +23,9 @@ func TestCoarseRoundsOnlyWhatFloat32CanHold(t *testing.T) {
 	}
 }
 
-func TestCoarsePassesMatchExactOnesInAnyUnits(t *testing.T) {
+func TestRoundedPassesMatchExactOnesInAnyUnits(t *testing.T) {
 	for _, shape := range []matrix.Shape{{Cols: 102}, {Cols: 101}, {Cols: 51, Complex: true}} {
-		shape.Rows = smallestCoarse/8/shape.RealCols() + 3
+		shape.Rows = smallestRounded/8/shape.RealCols() + 3
 		entries := make([]float64, shape.Rows*shape.RealCols())
 		for i := range entries {
 			entries[i] = float64(uint32(i)*uint32(i)*2654435761)/3e9 - 0.7
@@ -43,6 +44,10 @@ func TestCoarsePassesMatchExactOnesInAnyUnits(t *testing.T) {
 			d.Coarse().Pass(got, nil, x, weigh)
 			if e := floats.Distance(got, want, 2) / floats.Norm(want, 2); !(e < 1e-6) || e == 0 {
 				t.Errorf("%+v in units of %g: the relative difference is %g", shape, unit, e)
+			}
+			d.Rough().Pass(got, nil, x, weigh)
+			if e := floats.Distance(got, want, 2) / floats.Norm(want, 2); !(e < 4e-4) || (e > 1e-6) != kernel.Vectorised() {
+				t.Errorf("%+v in units of %g: the relative difference in 16 bits is %g", shape, unit, e)
 			}
 		}
 	}

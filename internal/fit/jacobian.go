@@ -226,9 +226,12 @@ func (c *judgement) probeJacobian(maxPasses int) bool {
 	}
 	kernel.Normalize(phase)
 	kernel.Axpy(v, -kernel.Dot(phase, v), phase)
-	rough := m.With(m.Loss)
-	if c.coarse != nil && maxPasses <= briefProbe {
-		rough.A = c.coarse // its rounding hides no null direction from so few steps
+	rough, tol := m.With(m.Loss), 1e-12
+	if c.rounded != nil && maxPasses <= briefProbe {
+		// Rounding gives a null direction some curvature, which the steps must not resolve.
+		if rough.A = c.rounded; c.halved {
+			tol = 3e-8
+		}
 	}
 	product, point := rough.Curvature(x), phase
 	apply := func(dst, white []float64) {
@@ -244,7 +247,7 @@ func (c *judgement) probeJacobian(maxPasses int) bool {
 		}
 		return squares
 	}
-	cg := linalg.CG{Apply: apply, Tol: 1e-12, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
+	cg := linalg.CG{Apply: apply, Tol: tol, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
 	passes, _ := cg.Solve(found, image)
 	// The passes that conjugate gradients need grow as the Jacobian's condition number.
 	c.uncertainty = c.relative() * float64(passes) / -math.Log(remnant) / 2 * max(magnification(m, x), 1)

@@ -90,8 +90,10 @@ type Job struct {
 
 	// guide is the user's anchor, whose phase the answer takes.
 	guide []float64
-	// coarse is the design in float32, if Start has made that copy.
-	coarse *design.Design
+	// rounded is the design in fewer bits, if Start has made that copy, and halved
+	// is set if they are 16.
+	rounded *design.Design
+	halved  bool
 	// met is set if Start has met every equation, which leaves no loss to choose.
 	met bool
 	// correlated is set if the design is known to be far from isotropic.

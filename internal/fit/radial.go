@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/anchor"
+	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/problem"
@@ -31,8 +32,7 @@ func (j *Job) startRadial() error {
 	}
 	coarse := m.With(m.Loss)
 	if j.Anchor == nil || !j.ConvexOnly {
-		coarse.A = m.A.Coarse()
-		j.coarse = coarse.A
+		coarse.A = j.roundDesign(m)
 	}
 	if j.Anchor == nil {
 		j.Stage(AnchorStage, false, j.X, func() refine.Outcome { return j.spectralAnchor(coarse) })
@@ -54,6 +54,19 @@ func (j *Job) startRadial() error {
 		j.Doubt = "the rounds stalled with residuals as large as a failed search leaves: allow the steps that are not convex, or add equations"
 	}
 	return nil
+}
+
+// roundDesign returns the design in as few bits as the start and the descent can bear.
+func (j *Job) roundDesign(m *refine.Model) *design.Design {
+	if rough := m.Equations; m.Weights == nil && !j.ConvexOnly && !refine.CheapToFactor(m.A) {
+		// Correlated columns would magnify the rounding.
+		if rough.A = m.A.Rough(); rough.A != m.A && !anchor.NeedsWhitening(&rough) {
+			j.rounded, j.halved = rough.A, true
+			return j.rounded
+		}
+	}
+	j.rounded = m.A.Coarse()
+	return j.rounded
 }
 
 // roundsAgree reports whether the rounds lead to the candidate from a random point too.
@@ -127,7 +140,12 @@ func (j *Job) descendsDirectly(m *refine.Model) bool {
 		})
 	}
 	descend := func(x []float64) refine.Outcome {
-		return j.Stage(DescentStage, false, x, func() refine.Outcome { return refine.LBFGS(m, x, options) })
+		return j.Stage(DescentStage, false, x, func() refine.Outcome {
+			if j.halved {
+				return refine.RoughLBFGS(m, j.Model.A, x, options)
+			}
+			return refine.LBFGS(m, x, options)
+		})
 	}
 	x := slices.Clone(j.X)
 	if out := descend(x); out.Fits {

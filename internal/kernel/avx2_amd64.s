@@ -113,6 +113,30 @@ columns:
 	VZEROUPPER
 	RET
 
+// func halveAVX2(dst *uint16, x *float64, n int, scale float64)
+// Requires: AVX, F16C
+TEXT ·halveAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	VBROADCASTSD scale+24(FP), Y0
+	MOVQ         n+16(FP), DX
+	CMPQ         DX, $0x04
+	JL           entriesDone
+
+entries:
+	VMULPD     (CX), Y0, Y1
+	VCVTPD2PSY Y1, X1
+	VCVTPS2PH  $0x00, X1, (AX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x08, AX
+	SUBQ       $0x04, DX
+	CMPQ       DX, $0x04
+	JGE        entries
+
+entriesDone:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX2(x *byte, y *float64, n int) float64
 // Requires: AVX, FMA3, SSE2
 TEXT ·dotF64AVX2(SB), NOSPLIT, $0-32
@@ -1593,6 +1617,176 @@ columnsEnd:
 	VZEROUPPER
 	RET
 
+// func project1HalvesAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, F16C, FMA3, MMX+
+TEXT ·project1HalvesAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), DX
+	SHRQ    $0x00, DX
+	MOVQ    stride+16(FP), DX
+	LEAQ    (DX)(DX*2), SI
+
+group:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   CX, BX
+	MOVQ   x+24(FP), R8
+	MOVQ   ahead+48(FP), DI
+	MOVQ   n+32(FP), R9
+	CMPQ   R9, $0x04
+	JL     columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R8), Y4
+	VCVTPH2PS   (BX), Y5
+	VFMADD231PS Y5, Y4, Y0
+	VCVTPH2PS   (BX)(DX*1), Y5
+	VFMADD231PS Y5, Y4, Y1
+	VCVTPH2PS   (BX)(DX*2), Y5
+	VFMADD231PS Y5, Y4, Y2
+	VCVTPH2PS   (BX)(SI*1), Y5
+	VFMADD231PS Y5, Y4, Y3
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x04, R9
+	CMPQ        R9, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R9, R9
+	JE          columnsEnd
+	VMASKMOVPD  (R8), Y15, Y4
+	VMASKMOVPS  (BX), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y4, Y0
+	VMASKMOVPS  (BX)(DX*1), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y4, Y1
+	VMASKMOVPS  (BX)(DX*2), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y4, Y2
+	VMASKMOVPS  (BX)(SI*1), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y4, Y3
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000020, R8
+
+columnsEnd:
+	VUNPCKHPD  Y1, Y0, Y5
+	VUNPCKLPD  Y1, Y0, Y0
+	VADDPS     Y5, Y0, Y0
+	VUNPCKHPD  Y3, Y2, Y5
+	VUNPCKLPD  Y3, Y2, Y2
+	VADDPS     Y5, Y2, Y2
+	VPERM2F128 $0x31, Y2, Y0, Y5
+	VPERM2F128 $0x20, Y2, Y0, Y0
+	VADDPS     Y5, Y0, Y0
+	VMOVUPD    Y0, (AX)
+	ADDQ       $0x00000020, AX
+	LEAQ       (CX)(DX*4), CX
+	IMUL3Q     $0x00000004, DX, R8
+	SHRQ       $0x01, R8
+	ADDQ       R8, ahead+48(FP)
+	DECQ       groups+40(FP)
+	JNE        group
+	VZEROUPPER
+	RET
+
+// func accumulate1HalvesAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, F16C, FMA3, MMX+
+TEXT ·accumulate1HalvesAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), DX
+	SHRQ    $0x00, DX
+	MOVQ    stride+16(FP), DX
+	LEAQ    (DX)(DX*2), SI
+
+group:
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	MOVQ         CX, BX
+	MOVQ         x+24(FP), R8
+	MOVQ         ahead+48(FP), DI
+	MOVQ         n+32(FP), R9
+	CMPQ         R9, $0x04
+	JL           columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R8), Y4
+	VCVTPH2PS   (BX), Y5
+	VFMADD231PS Y5, Y0, Y4
+	VCVTPH2PS   (BX)(DX*1), Y5
+	VFMADD231PS Y5, Y1, Y4
+	VCVTPH2PS   (BX)(DX*2), Y5
+	VFMADD231PS Y5, Y2, Y4
+	VCVTPH2PS   (BX)(SI*1), Y5
+	VFMADD231PS Y5, Y3, Y4
+	VMOVUPD     Y4, (R8)
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x04, R9
+	CMPQ        R9, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R9, R9
+	JE          columnsEnd
+	VMASKMOVPD  (R8), Y15, Y4
+	VMASKMOVPS  (BX), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y0, Y4
+	VMASKMOVPS  (BX)(DX*1), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y1, Y4
+	VMASKMOVPS  (BX)(DX*2), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y2, Y4
+	VMASKMOVPS  (BX)(SI*1), X14, X5
+	VCVTPH2PS   X5, Y5
+	VFMADD231PS Y5, Y3, Y4
+	VMASKMOVPD  Y4, Y15, (R8)
+	PREFETCHT1  (DI)
+	ADDQ        $0x00000020, DI
+	ADDQ        $0x00000010, BX
+	ADDQ        $0x00000020, R8
+
+columnsEnd:
+	ADDQ   $0x00000020, AX
+	LEAQ   (CX)(DX*4), CX
+	IMUL3Q $0x00000004, DX, R8
+	SHRQ   $0x01, R8
+	ADDQ   R8, ahead+48(FP)
+	DECQ   groups+40(FP)
+	JNE    group
+	VZEROUPPER
+	RET
+
 // func project2PairsAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·project2PairsAVX2(SB), NOSPLIT, $0-64
@@ -1794,6 +1988,216 @@ columnsEnd:
 	IMUL3Q $0x00000004, SI, R10
 	SHRQ   $0x02, R10
 	ADDQ   R10, ahead+48(FP)
+	DECQ   groups+40(FP)
+	JNE    group
+	VZEROUPPER
+	RET
+
+// func project2HalvesAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, F16C, FMA3, MMX+
+TEXT ·project2HalvesAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), BX
+	SHRQ    $0x00, BX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (BX)(BX*2), DI
+
+group:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   CX, SI
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+48(FP), R8
+	MOVQ   n+32(FP), R10
+	CMPQ   R10, $0x04
+	JL     columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R9), Y8
+	VMOVUPD     (R9)(DX*8), Y9
+	VCVTPH2PS   (SI), Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VCVTPH2PS   (SI)(BX*1), Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y3
+	VCVTPH2PS   (SI)(BX*2), Y10
+	VFMADD231PS Y10, Y8, Y4
+	VFMADD231PS Y10, Y9, Y5
+	VCVTPH2PS   (SI)(DI*1), Y10
+	VFMADD231PS Y10, Y8, Y6
+	VFMADD231PS Y10, Y9, Y7
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000010, SI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R10, R10
+	JE          columnsEnd
+	VMASKMOVPD  (R9), Y15, Y8
+	VMASKMOVPD  (R9)(DX*8), Y15, Y9
+	VMASKMOVPS  (SI), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y8, Y0
+	VFMADD231PS Y10, Y9, Y1
+	VMASKMOVPS  (SI)(BX*1), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y8, Y2
+	VFMADD231PS Y10, Y9, Y3
+	VMASKMOVPS  (SI)(BX*2), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y8, Y4
+	VFMADD231PS Y10, Y9, Y5
+	VMASKMOVPS  (SI)(DI*1), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y8, Y6
+	VFMADD231PS Y10, Y9, Y7
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000010, SI
+	ADDQ        $0x00000020, R9
+
+columnsEnd:
+	VUNPCKHPD  Y1, Y0, Y10
+	VUNPCKLPD  Y1, Y0, Y0
+	VADDPS     Y10, Y0, Y0
+	VUNPCKHPD  Y3, Y2, Y10
+	VUNPCKLPD  Y3, Y2, Y2
+	VADDPS     Y10, Y2, Y2
+	VPERM2F128 $0x31, Y2, Y0, Y10
+	VPERM2F128 $0x20, Y2, Y0, Y0
+	VADDPS     Y10, Y0, Y0
+	VMOVUPD    Y0, (AX)
+	VUNPCKHPD  Y5, Y4, Y10
+	VUNPCKLPD  Y5, Y4, Y4
+	VADDPS     Y10, Y4, Y4
+	VUNPCKHPD  Y7, Y6, Y10
+	VUNPCKLPD  Y7, Y6, Y6
+	VADDPS     Y10, Y6, Y6
+	VPERM2F128 $0x31, Y6, Y4, Y10
+	VPERM2F128 $0x20, Y6, Y4, Y4
+	VADDPS     Y10, Y4, Y4
+	VMOVUPD    Y4, 32(AX)
+	ADDQ       $0x00000040, AX
+	LEAQ       (CX)(BX*4), CX
+	IMUL3Q     $0x00000004, BX, R9
+	SHRQ       $0x01, R9
+	ADDQ       R9, ahead+48(FP)
+	DECQ       groups+40(FP)
+	JNE        group
+	VZEROUPPER
+	RET
+
+// func accumulate2HalvesAVX2(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+// Requires: AVX, F16C, FMA3, MMX+
+TEXT ·accumulate2HalvesAVX2(SB), NOSPLIT, $0-64
+	MOVQ    z+0(FP), AX
+	MOVQ    n+32(FP), CX
+	ANDQ    $0x03, CX
+	LEAQ    masks<>+0(SB), DX
+	NEGQ    CX
+	VMOVUPD 32(DX)(CX*8), Y15
+	VMOVUPS 32(DX)(CX*4), X14
+	MOVQ    a+8(FP), CX
+	MOVQ    n+32(FP), DX
+	MOVQ    aheadBytes+56(FP), BX
+	SHRQ    $0x00, BX
+	MOVQ    stride+16(FP), BX
+	LEAQ    (BX)(BX*2), DI
+
+group:
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	VBROADCASTSD 48(AX), Y6
+	VBROADCASTSD 56(AX), Y7
+	MOVQ         CX, SI
+	MOVQ         x+24(FP), R9
+	MOVQ         ahead+48(FP), R8
+	MOVQ         n+32(FP), R10
+	CMPQ         R10, $0x04
+	JL           columnsSingleDone
+
+columnsSingle:
+	VMOVUPD     (R9), Y8
+	VMOVUPD     (R9)(DX*8), Y9
+	VCVTPH2PS   (SI), Y10
+	VFMADD231PS Y10, Y0, Y8
+	VFMADD231PS Y10, Y1, Y9
+	VCVTPH2PS   (SI)(BX*1), Y10
+	VFMADD231PS Y10, Y2, Y8
+	VFMADD231PS Y10, Y3, Y9
+	VCVTPH2PS   (SI)(BX*2), Y10
+	VFMADD231PS Y10, Y4, Y8
+	VFMADD231PS Y10, Y5, Y9
+	VCVTPH2PS   (SI)(DI*1), Y10
+	VFMADD231PS Y10, Y6, Y8
+	VFMADD231PS Y10, Y7, Y9
+	VMOVUPD     Y8, (R9)
+	VMOVUPD     Y9, (R9)(DX*8)
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000010, SI
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x04, R10
+	CMPQ        R10, $0x04
+	JGE         columnsSingle
+
+columnsSingleDone:
+	TESTQ       R10, R10
+	JE          columnsEnd
+	VMASKMOVPD  (R9), Y15, Y8
+	VMASKMOVPD  (R9)(DX*8), Y15, Y9
+	VMASKMOVPS  (SI), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y0, Y8
+	VFMADD231PS Y10, Y1, Y9
+	VMASKMOVPS  (SI)(BX*1), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y2, Y8
+	VFMADD231PS Y10, Y3, Y9
+	VMASKMOVPS  (SI)(BX*2), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y4, Y8
+	VFMADD231PS Y10, Y5, Y9
+	VMASKMOVPS  (SI)(DI*1), X14, X10
+	VCVTPH2PS   X10, Y10
+	VFMADD231PS Y10, Y6, Y8
+	VFMADD231PS Y10, Y7, Y9
+	VMASKMOVPD  Y8, Y15, (R9)
+	VMASKMOVPD  Y9, Y15, (R9)(DX*8)
+	PREFETCHT1  (R8)
+	ADDQ        $0x00000020, R8
+	ADDQ        $0x00000010, SI
+	ADDQ        $0x00000020, R9
+
+columnsEnd:
+	ADDQ   $0x00000040, AX
+	LEAQ   (CX)(BX*4), CX
+	IMUL3Q $0x00000004, BX, R9
+	SHRQ   $0x01, R9
+	ADDQ   R9, ahead+48(FP)
 	DECQ   groups+40(FP)
 	JNE    group
 	VZEROUPPER

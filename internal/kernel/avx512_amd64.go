@@ -11,6 +11,9 @@ func axpyAVX512(y *float64, x *float64, n int, alpha float64)
 func scaleRowsAVX512(dst *float64, a *float64, n int, rows int, weights *float64, step int)
 
 //go:noescape
+func halveAVX512(dst *uint16, x *float64, n int, scale float64)
+
+//go:noescape
 func dotF64AVX512(x *byte, y *float64, n int) float64
 
 //go:noescape
@@ -59,10 +62,22 @@ func project1PairsAVX512(z *float64, a *byte, stride int, x *float64, n int, gro
 func accumulate1PairsAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
+func project1HalvesAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func accumulate1HalvesAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
 func project2PairsAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
 func accumulate2PairsAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func project2HalvesAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
+
+//go:noescape
+func accumulate2HalvesAVX512(z *float64, a *byte, stride int, x *float64, n int, groups int, ahead uintptr, aheadBytes int)
 
 //go:noescape
 func update1x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)

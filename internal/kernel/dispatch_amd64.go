@@ -124,15 +124,35 @@ func pairGroups(adjoint bool, z []Pair, a Pairs, x []Pair, vectors int) int {
 	if level == plain || a.Rows < lanes() {
 		return 0
 	}
-	_, _, _ = x[vectors*a.Cols-1], z[vectors*a.Rows-1], a.Data[a.Rows*a.Cols-1]
-	run, half := projectPairs[level-avx2][vectors-1], 0
-	if adjoint {
-		run, half = accumulatePairs[level-avx2][vectors-1], 1
+	_, _ = x[vectors*a.Cols-1], z[vectors*a.Rows-1]
+	project, accumulate, stride, data := &projectPairs, &accumulatePairs, 8*a.Cols, unsafe.Pointer(nil)
+	if a.Halves == nil {
+		data = unsafe.Pointer(&a.Data[:a.Rows*a.Cols][0])
+	} else {
+		project, accumulate, stride, data = &projectHalves, &accumulateHalves, 4*a.Cols, unsafe.Pointer(&a.Halves[:2*a.Rows*a.Cols][0])
 	}
-	data, groups, halfBytes := unsafe.Pointer(&a.Data[0]), a.Rows/lanes(), 4*a.Rows*a.Cols
-	run((*float64)(unsafe.Pointer(&z[0])), (*byte)(data), 8*a.Cols, (*float64)(unsafe.Pointer(&x[0])), a.Cols, groups,
+	run, half := project[level-avx2][vectors-1], 0
+	if adjoint {
+		run, half = accumulate[level-avx2][vectors-1], 1
+	}
+	groups, halfBytes := a.Rows/lanes(), a.Rows*stride/2
+	run((*float64)(unsafe.Pointer(&z[0])), (*byte)(data), stride, (*float64)(unsafe.Pointer(&x[0])), a.Cols, groups,
 		uintptr(data)+uintptr((2+half)*halfBytes), halfBytes)
 	return groups * lanes()
+}
+
+// halveVectors does the entries of Halve that fill whole vectors, and returns their number.
+// Every processor with AVX2 and FMA has the conversions of F16C.
+func halveVectors(dst []Half, scale float64, x []float64) int {
+	if level == plain || len(x) == 0 {
+		return 0
+	}
+	run := halveAVX2
+	if level == avx512 {
+		run = halveAVX512
+	}
+	run((*uint16)(&dst[0]), &x[0], len(x), scale)
+	return len(x) &^ (lanes() - 1)
 }
 
 func update[T Float](p *Product, b []T) {

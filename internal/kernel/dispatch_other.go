@@ -20,4 +20,6 @@ func accumulateGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int 
 
 func pairGroups(_ bool, _ []Pair, _ Pairs, _ []Pair, _ int) int { return 0 }
 
+func halveVectors(_ []Half, _ float64, _ []float64) int { return 0 }
+
 func update[T Float](p *Product, b []T) { plainUpdate(p, b) }

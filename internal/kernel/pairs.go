@@ -13,8 +13,28 @@ func AsPairs(v []float32) []Pair {
 
 // Pairs is a Block without gaps, for one or two vectors, whose sums are in float32.
 type Pairs struct {
-	Data       []Pair
+	Data []Pair
+	// Halves, if not nil, holds the entries in place of Data.
+	Halves     []Half
 	Rows, Cols int
+}
+
+// Slice returns rows lo to hi.
+func (a Pairs) Slice(lo, hi int) Pairs {
+	if a.Rows = hi - lo; a.Halves == nil {
+		a.Data = a.Data[lo*a.Cols : hi*a.Cols]
+	} else {
+		a.Halves = a.Halves[2*lo*a.Cols : 2*hi*a.Cols]
+	}
+	return a
+}
+
+func (a Pairs) at(r, j int) Pair {
+	i := r*a.Cols + j
+	if a.Halves == nil {
+		return a.Data[i]
+	}
+	return Pair{a.Halves[2*i].Float(), a.Halves[2*i+1].Float()}
 }
 
 // Project is Block.Project, with the even and the odd columns summed apart.
@@ -22,7 +42,8 @@ func (a Pairs) Project(z, x []Pair, vectors int) {
 	for i := pairGroups(false, z, a, x, vectors) * vectors; i < a.Rows*vectors; i++ {
 		var sum Pair
 		vector := x[i%vectors*a.Cols:][:a.Cols]
-		for j, entry := range a.Data[i/vectors*a.Cols:][:a.Cols] {
+		for j := range a.Cols {
+			entry := a.at(i/vectors, j)
 			sum[0] += entry[0] * vector[j][0]
 			sum[1] += entry[1] * vector[j][1]
 		}
@@ -34,7 +55,8 @@ func (a Pairs) Project(z, x []Pair, vectors int) {
 func (a Pairs) Accumulate(g, u []Pair, vectors int) {
 	for i := pairGroups(true, u, a, g, vectors) * vectors; i < a.Rows*vectors; i++ {
 		weight, sums := u[i], g[i%vectors*a.Cols:][:a.Cols]
-		for j, entry := range a.Data[i/vectors*a.Cols:][:a.Cols] {
+		for j := range a.Cols {
+			entry := a.at(i/vectors, j)
 			sums[j][0] += weight[0] * entry[0]
 			sums[j][1] += weight[1] * entry[1]
 		}

@@ -58,6 +58,8 @@ var kernelTable = [2][2]kernels{
 
 // The kernels for Pairs are indexed by instruction set, then by the number of vectors.
 var (
-	projectPairs    = [2][2]groupKernel{{project1PairsAVX2, project2PairsAVX2}, {project1PairsAVX512, project2PairsAVX512}}
-	accumulatePairs = [2][2]groupKernel{{accumulate1PairsAVX2, accumulate2PairsAVX2}, {accumulate1PairsAVX512, accumulate2PairsAVX512}}
+	projectPairs     = [2][2]groupKernel{{project1PairsAVX2, project2PairsAVX2}, {project1PairsAVX512, project2PairsAVX512}}
+	accumulatePairs  = [2][2]groupKernel{{accumulate1PairsAVX2, accumulate2PairsAVX2}, {accumulate1PairsAVX512, accumulate2PairsAVX512}}
+	projectHalves    = [2][2]groupKernel{{project1HalvesAVX2, project2HalvesAVX2}, {project1HalvesAVX512, project2HalvesAVX512}}
+	accumulateHalves = [2][2]groupKernel{{accumulate1HalvesAVX2, accumulate2HalvesAVX2}, {accumulate1HalvesAVX512, accumulate2HalvesAVX512}}
 )

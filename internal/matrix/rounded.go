@@ -5,16 +5,56 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/pages"
+	"github.com/anchored/anchored/internal/parallel"
 )
 
-// Rounded is a float32 matrix whose Reader also multiplies in float32, to about 1e-6.
-type Rounded struct{ *Dense[float32] }
+// Rounded is a matrix with a copy in fewer bits, by which its Reader multiplies
+// one or two vectors in float32.
+type Rounded struct {
+	Stored
+	copied kernel.Pairs
+	// unit is the entry that 1 stands for in the copy.
+	unit float64
+}
+
+// InSingles returns a copy of a in float32, whose products are good to about 1e-6.
+func InSingles(a *Dense[float64], threads int) Stored {
+	single := &Dense[float32]{Shape: a.Shape, Data: pages.Make[float32](len(a.Data))}
+	parallel.For(threads, threads, func(i int) {
+		lo, hi := parallel.Split(len(a.Data), threads, i)
+		dst := single.Data[lo:hi]
+		for j, v := range a.Data[lo:hi] {
+			dst[j] = float32(v)
+		}
+	})
+	if a.RealCols()%2 != 0 || !kernel.Vectorised() {
+		return single
+	}
+	return Rounded{single, kernel.Pairs{Data: kernel.AsPairs(single.Data), Rows: a.Rows, Cols: a.RealCols() / 2}, 1}
+}
+
+// InHalves returns a with a copy in 16 bits, whose products are good to about 2e-4.
+// No entry may exceed largest. It serves a single unit.
+func InHalves(a *Dense[float64], largest float64, threads int) Stored {
+	n, pairs, unit := a.RealCols(), (a.RealCols()+1)/2, unitOf(largest)*0x1p-14
+	halves := pages.Make[kernel.Half](2 * pairs * a.Rows)
+	parallel.For(threads, threads, func(i int) {
+		lo, hi := parallel.Split(a.Rows, threads, i)
+		for r := lo; r < hi; r++ {
+			kernel.Halve(halves[2*pairs*r:], 1/unit, a.Data[r*n:][:n])
+		}
+	})
+	return Rounded{a, kernel.Pairs{Halves: halves, Rows: a.Rows, Cols: pairs}, unit}
+}
+
+// RowBytes implements Stored.
+func (a Rounded) RowBytes() int {
+	return (8*len(a.copied.Data) + 2*len(a.copied.Halves)) / max(a.copied.Rows, 1)
+}
 
 func (a Rounded) reader() Stored {
-	if a.RealCols()%2 != 0 || !kernel.Vectorised() {
-		return a.Dense
-	}
-	return &roundedReader{Dense: a.Dense, x: make([]float32, 2*a.RealCols()), sums: make([]float32, 2*a.RealCols())}
+	return &roundedReader{Rounded: a, x: make([]float32, 4*a.copied.Cols), sums: make([]float32, 4*a.copied.Cols)}
 }
 
 const (
@@ -26,7 +66,7 @@ const (
 
 // roundedReader holds its vectors in units of their own, which keep them in float32's range.
 type roundedReader struct {
-	*Dense[float32]
+	Rounded
 	x, sums        []float32
 	xUnit, sumUnit float64
 	pending        int
@@ -48,24 +88,24 @@ func (a *roundedReader) BeginPass(x []float64) {
 
 func (a *roundedReader) pairs(lo, hi, vectors int) kernel.Pairs {
 	a.blocks = slices.Grow(a.blocks[:0], (hi-lo)*vectors)[:(hi-lo)*vectors]
-	return kernel.Pairs{Data: kernel.AsPairs(a.block(lo, hi).Data), Rows: hi - lo, Cols: a.RealCols() / 2}
+	return a.copied.Slice(lo, hi)
 }
 
 func (a *roundedReader) Project(z, x []float64, lo, hi, vectors int) {
 	if vectors > 2 {
-		a.Dense.Project(z, x, lo, hi, vectors)
+		a.Stored.Project(z, x, lo, hi, vectors)
 		return
 	}
 	rows := a.pairs(lo, hi, vectors)
 	rows.Project(a.blocks, kernel.AsPairs(a.x), vectors)
 	for i, halves := range a.blocks {
-		z[i] = a.xUnit * float64(halves[0]+halves[1])
+		z[i] = a.unit * a.xUnit * float64(halves[0]+halves[1])
 	}
 }
 
 func (a *roundedReader) Accumulate(g, u []float64, lo, hi, vectors int) {
 	if vectors > 2 {
-		a.Dense.Accumulate(g, u, lo, hi, vectors)
+		a.Stored.Accumulate(g, u, lo, hi, vectors)
 		return
 	}
 	rows := a.pairs(lo, hi, vectors)
@@ -91,7 +131,7 @@ func (a *roundedReader) EndPass(g []float64) {
 		return
 	}
 	for i, sum := range a.sums[:min(len(g), len(a.sums))] {
-		g[i] += a.sumUnit * float64(sum)
+		g[i] += a.unit * a.sumUnit * float64(sum)
 	}
 	clear(a.sums)
 	a.pending = 0

@@ -55,7 +55,9 @@ type evaluator struct {
 
 func (m *Model) newEvaluator() *evaluator {
 	e := &evaluator{Model: m, mean: m.Mean(), sums: make([]float64, sumCount+m.A.Width())}
-	e.chooseRows()
+	if e.chooseRows(); m.offset != nil {
+		e.rows, e.fast = m.withOffset(e.rows), m.withOffset(e.fast)
+	}
 	return e
 }
 

@@ -25,7 +25,9 @@ type Model struct {
 	Penalty float64
 	// Wall, if positive, is the z below which a mean function of z > 0
 	// continues along its tangent.
-	Wall    float64
+	Wall float64
+	// offset, if not nil, is added to the blocks in the loss and its gradient.
+	offset  []float64
 	Monitor *monitor.Monitor
 }
 

@@ -13,7 +13,8 @@ import (
 type isa struct {
 	name  string
 	lanes int
-	// paired makes the arithmetic treat each lane as two float32 values.
+	// paired makes the arithmetic treat each lane as two float32 values. Storage
+	// of half a lane's size then holds two 16-bit values.
 	paired bool
 }
 
@@ -27,10 +28,13 @@ func (s isa) arithmetic() (multiplyAdd, add func(...Op)) {
 
 // suffix tells apart the routines for each kind of lane.
 func (s isa) suffix(stored element) string {
-	if s.paired {
-		return "Pairs"
+	switch {
+	case !s.paired:
+		return stored.String()
+	case stored == single:
+		return "Halves"
 	}
-	return stored.String()
+	return "Pairs"
 }
 
 // element is the size in bytes of a stored number.
@@ -121,6 +125,8 @@ func (s isa) maskRemainder(length string) {
 // load widens a vector to float64. Masked lanes are zero, and their memory is not touched.
 func (s isa) load(dst reg.VecPhysical, src Mem, stored element, masked bool) {
 	switch {
+	case s.paired && stored == single:
+		s.loadHalves(dst, src, masked)
 	case !masked && stored == double:
 		VMOVUPD(src, dst)
 	case !masked:
@@ -134,6 +140,19 @@ func (s isa) load(dst reg.VecPhysical, src Mem, stored element, masked bool) {
 	default:
 		VMASKMOVPS(src, singleMask, dst.AsX())
 		VCVTPS2PD(dst.AsX(), dst)
+	}
+}
+
+func (s isa) loadHalves(dst reg.VecPhysical, src Mem, masked bool) {
+	switch {
+	case !masked:
+		VCVTPH2PS(src, dst)
+	case s.wide():
+		VMOVUPS_Z(src, reg.K1, dst.AsY())
+		VCVTPH2PS(dst.AsY(), dst)
+	default:
+		VMASKMOVPS(src, singleMask, dst.AsX())
+		VCVTPH2PS(dst.AsX(), dst)
 	}
 }
 

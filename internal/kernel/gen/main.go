@@ -20,6 +20,7 @@ func main() {
 	set.declareMasks()
 	set.axpy()
 	set.scaleRows()
+	set.halve()
 	for _, stored := range []element{double, single} {
 		set.dot(stored)
 		set.squares(stored)
@@ -32,8 +33,10 @@ func main() {
 	pairs := set
 	pairs.paired = true
 	for vectors := 1; vectors <= 2; vectors++ {
-		pairs.project(double, vectors)
-		pairs.accumulate(double, vectors)
+		for _, stored := range []element{double, single} {
+			pairs.project(stored, vectors)
+			pairs.accumulate(stored, vectors)
+		}
 	}
 	for rows := 1; rows <= set.lanes; rows *= 2 {
 		for vectors := 1; vectors <= panelVectors; vectors++ {

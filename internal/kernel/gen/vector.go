@@ -75,6 +75,27 @@ func (s isa) scaleRows() {
 	finish()
 }
 
+// halve rounds the whole vectors of scale x to 16 bits.
+func (s isa) halve() {
+	const toNearest = 0
+	s.function("halve", "(dst *uint16, x *float64, n int, scale float64)")
+	dst, x, scale, term := argument("dst"), argument("x"), s.vector(0), s.vector(1)
+	VBROADCASTSD(inMemory("scale"), scale)
+	repeatWhile("entries", argument("n"), s.lanes, func() {
+		VMULPD(Mem{Base: x}, scale, term)
+		if s.wide() {
+			VCVTPD2PS(term, term.AsY())
+			VCVTPS2PH(Imm(toNearest), term.AsY(), Mem{Base: dst})
+		} else {
+			VCVTPD2PSY(term, term.AsX())
+			VCVTPS2PH(Imm(toNearest), term.AsX(), Mem{Base: dst})
+		}
+		s.advance(x, 1, double)
+		ADDQ(Imm(uint64(2*s.lanes)), dst)
+	})
+	finish()
+}
+
 // squares adds x[i]^2 to y[i], and returns the sum of those squares.
 func (s isa) squares(stored element) {
 	s.function(fmt.Sprint("squares", stored), "(x *byte, y *float64, n int) float64")
