@@ -1,6 +1,8 @@
 package design
 
 import (
+	"math"
+
 	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/linalg"
 	"github.com/anchored/anchored/internal/matrix"
@@ -16,6 +18,7 @@ const smallGram, spareGramBytes = 256, 16 << 20
 type gram struct {
 	dst, weights []float64
 	method       gramMethod
+	index        *columnIndex
 	parts        int
 	runPart      func(i int)
 }
@@ -29,6 +32,7 @@ const (
 	byTiles                       // the same, for short rows
 	byPairs                       // several units and few columns
 	byEntries                     // sparse rows
+	byColumns                     // the same, for one real an equation and a large matrix
 )
 
 // gramScratch belongs to one shard.
@@ -61,6 +65,14 @@ func (d *Design) gramByRows(dst, weights []float64) {
 		g.runPart = d.runGramPart
 	}
 	g.dst, g.weights, g.method, g.parts = dst, weights, d.chooseGramMethod(weights), len(shards)
+	defer func() { g.dst, g.weights = nil, nil }()
+	if g.method == byColumns {
+		if g.index == nil {
+			g.index = d.Shared(columnIndexKey{}, func() any { return newColumnIndex(d.stored.(*matrix.Sparse)) }).(*columnIndex)
+		}
+		d.pool.Run(g.parts, g.runPart)
+		return
+	}
 	copiesPay := 8*len(dst)*(g.parts-1) <= spareGramBytes && d.Rows() >= g.parts*smallGram && g.parts == d.cfg.Threads
 	if d.Len() > smallGram && g.method != byPairs && !copiesPay {
 		g.parts = 1
@@ -72,14 +84,17 @@ func (d *Design) gramByRows(dst, weights []float64) {
 	if (g.method == byPlainRows || g.method == byTiles) && d.IsComplex() {
 		complexGramFromParts(dst, d.Len())
 	}
-	g.dst, g.weights = nil, nil
 }
 
 func (d *Design) chooseGramMethod(weights []float64) gramMethod {
 	_, sparse := d.stored.(*matrix.Sparse)
 	switch {
 	case sparse && d.cfg.Group == 1 && d.stored.RowBytes() < 2*d.shape.RealCols():
-		return byEntries // under a sixth of the entries are stored
+		// Under a sixth of the entries are stored.
+		if d.Width() == 1 && d.Len() > smallGram && d.Rows() <= math.MaxInt32 {
+			return byColumns
+		}
+		return byEntries
 	case d.Width() == 1 || d.Width() == 2 && d.IsComplex() && isotropic(weights):
 		if d.Len() <= shortRow {
 			return byTiles
@@ -103,6 +118,10 @@ func isotropic(weights []float64) bool {
 
 func (d *Design) runGramPart(i int) {
 	g, s, sum := &d.gram, &d.pass.shards[i], d.gram.dst
+	if g.method == byColumns {
+		d.addColumns(i, g.parts)
+		return
+	}
 	if i > 0 {
 		sum = grow(&s.gram.sum, len(sum))
 		clear(sum)

@@ -24,6 +24,14 @@ func NewSparse(shape Shape, rowStart, columns []int, values []float64) *Sparse {
 	parts := shape.Parts()
 	var row []entry
 	for r := range shape.Rows {
+		if lo, hi := rowStart[r], rowStart[r+1]; parts == 1 && risesStrictly(columns[lo:hi]) {
+			for _, j := range columns[lo:hi] {
+				a.columns = append(a.columns, int32(j))
+			}
+			a.values = append(a.values, values[lo:hi]...)
+			a.start[r+1] = len(a.values)
+			continue
+		}
 		row = row[:0]
 		for i := rowStart[r] * parts; i < rowStart[r+1]*parts; i++ {
 			row = append(row, entry{int32(columns[i/parts]*parts + i%parts), values[i]})
@@ -39,6 +47,15 @@ func NewSparse(shape Shape, rowStart, columns []int, values []float64) *Sparse {
 		a.start[r+1] = len(a.values)
 	}
 	return a
+}
+
+func risesStrictly(columns []int) bool {
+	for i := 1; i < len(columns); i++ {
+		if columns[i] <= columns[i-1] {
+			return false
+		}
+	}
+	return true
 }
 
 // Entries returns the stored part of row r, which the caller must not change.

@@ -13,16 +13,17 @@ import (
 // command line that solves it.
 func (d *Drawn) Arguments(path func(name string) string) ([]string, error) {
 	flag, file := "--design", path("A.npy")
-	design := &dataio.Array{Shape: []int{d.Rows, d.Cols}, Complex: d.Complex, Data: d.Design, RowStart: d.RowStart, Index: d.Columns}
+	design := &dataio.Array{Shape: []int{d.Rows, d.Cols}, Complex: d.Complex, Data: d.Design}
+	write := func() error { return dataio.Write(file, design) }
 	observed := &dataio.Array{Shape: []int{d.Rows}, Data: d.Y}
 	switch {
 	case d.Masks != nil:
 		stack := []int{len(d.Masks), d.Shape[0], d.Shape[1]}
 		flag, design.Shape, design.Data, observed.Shape = "--masks", stack, kernel.Reals(slices.Concat(d.Masks...)), stack
 	case d.RowStart != nil:
-		file = path("A.mat")
+		file, write = path("A.npz"), func() error { return d.writeSparse(file) }
 	}
-	if err := dataio.Write(file, design); err != nil {
+	if err := write(); err != nil {
 		return nil, err
 	}
 	args := []string{
