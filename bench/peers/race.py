@@ -22,6 +22,7 @@ from conic import Formulation, formulate
 from programs import Array, Program, load
 
 ACCURACY = 1e-5
+GLANCE = 3.0
 PATIENCE = 120.0
 
 
@@ -69,11 +70,20 @@ def race(p: Program, optimum: float) -> tuple[str, float]:
         p.model == "square" and p.budget == 0
     )
     forms = [formulate(p)] + [formulate(p, lifted=True)] * (twice and not p.complex)
-    for peer in ("SCS", "HIGHS ipm", "HIGHS simplex", "CLARABEL"):
+    # A glance at SCS, and then Clarabel, soon give a time that cuts the rest short.
+    for peer, patience in (
+        ("SCS", GLANCE),
+        ("CLARABEL", PATIENCE),
+        ("HIGHS ipm", PATIENCE),
+        ("HIGHS simplex", PATIENCE),
+        ("SCS", PATIENCE),
+    ):
         for form in forms:
             if peer.startswith("HIGHS") and not form.problem.is_lp():
                 continue
-            taken = seconds(p, form, peer, optimum, best)
+            if peer == "SCS" and patience > GLANCE >= best:
+                continue
+            taken = seconds(p, form, peer, optimum, min(best, patience))
             if taken < best:
                 winner, best = peer, taken
     return winner, best

@@ -64,6 +64,7 @@ const signalGrace = time.Second
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
+	delayFirstCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal asks for the best point, and a later one kills. The pause

@@ -69,7 +69,9 @@ type Process struct {
 func (e *Env) Anchored(result any, args ...string) (Process, error) {
 	if e.product == "" {
 		path := e.Path("anchored")
-		if out, err := exec.Command("go", "build", "-o", path, "./cmd/anchored").CombinedOutput(); err != nil {
+		build := exec.Command("go", "build", "-o", path, "./cmd/anchored")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
+		if out, err := build.CombinedOutput(); err != nil {
 			return Process{}, fmt.Errorf("building the command: %w\n%s", err, out)
 		}
 		e.product = path

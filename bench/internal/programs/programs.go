@@ -65,6 +65,9 @@ func All() (cases []Case) {
 		{Model: "relu", Rows: 1600, Cols: 400, Prior: "nuclear"},
 		{Model: "relu", Rows: 10000, Cols: 1000, Design: "sparse"},
 		{Model: "square", Rows: 2048, Cols: 256, Complex: true, Design: "FFT"},
+		{Model: "linear", Rows: 4000, Cols: 500},
+		{Model: "square", Rows: 4000, Cols: 500},
+		{Model: "square", Rows: 3200, Cols: 400, Complex: true},
 	} {
 		noisy := c
 		noisy.Noisy = true
