@@ -89,6 +89,9 @@ func TestStepsDoNotAllocate(t *testing.T) {
 		{Rows: 200, Cols: 20, Link: link.ReLU(), Noise: noise},
 	} {
 		for method, d := range alone(draw(spec, reg.L1(0.01))) {
+			for range 3 {
+				d.method.Step() // buffers are made when first needed
+			}
 			if allocations := testing.AllocsPerRun(5, func() { d.method.Step() }); allocations > 0 {
 				t.Errorf("a step of the %s method on the %s model allocates %g times", method, spec.Link.Traits().Name, allocations)
 			}
