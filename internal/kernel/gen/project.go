@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math/bits"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -17,7 +17,7 @@ type groups struct {
 	vectors int
 	// begin and end bracket a group, and step does one vector's worth of its columns.
 	begin, end func()
-	step       func(rows strided, vector [2]Mem, masked bool)
+	step       func(rows strided, vector [2]operand.Mem, masked bool)
 }
 
 const groupSignature = "(z *float64, a *byte, stride int, x *float64, n, groups int, ahead uintptr, aheadBytes int)"
@@ -27,31 +27,31 @@ func (g groups) emit(z reg.Register) {
 	stepBytes := g.lanes * g.lanes * int(g.stored) / 2
 	streams := min(2, 2*stepBytes/cacheLine)
 	pace := stepBytes / streams
-	g.maskRemainder("n")
+	g.maskRemainder()
 	a, n, apart := argument("a"), argument("n"), argument("aheadBytes")
-	SHRQ(Imm(uint64(bits.Len(uint(streams))-1)), apart)
-	rows, ahead, x := newStrided(argument("stride"), g.lanes), newStrided(apart, streams), GP64()
+	build.SHRQ(operand.Imm(uint64(bits.Len(uint(streams))-1)), apart)
+	rows, ahead, x := newStrided(argument("stride"), g.lanes), newStrided(apart, streams), build.GP64()
 
-	Label("group")
+	build.Label("group")
 	g.begin()
 	rows.start(a)
-	Load(Param("x"), x)
+	build.Load(build.Param("x"), x)
 	ahead.start(inMemory("ahead"))
-	g.sweep("columns", "n", 1, func(_ int, masked bool) {
-		g.step(rows, [2]Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}, masked)
+	g.sweep("columns", 1, func(_ int, masked bool) {
+		g.step(rows, [2]operand.Mem{{Base: x}, {Base: x, Index: n, Scale: 8}}, masked)
 		ahead.prefetch(streams, pace)
-		ahead.advance(U32(pace))
-		rows.advance(U32(g.lanes * int(g.stored)))
+		ahead.advance(operand.U32(pace))
+		rows.advance(operand.U32(g.lanes * int(g.stored)))
 		g.advance(x, 1, double)
 	})
 	g.end()
 	g.advance(z, g.vectors, double)
-	LEAQ(Mem{Base: a, Index: rows.stride, Scale: uint8(g.lanes)}, a)
-	IMUL3Q(U32(g.lanes), rows.stride, x)
-	SHRQ(Imm(uint64(bits.Len(uint(streams)))), x)
-	ADDQ(x, inMemory("ahead"))
-	DECQ(inMemory("groups"))
-	JNE(LabelRef("group"))
+	build.LEAQ(operand.Mem{Base: a, Index: rows.stride, Scale: uint8(g.lanes)}, a)
+	build.IMUL3Q(operand.U32(g.lanes), rows.stride, x)
+	build.SHRQ(operand.Imm(uint64(bits.Len(uint(streams)))), x)
+	build.ADDQ(x, inMemory("ahead"))
+	build.DECQ(inMemory("groups"))
+	build.JNE(operand.LabelRef("group"))
 	finish()
 }
 
@@ -65,7 +65,7 @@ func (s isa) project(stored element, vectors int) {
 	groups{
 		isa: s, stored: stored, vectors: vectors,
 		begin: func() { sums = s.zeroed(free) },
-		step: func(rows strided, vector [2]Mem, masked bool) {
+		step: func(rows strided, vector [2]operand.Mem, masked bool) {
 			for v := range vectors {
 				s.load(s.vector(free+v), vector[v], double, masked)
 			}
@@ -78,7 +78,7 @@ func (s isa) project(stored element, vectors int) {
 		},
 		end: func() {
 			for v := range vectors {
-				VMOVUPD(s.totals(sums[v*s.lanes:][:s.lanes], entries), s.at(z, v, double))
+				build.VMOVUPD(s.totals(sums[v*s.lanes:][:s.lanes], entries), s.at(z, v, double))
 			}
 		},
 	}.emit(z)
@@ -94,10 +94,10 @@ func (s isa) accumulate(stored element, vectors int) {
 		isa: s, stored: stored, vectors: vectors,
 		begin: func() {
 			for i := range free {
-				VBROADCASTSD(Mem{Base: z, Disp: 8 * i}, s.vector(i))
+				build.VBROADCASTSD(operand.Mem{Base: z, Disp: 8 * i}, s.vector(i))
 			}
 		},
-		step: func(rows strided, vector [2]Mem, masked bool) {
+		step: func(rows strided, vector [2]operand.Mem, masked bool) {
 			for v := range vectors {
 				s.load(s.vector(free+v), vector[v], double, masked)
 			}
@@ -123,14 +123,14 @@ func (s isa) totals(sums []reg.VecPhysical, scratch reg.VecPhysical) reg.VecPhys
 			first, second := sums[i], sums[i+gap]
 			switch {
 			case gap == 1:
-				VUNPCKHPD(second, first, scratch)
-				VUNPCKLPD(second, first, first)
+				build.VUNPCKHPD(second, first, scratch)
+				build.VUNPCKLPD(second, first, first)
 			case s.wide():
-				VSHUFF64X2(Imm(0xdd), second, first, scratch)
-				VSHUFF64X2(Imm(0x88), second, first, first)
+				build.VSHUFF64X2(operand.Imm(0xdd), second, first, scratch)
+				build.VSHUFF64X2(operand.Imm(0x88), second, first, first)
 			default:
-				VPERM2F128(Imm(0x31), second, first, scratch)
-				VPERM2F128(Imm(0x20), second, first, first)
+				build.VPERM2F128(operand.Imm(0x31), second, first, scratch)
+				build.VPERM2F128(operand.Imm(0x20), second, first, first)
 			}
 			add(scratch, first, first)
 		}

@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
 )
 
 // panelVectors is the width of a full tile. Narrower tiles mask their last vector.
@@ -32,45 +32,45 @@ func (s isa) update(t tile) {
 	free := t.rows * t.vectors
 	factor := s.vector(free + t.vectors)
 
-	Label("tile")
+	build.Label("tile")
 	sums := s.zeroed(free)
 	factors.start(inMemory("s"))
 	b, depth := argument("b"), argument("depth")
-	Label("deeper")
+	build.Label("deeper")
 	for v := range t.vectors {
 		s.load(s.vector(free+v), s.at(b, v, t.stored), t.stored, masked(v))
 	}
 	for r := range t.rows {
-		VBROADCASTSD(factors.row(r), factor)
+		build.VBROADCASTSD(factors.row(r), factor)
 		for v := range t.vectors {
-			VFMADD231PD(factor, s.vector(free+v), sums[r*t.vectors+v])
+			build.VFMADD231PD(factor, s.vector(free+v), sums[r*t.vectors+v])
 		}
 	}
 	ahead.prefetch(2, cacheLine)
 	ahead.advance(pace)
 	factors.advance(sDepth)
-	ADDQ(bDepth, b)
-	DECQ(depth)
-	JNE(LabelRef("deeper"))
+	build.ADDQ(bDepth, b)
+	build.DECQ(depth)
+	build.JNE(operand.LabelRef("deeper"))
 
 	c, old := argument("c"), s.vector(free)
-	VBROADCASTSD(inMemory("alpha"), factor)
+	build.VBROADCASTSD(inMemory("alpha"), factor)
 	for i, sum := range sums {
 		v := i % t.vectors
 		if v == 0 && i > 0 {
-			ADDQ(inMemory("cRow"), c)
+			build.ADDQ(inMemory("cRow"), c)
 		}
 		s.load(old, s.at(c, v, double), double, masked(v))
-		VFMADD213PD(old, factor, sum)
+		build.VFMADD213PD(old, factor, sum)
 		s.store(s.at(c, v, double), sum, masked(v))
 	}
 	if full {
-		DECQ(inMemory("count"))
-		JE(LabelRef("done"))
-		ADDQ(U32(panelVectors*s.lanes*8), inMemory("c"))
-		ADDQ(argument("bTile"), inMemory("b"))
-		JMP(LabelRef("tile"))
-		Label("done")
+		build.DECQ(inMemory("count"))
+		build.JE(operand.LabelRef("done"))
+		build.ADDQ(operand.U32(panelVectors*s.lanes*8), inMemory("c"))
+		build.ADDQ(argument("bTile"), inMemory("b"))
+		build.JMP(operand.LabelRef("tile"))
+		build.Label("done")
 	}
 	finish()
 }
