@@ -84,6 +84,9 @@ func TestEachMethodAloneProvesTheSameOptimum(t *testing.T) {
 }
 
 func TestStepsDoNotAllocate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, empties pools at random")
+	}
 	for _, spec := range []synth.Spec{
 		{Rows: 200, Cols: 20, Complex: true, Link: link.Square()},
 		{Rows: 200, Cols: 20, Link: link.ReLU(), Noise: noise},
