@@ -138,6 +138,17 @@ def summed_lengths(components: list[Any]) -> Any:
     return cp.sum(cp.norm(cp.vstack(components), axis=0))
 
 
+def status_given_ray(problem: cp.Problem) -> str:
+    """Clarabel says "unbounded" on finding a ray, even if no point is feasible."""
+    feasibility = cp.Problem(cp.Minimize(0), problem.constraints)
+    try:
+        feasibility.solve("CLARABEL")
+    except cp.SolverError:
+        return ""
+    statuses = {"optimal": "unbounded", "infeasible": "infeasible"}
+    return statuses.get(feasibility.status, "")
+
+
 def clarabel_answer(p: Program) -> dict[str, Any]:
     """The status is empty where Clarabel is unsure, or its point fails NumPy's check."""
     answer: dict[str, Any] = {"name": p.name, "status": ""}
@@ -150,7 +161,9 @@ def clarabel_answer(p: Program) -> dict[str, Any]:
         except cp.SolverError:
             continue
         status, x = form.problem.status, form.point()
-        if status in ("infeasible", "unbounded"):
+        if status == "unbounded":
+            return answer | {"status": status_given_ray(form.problem)}
+        if status == "infeasible":
             return answer | {"status": status}
         if status == "optimal" and x is not None and p.overdraft(x) < 1e-7:
             return answer | {"status": status, "optimum": p.objective(x)}
