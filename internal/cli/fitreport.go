@@ -72,7 +72,7 @@ func describeStage(s anchored.Stage) string {
 		kind = "convex"
 	}
 	switch {
-	case !(s.Gain > 0):
+	case !(s.Gain > 1e-6): // less is rounding, or nothing that a reader would miss
 		return fmt.Sprintf("%s (%s)", s.Name, kind)
 	case s.Gain > 0.999:
 		// Rounding would claim that no loss is left.
