@@ -90,6 +90,7 @@ func TestRanksAndDiskChangeNoAnswer(t *testing.T) {
 		{"square", "--complex --dim 8 --equations 101", "", ""},
 		{"square", "--complex --dim 8 --equations 101 --noise gaussian:0.05", "--noise gaussian:0.05", ""},
 		{"relu", "--dim 8 --equations 101 --correlation 0.9 --noise laplace:0.02", "--noise laplace:0.05 --l1 0.01", "--noise laplace"},
+		{"linear", "--dim 2 --equations 1201 --noise laplace:0.1", "--noise laplace:0.1", "--noise laplace"},
 		{"exp", "--dim 5 --equations 101 --noise poisson", "--noise poisson", "--noise poisson"},
 		{"square", "--dim 40 --equations 101 --sparsity 3", "--l1 0.2 --anchor sparse:3", "--sparsity 3"},
 		{"linear", "--dim 40 --equations 101 --sparsity 3 --noise gaussian:0.05", "--l1 0.2 --noise gaussian:0.05", "--l1 auto"},

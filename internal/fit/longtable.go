@@ -18,7 +18,7 @@ func (j *Job) startFromFewRows(kind loss.Kind) bool {
 		len(m.Terms) > 0 || m.Weights != nil || !m.A.HasRows() || !refine.CheapToFactor(m.A) {
 		return false
 	}
-	few, x := thinned(m, stride), make([]float64, len(j.X))
+	few, x := m.Subset(m.A.EveryNth(stride)), make([]float64, len(j.X))
 	out := j.Stage(AnchorStage, true, x, func() refine.Outcome {
 		out := refine.Newton(few, x, refine.Options{Stage: AnchorStage, Tol: 0.5, MaxIter: patience})
 		out.Converged = out.Converged && m.Value(x)/m.Count() < 2*out.Loss/few.Count()
@@ -28,17 +28,4 @@ func (j *Job) startFromFewRows(kind loss.Kind) bool {
 		j.X = x
 	}
 	return out.Converged
-}
-
-// thinned returns the model of every stride-th equation.
-func thinned(m *refine.Model, stride int) *refine.Model {
-	few := m.With(m.Loss)
-	few.A, few.Y, few.Kinds = m.A.Thinned(stride), nil, nil
-	for i := m.A.FirstAtStride(stride); i < len(m.Y); i += stride {
-		few.Y = append(few.Y, m.Y[i])
-		if m.Kinds != nil {
-			few.Kinds = append(few.Kinds, m.Kinds[i])
-		}
-	}
-	return few
 }

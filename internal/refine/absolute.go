@@ -19,9 +19,19 @@ func leastAbsolute(m *Model, x []float64, o Options) Outcome {
 		return roundedAbsolute(m, x, o)
 	}
 	o = o.withDefaults(30)
-	program, trial := newMedianProgram(m), make([]float64, len(x))
-	out := Outcome{Loss: m.Value(x)}
+	out, trial := Outcome{Loss: m.Value(x)}, slices.Clone(x)
 	out.Start = out.Loss
+	if linear && suitsBand(m) {
+		out.Iterations, out.Converged = medianByBand(m, trial, o.Stage)
+		if value := m.Value(trial); value < out.Loss {
+			copy(x, trial)
+			out.Loss = value
+		}
+		if out.Converged {
+			return out
+		}
+	}
+	program := newMedianProgram(m, medianGap)
 	// Each round solves the linear program of the model's tangent at x.
 	for round := 0; !out.Converged && round < o.MaxIter && m.Monitor.Alive(); round++ {
 		step, iterations, solved := program.solve(x, o.Stage)

@@ -25,6 +25,7 @@ const (
 // passes, so time and memory are linear in the rows.
 type medianProgram struct {
 	*Model
+	tol    float64 // of the relative duality gap
 	rows   []medianRow
 	slopes []float64 // of each row's mean in its block
 	blocks []float64
@@ -46,9 +47,9 @@ type medianRow struct {
 	predicted, corrected float64
 }
 
-func newMedianProgram(m *Model) *medianProgram {
+func newMedianProgram(m *Model, tol float64) *medianProgram {
 	n, w, count := m.A.Len(), m.A.Width(), m.A.Rows()
-	p := &medianProgram{Model: m, rows: make([]medianRow, count), slopes: make([]float64, count*w)}
+	p := &medianProgram{Model: m, tol: tol, rows: make([]medianRow, count), slopes: make([]float64, count*w)}
 	p.blocks, p.gram = make([]float64, count*w*w), make([]float64, n*n)
 	p.rhs, p.direction, p.scratch = make([]float64, n), make([]float64, n), make([]float64, n)
 	p.update, p.predict, p.correct, p.finish = p.updateRows, p.predictRows, p.correctRows, p.finishRows
@@ -63,7 +64,7 @@ func (p *medianProgram) solve(x []float64, stage string) (d []float64, iteration
 	for ; first > 0 && iterations < maxMedianSteps; iterations++ {
 		p.A.Pass(p.rhs, p.sums[:2], nil, p.update)
 		gap := p.sums[0]
-		if gap <= medianGap*p.sums[1] || gap <= 1e-14*first {
+		if gap <= p.tol*p.sums[1] || gap <= 1e-14*first {
 			return d, iterations, true
 		}
 		if !p.Monitor.Tick(stage, gap/p.sums[1]) {
