@@ -43,8 +43,8 @@ type medianProgram struct {
 
 type medianRow struct {
 	above, below, dual float64
-	// predicted and corrected are J times the predictor's and the whole step.
-	predicted, corrected float64
+	// step is the predictor, then what the corrector asks at a fixed dual, and then the whole step.
+	step medianMove
 }
 
 func newMedianProgram(m *Model, tol float64) *medianProgram {

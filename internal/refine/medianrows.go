@@ -26,25 +26,10 @@ func (r *medianRow) system() medianSystem {
 	return medianSystem{r, lower * spread * over, upper * spread * over, both * both * over}
 }
 
-// predictor returns the step toward a zero gap, given J times the step in d.
-func (s medianSystem) predictor() medianMove {
-	return s.move(-s.above, -s.below, s.predicted)
-}
-
-// pulls returns what the corrector asks of above and below, at a fixed dual.
-func (s medianSystem) pulls(target float64) (above, below float64) {
-	first := s.predictor()
-	return (target+first.above*first.dual)*s.overUpper - s.above, (target-first.below*first.dual)*s.overLower - s.below
-}
-
+// move completes a step, given what it asks of above and below at a fixed dual, and J times the step in d.
 func (s medianSystem) move(above, below, fitted float64) medianMove {
 	dual := s.weight * (below - above - fitted)
 	return medianMove{above + s.above*s.overUpper*dual, below - s.below*s.overLower*dual, dual}
-}
-
-func (s medianSystem) corrector(target float64) medianMove {
-	above, below := s.pulls(target)
-	return s.move(above, below, s.corrected)
 }
 
 // updateRows takes the last step, and sets up the next predictor's system.
@@ -54,10 +39,9 @@ func (p *medianProgram) updateRows(lo, hi int, z, sums []float64) {
 	for i := lo; i < hi; i++ {
 		r := &p.rows[i]
 		if p.primalStep+p.dualStep > 0 {
-			move := r.system().corrector(p.target)
-			r.above += p.primalStep * move.above
-			r.below += p.primalStep * move.below
-			r.dual = min(max(r.dual+p.dualStep*move.dual, -1+2e-16), 1-2e-16)
+			r.above += p.primalStep * r.step.above
+			r.below += p.primalStep * r.step.below
+			r.dual = min(max(r.dual+p.dualStep*r.step.dual, -1+2e-16), 1-2e-16)
 		}
 		weight := r.system().weight
 		gap += r.above*(1-r.dual) + r.below*(1+r.dual)
@@ -77,9 +61,9 @@ func (p *medianProgram) predictRows(lo, hi int, z, sums []float64) {
 	w := p.A.Width()
 	for i := lo; i < hi; i++ {
 		r := &p.rows[i]
-		r.predicted = p.fitted(z, i, lo, w)
 		s := r.system()
-		move := s.predictor()
+		move := s.move(-r.above, -r.below, p.fitted(z, i, lo, w))
+		r.step = move
 		limit.include(s, move)
 		primal += move.above*(1-r.dual) + move.below*(1+r.dual)
 		dual += (r.below - r.above) * move.dual
@@ -95,7 +79,9 @@ func (p *medianProgram) correctRows(lo, hi int, z, _ []float64) {
 	w := p.A.Width()
 	for i := lo; i < hi; i++ {
 		s := p.rows[i].system()
-		above, below := s.pulls(p.target)
+		above := (p.target+s.step.above*s.step.dual)*s.overUpper - s.above
+		below := (p.target-s.step.below*s.step.dual)*s.overLower - s.below
+		s.step = medianMove{above: above, below: below}
 		p.spread(z, i, lo, w, s.dual+s.weight*(below-above))
 	}
 }
@@ -104,9 +90,9 @@ func (p *medianProgram) finishRows(lo, hi int, z, _ []float64) {
 	var limit stepLimit
 	w := p.A.Width()
 	for i := lo; i < hi; i++ {
-		p.rows[i].corrected = p.fitted(z, i, lo, w)
 		s := p.rows[i].system()
-		limit.include(s, s.corrector(p.target))
+		s.step = s.move(s.step.above, s.step.below, p.fitted(z, i, lo, w))
+		limit.include(s, s.step)
 	}
 	p.limits.merge(limit)
 }
