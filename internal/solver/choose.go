@@ -9,10 +9,10 @@ import (
 // The costs of the methods are modelled, in nanoseconds on one core, and never
 // timed: the same input must give the same bits.
 const (
-	entryCost  = 0.25 // an entry of A in one pass
-	rowCost    = 10   // a real of z in one dual step
-	searchCost = 800  // the same, where a block's projection takes a search
-	flopCost   = 0.03 // in the normal matrix and its factor
+	entryCost  = 0.4   // an entry of A in one pass
+	rowCost    = 10    // a real of z in one dual step
+	searchCost = 800   // the same, where a block's projection takes a search
+	flopCost   = 0.022 // in the normal matrix and its factor
 
 	// The steps that a noisy program typically takes.
 	interiorSteps, newtonSteps, firstOrderSteps = 11, 50, 800
