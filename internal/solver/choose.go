@@ -3,16 +3,20 @@ package solver
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/design"
 	"github.com/anchored/anchored/internal/problem"
 )
 
 // The costs of the methods are modelled, in nanoseconds on one core, and never
 // timed: the same input must give the same bits.
 const (
-	entryCost  = 0.4   // an entry of A in one pass
-	rowCost    = 10    // a real of z in one dual step
-	searchCost = 800   // the same, where a block's projection takes a search
-	flopCost   = 0.022 // in the normal matrix and its factor
+	entryCost  = 0.25 // an entry of A in one pass
+	rowCost    = 10   // a real of z in one dual step
+	searchCost = 800  // the same, where a block's projection takes a search
+	flopCost   = 0.03 // in the normal matrix and its factor
+
+	// A pass over more entries than cachedEntries waits for memory, and is that much slower.
+	cachedEntries, uncachedSlowdown = 1 << 20, 2.2
 
 	// The steps that a noisy program typically takes.
 	interiorSteps, newtonSteps, firstOrderSteps = 11, 50, 800
@@ -36,15 +40,24 @@ type switcher struct {
 	history        []float64 // the least residual after each iteration
 }
 
+func passCost(a *design.Design, density float64) float64 {
+	entries := float64(a.TotalRows()*a.Group()) * float64(a.Len()/a.Units()) * density
+	cost := entryCost * entries * float64(a.Units())
+	if a.IsComplex() {
+		cost *= 2 / 1.5
+	}
+	if entries > cachedEntries && a.HasRows() {
+		cost *= uncachedSlowdown
+	}
+	return cost
+}
+
 func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	n, reals, density := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width()), p.A.Density()
 	if n > largestNormal {
 		return &switcher{worth: math.Inf(1)}
 	}
-	pass, dual := entryCost*reals*n*density/float64(p.A.Units()), rowCost*reals
-	if p.A.IsComplex() {
-		pass /= 1.5
-	}
+	pass, dual := passCost(p.A, density), rowCost*reals
 	iteration := pass + dual
 	if !p.Hard() {
 		iteration = 1.6*pass + 3*dual
