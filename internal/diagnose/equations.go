@@ -90,14 +90,6 @@ func (e *Equations) free() []int {
 	return free
 }
 
-func pick(v []float64, places []int) []float64 {
-	picked := make([]float64, len(places))
-	for k, i := range places {
-		picked[k] = v[i]
-	}
-	return picked
-}
-
 // timesI returns i x for interleaved complex values.
 func timesI(x []float64) []float64 {
 	turned := make([]float64, len(x))

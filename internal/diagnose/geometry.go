@@ -52,7 +52,7 @@ func (e *Equations) Geometry(ctx context.Context, anchor, truth []float64, optio
 	unknown := theory.Estimate{Value: math.NaN(), StdErr: math.NaN()}
 	g := Geometry{Delta: kernel.Dot(anchor, truth) / kernel.Norm(truth), Distance: math.NaN(), Tau: unknown, Varsigma: unknown, Complexity: unknown}
 	free := e.free()
-	if kernel.Norm(pick(truth, free)) < (1-1e-12)*kernel.Norm(truth) || e.NonNeg && slices.Min(truth) < 0 {
+	if kernel.Norm(kernel.Pick(truth, free)) < (1-1e-12)*kernel.Norm(truth) || e.NonNeg && slices.Min(truth) < 0 {
 		g.Decided, g.Evidence = true, ByConstraint
 		return g, nil
 	}
@@ -72,7 +72,7 @@ func (e *Equations) ascentSet(anchor, truth []float64, free []int) (set theory.A
 	if min(n, len(e.Y)) > mostDense || len(e.Y) > mostGradients/n || e.NonNeg && n > mostDense {
 		return set, false
 	}
-	set = theory.AscentSet{Truth: pick(truth, free), Anchor: pick(anchor, free), Complex: e.turnsFreely()}
+	set = theory.AscentSet{Truth: kernel.Pick(truth, free), Anchor: kernel.Pick(anchor, free), Complex: e.turnsFreely()}
 	if len(e.Regularizers) == 0 {
 		return set, true
 	}
@@ -140,7 +140,7 @@ func (e *Equations) generators(truth []float64, free []int) (*mat.Dense, int, er
 	data := all.RawMatrix().Data[:0]
 	for m, y := range e.Y {
 		if !math.IsNaN(y) {
-			data = append(data, pick(all.RawRowView(m), free)...)
+			data = append(data, kernel.Pick(all.RawRowView(m), free)...)
 		}
 	}
 	equations := len(data) / len(free)

@@ -122,14 +122,14 @@ func (e *Equations) normal(x []float64) *normal {
 	}
 	squares := a.ColumnSquares()
 	n.free = slices.DeleteFunc(n.free, func(i int) bool { return math.Abs(x[i]) < floor || !a.HasRows() && squares[i] == 0 })
-	n.scale = pick(squares, n.free)
+	n.scale = kernel.Pick(squares, n.free)
 	for k, square := range n.scale {
 		if square > 0 {
 			n.scale[k] = 1 / math.Sqrt(square)
 		}
 	}
 	if e.turnsFreely() {
-		n.phase = pick(timesI(x), n.free)
+		n.phase = kernel.Pick(timesI(x), n.free)
 		for k, i := range n.free {
 			n.phase[k] *= math.Sqrt(squares[i])
 		}

@@ -53,3 +53,15 @@ func MaxAbs(x []float64) float64 {
 	}
 	return largest
 }
+
+// Pick returns a new slice of the values at the given places, or nil for nil.
+func Pick[T any](values []T, places []int) []T {
+	if values == nil {
+		return nil
+	}
+	picked := make([]T, len(places))
+	for k, i := range places {
+		picked[k] = values[i]
+	}
+	return picked
+}

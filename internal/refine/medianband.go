@@ -106,7 +106,7 @@ func (b *medianBand) merged(band []int) *Model {
 	below, yBelow := b.sum(-1)
 	few, share := b.With(b.Loss), 1/float64(b.A.Ranks().Size())
 	few.A, few.Kinds = b.A.Subset(band, above, below), nil
-	few.Y, few.Weights = append(pick(b.Y, band), yAbove, yBelow), make([]float64, 0, len(band)+2)
+	few.Y, few.Weights = append(kernel.Pick(b.Y, band), yAbove, yBelow), make([]float64, 0, len(band)+2)
 	for _, i := range band {
 		few.Weights = append(few.Weights, b.Weight(i))
 	}

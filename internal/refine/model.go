@@ -5,6 +5,7 @@ package refine
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/loss"
 	"github.com/anchored/anchored/internal/monitor"
 	"github.com/anchored/anchored/internal/problem"
@@ -52,20 +53,8 @@ func (m *Model) With(l loss.Loss) *Model {
 // Subset returns the model of some local equations, whose rows it copies.
 func (m *Model) Subset(rows []int) *Model {
 	few := *m
-	few.A, few.Y, few.Kinds, few.Weights = m.A.Subset(rows), pick(m.Y, rows), pick(m.Kinds, rows), pick(m.Weights, rows)
+	few.A, few.Y, few.Kinds, few.Weights = m.A.Subset(rows), kernel.Pick(m.Y, rows), kernel.Pick(m.Kinds, rows), kernel.Pick(m.Weights, rows)
 	return &few
-}
-
-// pick keeps nil as it is, since that stands for a default in every row.
-func pick[T any](values []T, rows []int) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(rows))
-	for r, i := range rows {
-		picked[r] = values[i]
-	}
-	return picked
 }
 
 // Free returns the number of reals of the unknown that are not fixed.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/chart"
+	"github.com/anchored/anchored/internal/kernel"
 )
 
 // Estimate is a value of the unknown to draw.
@@ -45,10 +46,10 @@ func (e Estimate) figure(title, unit string, values, truth []float64) Figure {
 	for k, i := range shown {
 		entries[k] = float64(i + 1)
 	}
-	series := []chart.Series{{X: entries, Y: pick(values, shown), Style: chart.Dots, Color: 1}}
+	series := []chart.Series{{X: entries, Y: kernel.Pick(values, shown), Style: chart.Dots, Color: 1}}
 	if len(truth) > 0 {
 		series[0].Name = "estimate"
-		series = append([]chart.Series{{Name: "truth", X: entries, Y: pick(truth, shown), Style: chart.Rings, Color: 2}}, series...)
+		series = append([]chart.Series{{Name: "truth", X: entries, Y: kernel.Pick(truth, shown), Style: chart.Rings, Color: 2}}, series...)
 	}
 	return Figure{chart.Lines{Title: title, X: chart.Axis{Label: "entry", Whole: true}, Y: chart.Axis{Label: unit}, Series: series}, caption}
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/anchored/anchored/internal/chart"
+	"github.com/anchored/anchored/internal/kernel"
 	"github.com/anchored/anchored/internal/parallel"
 )
 
@@ -36,11 +37,11 @@ func Fit(name string, fitted, observed []float64) []Figure {
 	fittedAxis := chart.Axis{Label: "fitted " + name}
 	return []Figure{
 		{chart.Lines{Title: "Fit against data", X: fittedAxis, Y: chart.Axis{Label: "observed " + name}, Series: []chart.Series{
-			{X: pick(f, shown), Y: pick(y, shown), Style: chart.Dots},
+			{X: kernel.Pick(f, shown), Y: kernel.Pick(y, shown), Style: chart.Dots},
 			{X: ends, Y: ends, Style: chart.Dashed, Color: chart.Black},
 		}}, "An equation that holds lies on the dashed line." + note},
 		{chart.Lines{Title: "Residuals", X: fittedAxis, Y: chart.Axis{Label: "observed − fitted"}, Series: []chart.Series{
-			{X: pick(f, shown), Y: pick(residuals, shown), Style: chart.Dots},
+			{X: kernel.Pick(f, shown), Y: kernel.Pick(residuals, shown), Style: chart.Dots},
 			{X: ends, Y: []float64{0, 0}, Style: chart.Dashed, Color: chart.Black},
 		}}, "A curve suggests another model; a fan, noise that grows with the signal." + note},
 		quantiles(residuals),
@@ -92,12 +93,4 @@ func thin(values []float64) []int {
 		places = append(places, best)
 	}
 	return places
-}
-
-func pick(values []float64, places []int) []float64 {
-	picked := make([]float64, len(places))
-	for k, i := range places {
-		picked[k] = values[i]
-	}
-	return picked
 }
