@@ -141,7 +141,7 @@ func (t *task) writeResults(r *result) error {
 	}
 	f := &t.files
 	if f.out == "" && f.save == "" {
-		if t.table == nil && t.cmd.Flag("out") != nil && !t.given("report") && !t.given("picture") {
+		if t.table == nil && t.cmd.Flag("out") != nil && !r.hasLine("Wrote") {
 			r.linef("Wrote", "nothing; add --out FILE to keep the estimate")
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 )
@@ -23,6 +24,10 @@ func (s *summary) set(key string, value any) { s.fields.set(key, value) }
 // linef adds a labelled line to the readable summary.
 func (s *summary) linef(label, format string, args ...any) {
 	s.lines = append(s.lines, [2]string{label, fmt.Sprintf(format, args...)})
+}
+
+func (s *summary) hasLine(label string) bool {
+	return slices.ContainsFunc(s.lines, func(line [2]string) bool { return line[0] == label })
 }
 
 // block adds a paragraph below the labelled lines. Tabs in it separate columns.
