@@ -78,10 +78,7 @@ func (c gramCase) compare(env *harness.Env, rng *rand.Rand, name string) error {
 	} else if c.Complex {
 		routine, cols = "zherk", c.Cols
 	}
-	least := time.Hour
-	for began := time.Now(); time.Since(began) < gramSpan; {
-		least = min(least, harness.Time(1, func() { d.Gram(gram, weights) }))
-	}
+	least := leastTime(func() {}, func() { d.Gram(gram, weights) })
 	return againstOpenBLAS(env, name, least, routine, rows, cols)
 }
 
@@ -90,15 +87,21 @@ func compareCholesky(env *harness.Env, rng *rand.Rand, name string, n int) error
 	for i := range n {
 		a[i*n+i] = float64(n)
 	}
-	least := time.Hour
-	for began := time.Now(); time.Since(began) < gramSpan; {
-		copy(factor, a)
-		least = min(least, harness.Time(1, func() { definite = linalg.Cholesky(factor, n, 0) }))
-	}
+	least := leastTime(func() { copy(factor, a) }, func() { definite = linalg.Cholesky(factor, n, 0) })
 	if !definite {
 		return fmt.Errorf("%s failed", name)
 	}
 	return againstOpenBLAS(env, name, least, "dpotrf", n, n)
+}
+
+// leastTime repeats work for gramSpan, each time after prepare, which is not timed.
+func leastTime(prepare, work func()) time.Duration {
+	least := time.Hour
+	for began := time.Now(); time.Since(began) < gramSpan; {
+		prepare()
+		least = min(least, harness.Time(1, work))
+	}
+	return least
 }
 
 func againstOpenBLAS(env *harness.Env, name string, ours time.Duration, routine string, rows, cols int) error {
