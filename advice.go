@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/solver"
+	"github.com/anchored/anchored/internal/convex/solver"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // roundingMargin keeps a budget feasible when it is printed to four digits.

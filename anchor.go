@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/anchor"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/monitor"
-	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/model/monitor"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Anchor says how to get the anchor vector. The zero Anchor is automatic: it

@@ -11,15 +11,15 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/checkpoint"
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/matrix"
-	"github.com/anchored/anchored/internal/monitor"
-	"github.com/anchored/anchored/internal/parallel"
-	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/base/checkpoint"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/model/monitor"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 // batch is one call's validated problem: a job for each column of observations,

@@ -3,7 +3,7 @@ package anchored
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // Noise describes the noise in the observations, so that Solve can set a budget

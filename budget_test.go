@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 )
 

@@ -3,7 +3,7 @@ package anchored
 import (
 	"time"
 
-	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/fit"
 	"github.com/anchored/anchored/link"
 )

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // fingerprint identifies a call to its checkpoint. Designs, links and

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/fit"
-	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/model/loss"
 )
 
 // FitOptions say what is known beyond the Problem. The zero value serves.

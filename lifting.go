@@ -3,8 +3,8 @@ package anchored
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/lifting"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/model/lifting"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/reg"
 )

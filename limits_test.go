@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 )
 

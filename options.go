@@ -3,7 +3,7 @@ package anchored
 import (
 	"time"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // ErrInput matches, under errors.Is, every error that the caller can mend by

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/convex/bundle"
 	"github.com/anchored/anchored/internal/fit"
-	"github.com/anchored/anchored/internal/limits"
-	"github.com/anchored/anchored/internal/oracle"
-	"github.com/anchored/anchored/internal/oracle/estimate"
-	"github.com/anchored/anchored/internal/parallel"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/solver/bundle"
+	"github.com/anchored/anchored/internal/fit/estimate"
+	"github.com/anchored/anchored/internal/model/oracle"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/parallel"
 	"github.com/anchored/anchored/reg"
 )
 

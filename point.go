@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/design"
+	"github.com/anchored/anchored/internal/engine/design"
 )
 
 // Point is a value of the unknown: N real or complex entries, or N x K for a

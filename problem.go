@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/retrieve"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/fit/retrieve"
+	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 	"github.com/anchored/anchored/reg"

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/trial"
+	"github.com/anchored/anchored/internal/testkit/trial"
 )
 
 // go run ./bench/fixtures writes the programs and Clarabel's answers.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/model"
+	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/model/catalog"
 	"github.com/anchored/anchored/link"
 )
 
@@ -47,9 +47,9 @@ func transferFields(result reflect.Value, transfer func(any) error) (err error) 
 }
 
 func transferLink(g *link.Link, transfer func(any) error) error {
-	var spec model.Spec
+	var spec catalog.Spec
 	if *g != nil {
-		spec = model.Of(*g)
+		spec = catalog.Of(*g)
 	}
 	err := transfer(&spec)
 	if err == nil && *g == nil {

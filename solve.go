@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/solver"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/convex/solver"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // SolveOptions complete a Problem to one convex program. The zero value asks for

@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 )
@@ -37,8 +37,8 @@ func solved(t *testing.T, p anchored.Problem, o anchored.SolveOptions, want anch
 
 func TestSolveRecoversNoiselessSignalsToTheTolerance(t *testing.T) {
 	specs := []synth.Spec{{Link: link.Square(), Complex: true}, {Link: link.Abs(), Complex: true}}
-	for _, name := range model.Scalar {
-		g, err := model.Spec{Name: name}.Link()
+	for _, name := range catalog.Scalar {
+		g, err := catalog.Spec{Name: name}.Link()
 		if err != nil {
 			t.Fatal(err)
 		}

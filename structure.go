@@ -3,10 +3,10 @@ package anchored
 import (
 	"fmt"
 
-	"github.com/anchored/anchored/internal/monitor"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/pursuit"
-	"github.com/anchored/anchored/internal/structure"
+	"github.com/anchored/anchored/internal/fit/pursuit"
+	"github.com/anchored/anchored/internal/fit/structure"
+	"github.com/anchored/anchored/internal/model/monitor"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 func init() { autoRecipes = append(autoRecipes, structure.Anchor) }

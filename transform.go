@@ -3,8 +3,8 @@ package anchored
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/anchor"
-	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/link"
 )
 

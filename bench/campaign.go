@@ -9,8 +9,8 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/parallel"
-	"github.com/anchored/anchored/internal/trial"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/internal/testkit/trial"
 )
 
 func init() {

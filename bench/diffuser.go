@@ -9,7 +9,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 )

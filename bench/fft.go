@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/fft"
+	"github.com/anchored/anchored/internal/num/fft"
 )
 
 func init() {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/parallel"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 // What the suites on fit share.

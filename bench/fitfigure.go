@@ -8,8 +8,8 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/chart"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/present/chart"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 const recoveryFigure = "docs/figures/fit-recovery.png"

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 func init() {
@@ -103,7 +103,7 @@ func (c regressionCase) compare(env *harness.Env, name string) error {
 
 // draw writes a table with correlated columns and an intercept of 1.
 func (c regressionCase) draw(seed uint64, path string) error {
-	g, err := model.Spec{Name: c.model}.Link()
+	g, err := catalog.Spec{Name: c.model}.Link()
 	if err != nil {
 		return err
 	}

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/linalg"
-	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/num/linalg"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 func init() {

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/optics"
-	"github.com/anchored/anchored/internal/scene"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/optics"
+	"github.com/anchored/anchored/internal/operator/scene"
 )
 
 func init() {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 func init() {
@@ -20,7 +20,7 @@ func init() {
 
 // networkCase has perUnknown N K equations.
 type networkCase struct {
-	model            model.Spec
+	model            catalog.Spec
 	cols, perUnknown int
 	trials           int
 }
@@ -34,10 +34,10 @@ func (c networkCase) name() string {
 }
 
 func networkCases() []networkCase {
-	network := func(activation string, units int) model.Spec {
-		return model.Spec{Name: "network", Activation: activation, Units: units}
+	network := func(activation string, units int) catalog.Spec {
+		return catalog.Spec{Name: "network", Activation: activation, Units: units}
 	}
-	maximum := func(units int) model.Spec { return model.Spec{Name: "max", Units: units} }
+	maximum := func(units int) catalog.Spec { return catalog.Spec{Name: "max", Units: units} }
 	return []networkCase{
 		{network("relu", 5), 20, 6, 50},
 		{maximum(5), 20, 6, 50},
@@ -49,7 +49,7 @@ func networkCases() []networkCase {
 		{maximum(5), 100, 6, 3},
 		{network("abs", 5), 20, 6, 10},
 		{network("softplus", 5), 20, 6, 10},
-		{model.Spec{Name: "logsumexp", Units: 5}, 20, 6, 10},
+		{catalog.Spec{Name: "logsumexp", Units: 5}, 20, 6, 10},
 	}
 }
 

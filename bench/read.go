@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/limits"
+	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 func init() {

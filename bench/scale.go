@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 func init() {

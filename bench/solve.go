@@ -8,7 +8,7 @@ import (
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
 	"github.com/anchored/anchored/bench/internal/programs"
-	"github.com/anchored/anchored/internal/trial"
+	"github.com/anchored/anchored/internal/testkit/trial"
 )
 
 func init() {

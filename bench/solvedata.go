@@ -8,9 +8,9 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/trial"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/testkit/trial"
 )
 
 func init() {
@@ -32,7 +32,7 @@ func solveDiffuser(env *harness.Env) error {
 	var answers []anchored.Point
 	for c, s := range solutions {
 		stated = append(stated, trial.Program{
-			Model: model.Spec{Name: "square"}, Rows: rows, Cols: cols, Complex: true,
+			Model: catalog.Spec{Name: "square"}, Rows: rows, Cols: cols, Complex: true,
 			Design: d.seenDesign, Y: mat.Col(nil, c, d.problem.Observed), Anchor: s.Anchor.Flat(),
 		})
 		optima, answers = append(optima, s.Objective), append(answers, s.X)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/reg"
 )

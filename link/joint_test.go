@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/hinge"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/model/hinge"
 	"github.com/anchored/anchored/link"
 )
 

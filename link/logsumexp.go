@@ -3,7 +3,7 @@ package link
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // LogSumExp returns g(z) = log(sum_k exp(sharpness z_k)) / sharpness, a smooth

@@ -3,7 +3,7 @@ package link
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // Transformer is the link of a generalised linear model whose mean function

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // Network returns g(z) = sum_k weights[k] activation(z_k), a network with one

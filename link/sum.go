@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Sum returns g(z) = sum_t weights[t] terms[t](z), the joint nonlinearity of the

@@ -1,6 +1,6 @@
 package link
 
-import "github.com/anchored/anchored/internal/kernel"
+import "github.com/anchored/anchored/internal/num/kernel"
 
 // A sum has the form that the interior-point method needs if all its terms share it.
 

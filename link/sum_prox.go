@@ -3,8 +3,8 @@ package link
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/linalg"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/linalg"
 )
 
 // splitting finds the prox of a sum from those of its terms, by the method of

@@ -3,8 +3,8 @@ package linop
 import (
 	"slices"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 // CSR returns a sparse design from compressed sparse rows: for rowStart[m] <= i <

@@ -3,9 +3,9 @@ package linop
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 // Dense returns the design with the entries of a. A *mat.Dense without gaps

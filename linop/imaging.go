@@ -1,6 +1,6 @@
 package linop
 
-import "github.com/anchored/anchored/internal/optics"
+import "github.com/anchored/anchored/internal/operator/optics"
 
 // The operators in this file are complex and matrix-free. Pictures are stored by
 // rows, the frames follow one another, and every transform is a unitary

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/linop"
 )
 

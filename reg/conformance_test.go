@@ -3,7 +3,7 @@ package reg_test
 import (
 	"testing"
 
-	"github.com/anchored/anchored/internal/conformance"
+	"github.com/anchored/anchored/internal/testkit/conformance"
 	"github.com/anchored/anchored/reg"
 )
 

@@ -3,7 +3,7 @@ package reg
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // GroupL1 returns Omega(X) = weight * the sum of the lengths of the rows of X,

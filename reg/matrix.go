@@ -1,6 +1,6 @@
 package reg
 
-import "github.com/anchored/anchored/internal/fault"
+import "github.com/anchored/anchored/internal/base/fault"
 
 // matrix is the shape in which a regulariser sees the flat unknown.
 type matrix struct {

@@ -3,7 +3,7 @@ package reg
 import (
 	"sync"
 
-	"github.com/anchored/anchored/internal/singular"
+	"github.com/anchored/anchored/internal/num/singular"
 )
 
 // Nuclear returns Omega(X) = weight * the sum of the singular values of X, which

@@ -3,7 +3,7 @@ package reg
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/linop"
 )
 

@@ -3,7 +3,7 @@ package reg
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 func checkWeight(name string, weight float64) error {

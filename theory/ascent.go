@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/reg"
 )
 

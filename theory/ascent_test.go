@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/reg"
 	"github.com/anchored/anchored/theory"

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/nnls"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/nnls"
 )
 
 // Cone is the answer of the cone test, with its proof.

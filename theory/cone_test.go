@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 	"github.com/anchored/anchored/reg"
@@ -61,7 +61,7 @@ func coneCases(t *testing.T) []coneCase {
 		for _, c := range f.Cases {
 			one := coneCase{
 				name: fmt.Sprintf("%s, complex %v, l1 %v, %d rows, anchor %d", f.Model, f.Complex, f.L1, c.Rows, c.Anchor),
-				link: must(model.Spec{Name: f.Model}.Link()), l1: f.L1, distance: c.Distance,
+				link: must(catalog.Spec{Name: f.Model}.Link()), l1: f.L1, distance: c.Distance,
 				set: theory.AscentSet{Truth: f.Truth, Anchor: f.Anchors[c.Anchor], Complex: f.Complex},
 			}
 			if entries := f.Design[:c.Rows*len(f.Truth)]; f.Complex {

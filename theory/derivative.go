@@ -3,8 +3,8 @@ package theory
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/reg"
 )
 

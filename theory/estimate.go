@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Estimate is a mean over a sample. It is no guarantee.

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/reg"
 	"github.com/anchored/anchored/theory"

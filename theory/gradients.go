@@ -6,9 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 )

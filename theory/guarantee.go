@@ -3,7 +3,7 @@ package theory
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // Guarantee is what section 2 promises: with at least Equations equations, at

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/theory"
 )
 

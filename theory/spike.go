@@ -3,7 +3,7 @@ package theory
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // Spike holds Example 3.1's derivatives at 0 of the risk R of the squared loss:

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/chart"
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/present/chart"
+	"github.com/anchored/anchored/internal/study/experiment"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/theory"
 )
 

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/anchored/anchored/internal/chart"
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/parallel"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/internal/present/chart"
+	"github.com/anchored/anchored/internal/study/experiment"
 	"github.com/anchored/anchored/theory"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/anchored/anchored/internal/chart"
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/present/chart"
+	"github.com/anchored/anchored/internal/study/experiment"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 // errorGrowth measures the error against mean |noise| + epsilon, varying each alone.

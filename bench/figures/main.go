@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/anchored/anchored/internal/atomicfile"
-	"github.com/anchored/anchored/internal/chart"
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/parallel"
+	"github.com/anchored/anchored/internal/base/atomicfile"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/internal/present/chart"
+	"github.com/anchored/anchored/internal/study/experiment"
 )
 
 const (
@@ -57,7 +57,7 @@ type example struct {
 var linear, realPhase, relu = example{"linear", "linear", false}, example{"real phase", "square", false}, example{"ReLU", "relu", false}
 
 func (e example) setting(dim int, delta float64) experiment.Setting {
-	return experiment.Setting{Model: model.Spec{Name: e.model}, Complex: e.isComplex, Dim: dim, Delta: delta}
+	return experiment.Setting{Model: catalog.Spec{Name: e.model}, Complex: e.isComplex, Dim: dim, Delta: delta}
 }
 
 func main() {

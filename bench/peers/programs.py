@@ -1,6 +1,6 @@
 """The anchored program as plain data, evaluated by NumPy alone.
 
-internal/trial writes the JSON. Nothing here shares code with the product.
+internal/testkit/trial writes the JSON. Nothing here shares code with the product.
 """
 
 import json

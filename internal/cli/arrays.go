@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/limits"
-	"github.com/anchored/anchored/internal/pages"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/base/pages"
+	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/linop"
 )
 

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"github.com/anchored/anchored/internal/atomicfile"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/atomicfile"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 // claim is a file that the run reads or writes, with the flag that names it.

@@ -10,11 +10,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/matrix"
-	"github.com/anchored/anchored/internal/optics"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/operator/matrix"
+	"github.com/anchored/anchored/internal/operator/optics"
 	"github.com/anchored/anchored/linop"
 )
 

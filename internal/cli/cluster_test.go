@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/engine/cluster"
 )
 
 const simulatedData = " --design p/design.npy --obs p/obs.npy"

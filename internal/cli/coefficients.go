@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/anchored/anchored/internal/table"
+	"github.com/anchored/anchored/internal/data/table"
 )
 
 // describeCoefficients names the entries of a table's estimate, with their

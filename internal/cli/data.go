@@ -3,9 +3,9 @@ package cli
 import (
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/table"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/data/table"
 	"github.com/anchored/anchored/linop"
 )
 

@@ -8,12 +8,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/optics"
-	"github.com/anchored/anchored/internal/picture"
-	"github.com/anchored/anchored/internal/retrieve"
-	"github.com/anchored/anchored/internal/scene"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/picture"
+	"github.com/anchored/anchored/internal/fit/retrieve"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/optics"
+	"github.com/anchored/anchored/internal/operator/scene"
 	"github.com/anchored/anchored/link"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/diagnose"
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/study/diagnose"
 )
 
 func init() { registerCommand(newDiagnose) }

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/diagnose"
+	"github.com/anchored/anchored/internal/study/diagnose"
 	"github.com/anchored/anchored/theory"
 )
 

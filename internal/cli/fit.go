@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/model/loss"
 )
 
 func init() { registerCommand(newFit) }

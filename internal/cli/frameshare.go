@@ -5,9 +5,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/anchored/anchored/internal/camera"
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/camera"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/engine/cluster"
 )
 
 // stackFile returns the layout of a .npy file with three axes, or nil for anything else.

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 func TestRanksReadTheirOwnFrames(t *testing.T) {

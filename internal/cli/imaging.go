@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/camera"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/optics"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/camera"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/operator/optics"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 func init() { registerCommand(newInspect) }

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 func TestKilledRunResumesToTheSameAnswer(t *testing.T) {

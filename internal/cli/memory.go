@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/anchored/anchored/internal/limits"
-	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/operator/matrix"
 	"github.com/anchored/anchored/linop"
 )
 

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // keepComplete takes matrices with the same rows. It removes from all of them

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 func TestKeepCompleteInEveryStorage(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/model"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/model/catalog"
 )
 
 // modelFlags choose the link.
@@ -23,13 +23,13 @@ func (f *modelFlags) define(groups *flagGroups, fits bool) {
 	f.fits = fits
 	flags := groups.flags(groupModel)
 	parsedVar(flags, &f.name, "model", parseName,
-		"`name` of the function of A x that is observed: "+strings.Join(model.Scalar, ", ")+"; with --units: "+strings.Join(model.Joint, ", "))
+		"`name` of the function of A x that is observed: "+strings.Join(catalog.Scalar, ", ")+"; with --units: "+strings.Join(catalog.Joint, ", "))
 	units, sharpness := "`K` units", "1"
 	if fits {
 		units, sharpness = units+", or auto to choose K on held-out rows", "fitted to a table, 1 for arrays; auto fits it"
 	}
 	parsedVar(flags, &f.units, "units", parseOrAuto(parseCount), units)
-	parsedVar(flags, &f.activation, "activation", parseName, "a network's `activation`: "+strings.Join(model.Activations, ", ")+" (default relu)")
+	parsedVar(flags, &f.activation, "activation", parseName, "a network's `activation`: "+strings.Join(catalog.Activations, ", ")+" (default relu)")
 	parsedVar(flags, &f.weights, "weights", parseWeights, "a network's output `weights`, as in 1,0.5,2 (default all 1)")
 	parsedVar(flags, &f.sharpness, "sharpness", parseOrAuto(parsePositive), "`s` in log(sum exp(s z))/s, for logsumexp (default "+sharpness+")")
 }
@@ -50,8 +50,8 @@ func parseWeights(text string) ([]float64, error) {
 }
 
 // spec describes the link. Under --units auto it has one unit, to start from.
-func (f *modelFlags) spec() model.Spec {
-	s := model.Spec{Name: f.name, Units: f.units.value, Activation: f.activation, Weights: f.weights, Sharpness: f.sharpness.value}
+func (f *modelFlags) spec() catalog.Spec {
+	s := catalog.Spec{Name: f.name, Units: f.units.value, Activation: f.activation, Weights: f.weights, Sharpness: f.sharpness.value}
 	if f.units.auto {
 		s.Units = 1
 	}
@@ -71,7 +71,7 @@ func (f *modelFlags) checkEarly() error {
 	case !f.fits:
 		return fault.Inputf("only fit can choose the number of units; give --units K")
 	case !f.spec().IsJoint():
-		return fault.Inputf("--model %s has one unit; --units belongs to %s", f.name, listed(model.Joint, "and"))
+		return fault.Inputf("--model %s has one unit; --units belongs to %s", f.name, listed(catalog.Joint, "and"))
 	case len(f.weights) > 0:
 		return fault.Inputf("--weights fixes the number of units, so it cannot go with --units auto")
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 // levelNames gives, for each noise that needs a level, the level's name.

@@ -8,11 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/matrix"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 // A window of rows that are read as they stand stays in the second-level cache.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/anchored/anchored/internal/atomicfile"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/optics"
-	"github.com/anchored/anchored/internal/picture"
+	"github.com/anchored/anchored/internal/base/atomicfile"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/picture"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/optics"
 )
 
 // drawing is --picture.

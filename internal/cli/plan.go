@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/study/experiment"
 )
 
 func init() { registerCommand(newPlan) }

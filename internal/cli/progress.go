@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/monitor"
+	"github.com/anchored/anchored/internal/model/monitor"
 )
 
 const (

@@ -1,6 +1,6 @@
 package cli
 
-import "github.com/anchored/anchored/internal/dataio"
+import "github.com/anchored/anchored/internal/data/dataio"
 
 // addReadFlags registers the flags that settle an ambiguous text file or workbook.
 func (a *app) addReadFlags(groups *flagGroups) {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/atomicfile"
-	"github.com/anchored/anchored/internal/diagnose"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/report"
+	"github.com/anchored/anchored/internal/base/atomicfile"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/present/report"
+	"github.com/anchored/anchored/internal/study/diagnose"
 )
 
 func init() { registerExtension(newReporter) }

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/modelfile"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/data/modelfile"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 )
 
@@ -90,7 +90,7 @@ func (t *task) describeProblem(r *result) {
 	if t.problem.Design.IsComplex() && !t.problem.Real && !t.problem.NonNeg {
 		noun = "complex unknown"
 	}
-	spec := model.Of(r.answers[0].link)
+	spec := catalog.Of(r.answers[0].link)
 	text := fmt.Sprintf("%s model, %s, %s", spec.Name, counted(equations, "equation"), counted(n, noun))
 	if spec.IsJoint() {
 		text += " in each of " + counted(spec.Units, "unit")
@@ -215,7 +215,7 @@ func (t *task) savedModel(r *result) *modelfile.File {
 	}
 	for _, a := range r.answers {
 		file.Fits = append(file.Fits, modelfile.Fit{
-			Model: model.Of(a.link), Coefficients: t.toUsers(a.x), Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
+			Model: catalog.Of(a.link), Coefficients: t.toUsers(a.x), Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
 		})
 	}
 	return file

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/anchored/anchored/internal/dataio"
+	"github.com/anchored/anchored/internal/data/dataio"
 )
 
 func TestMain(m *testing.M) {

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 )
 

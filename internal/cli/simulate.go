@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/anchored/anchored/internal/atomicfile"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/limits"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/base/atomicfile"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 func init() { registerCommand(newSimulate) }

@@ -10,12 +10,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/anchored/anchored/internal/camera"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/optics"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/camera"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/optics"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 // exposure is the part of simulate that photographs a picture through an instrument.

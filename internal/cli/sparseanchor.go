@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 var sparseAnchors = map[string]func(sparsity int) anchored.Anchor{

@@ -3,7 +3,7 @@ package cli
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/reg"
 )
 

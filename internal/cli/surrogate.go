@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/surrogate"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/present/surrogate"
 )
 
 // mostAutoUnits is the most that --units auto tries.
@@ -48,7 +48,7 @@ func (t *task) freeLink() (err error) {
 
 func (t *task) describeSurrogate(r *result) error {
 	a := &r.answers[0]
-	spec := model.Of(a.link)
+	spec := catalog.Of(a.link)
 	if spec.Sharpness > 0 && len(r.answers) == 1 {
 		r.set("sharpness", spec.Sharpness)
 		if t.fitOptions.FitSharpness && spec.Units > 1 {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/anchored/anchored/internal/atomicfile"
-	"github.com/anchored/anchored/internal/chart"
-	"github.com/anchored/anchored/internal/checkpoint"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/fault"
+	"github.com/anchored/anchored/internal/base/atomicfile"
+	"github.com/anchored/anchored/internal/base/checkpoint"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/present/chart"
+	"github.com/anchored/anchored/internal/study/experiment"
 )
 
 func init() { registerCommand(newSweep) }

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/study/experiment"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 // axisFlags hold the values that the user gave for each quantity of a sweep.

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/optics"
-	"github.com/anchored/anchored/internal/table"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/table"
+	"github.com/anchored/anchored/internal/operator/optics"
 )
 
 // task is one run of a command that states a problem, such as solve or fit.

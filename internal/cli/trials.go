@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/anchored/anchored/internal/experiment"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/parallel"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/internal/study/experiment"
+	"github.com/anchored/anchored/internal/study/synth"
 )
 
 // defaultDelta is about what the automatic anchor reaches where one program starts to succeed.

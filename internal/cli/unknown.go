@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // units returns the number of columns of the unknown.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 const (

@@ -3,9 +3,9 @@ package fit
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/anchor"
-	"github.com/anchored/anchored/internal/reanchor"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/fit/reanchor"
+	"github.com/anchored/anchored/internal/fit/refine"
 )
 
 // startAnywhere is Start for a link that is neither radial nor monotone. It

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
 )
 
 // attempt is an estimate under one loss.

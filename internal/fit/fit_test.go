@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/monitor"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/synth"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/model/monitor"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 )
 

@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/linalg"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/linalg"
 	"github.com/anchored/anchored/link"
 )
 

@@ -10,11 +10,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/monitor"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/monitor"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // Options are the user's choices.

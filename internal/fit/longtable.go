@@ -1,8 +1,8 @@
 package fit
 
 import (
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/link"
 )
 

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/anchor"
-	"github.com/anchored/anchored/internal/hinge"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/reanchor"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/fit/reanchor"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/hinge"
+	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/link"
 )
 

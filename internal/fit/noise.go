@@ -3,8 +3,8 @@ package fit
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/anchored/anchored/internal/fault"
-	"github.com/anchored/anchored/internal/loss"
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/link"
 )
 

@@ -4,13 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/anchor"
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/reanchor"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/fit/reanchor"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // DescentStage lowers the amplitudes' misfit, to see where a start leads.

@@ -3,12 +3,12 @@ package fit
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/anchor"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/reanchor"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/fit/reanchor"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 )
 

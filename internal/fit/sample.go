@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // sampleRows is about the most rows from which the noise is judged.

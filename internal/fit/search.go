@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/reanchor"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/reanchor"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
 )
 
 // The names of the stages that are not named by their packages.

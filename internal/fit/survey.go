@@ -3,8 +3,8 @@ package fit
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/problem"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // survey describes the residuals of all measured rows at X.

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/loss"
-	"github.com/anchored/anchored/internal/problem"
-	"github.com/anchored/anchored/internal/refine"
+	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // judgement gathers what the verdict rests on.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/anchored/anchored/internal/dataio"
-	"github.com/anchored/anchored/internal/kernel"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Arguments saves the program under the names that path gives, and returns the

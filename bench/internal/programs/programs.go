@@ -11,10 +11,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/model"
-	"github.com/anchored/anchored/internal/synth"
-	"github.com/anchored/anchored/internal/trial"
+	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/study/synth"
+	"github.com/anchored/anchored/internal/testkit/trial"
 	"github.com/anchored/anchored/linop"
 )
 
@@ -116,7 +116,7 @@ type Drawn struct {
 func (c Case) Draw(seed uint64) *Drawn {
 	side := int(math.Sqrt(float64(c.Cols)))
 	d := &Drawn{recipe: c.Anchor, Program: trial.Program{
-		Name: c.Name(), Model: model.Spec{Name: c.Model, Units: c.Units, Activation: c.Activation}, Rows: c.Rows, Cols: c.Cols, Complex: c.Complex, NonNeg: c.NonNeg,
+		Name: c.Name(), Model: catalog.Spec{Name: c.Model, Units: c.Units, Activation: c.Activation}, Rows: c.Rows, Cols: c.Cols, Complex: c.Complex, NonNeg: c.NonNeg,
 	}}
 	spec := synth.Spec{Rows: c.Rows, Cols: c.Cols, Complex: c.Complex, NonNeg: c.NonNeg, Link: d.Link(), Seed: seed}
 	switch c.Prior {

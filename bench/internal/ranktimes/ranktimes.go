@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
-	"github.com/anchored/anchored/internal/cluster"
-	"github.com/anchored/anchored/internal/design"
-	"github.com/anchored/anchored/internal/kernel"
-	"github.com/anchored/anchored/internal/matrix"
-	"github.com/anchored/anchored/internal/pages"
+	"github.com/anchored/anchored/internal/base/pages"
+	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 // Times are medians, each of the slowest rank.

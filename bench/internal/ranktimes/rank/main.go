@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/anchored/anchored/bench/internal/ranktimes"
-	"github.com/anchored/anchored/internal/cluster"
+	"github.com/anchored/anchored/internal/engine/cluster"
 )
 
 func main() {

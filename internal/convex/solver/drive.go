@@ -1,0 +1,222 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/anchored/anchored/internal/convex/cert"
+	"github.com/anchored/anchored/internal/model/monitor"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
+)
+
+// stepper is one iterative method.
+type stepper interface {
+	Name() string
+	// Step takes one iteration. It returns a relative residual, and whether a
+	// cycle of iterations has just ended.
+	Step() (residual float64, milestone bool)
+	// Certify writes the present point and multipliers into c.
+	Certify(c *cert.Certificate)
+	Iterate() *Iterate
+}
+
+const (
+	// defaultMaxIter applies where the user sets no limit.
+	defaultMaxIter = 200_000
+	// A method has stalled after this many checks without a clear gain.
+	newtonPatience = 14
+	// Newton's method gets this many starts.
+	newtonAttempts = 3
+)
+
+// driver runs the methods on one program, and has the checker judge their
+// iterates. It can be interrupted by its caller's test, and then go on.
+type driver struct {
+	m       *monitor.Monitor
+	p       *problem.Reduced
+	tol     float64
+	checker *cert.Checker
+	label   string // before the method's name in progress reports
+	key     string // in the checkpoint
+
+	method   stepper
+	switcher *switcher
+	// handover is where the first-order method left off.
+	handover *Iterate
+	attempts int
+	steps    int
+	residual float64
+	// checkBelow is the residual at which the checker is expected to be content.
+	checkBelow float64
+
+	latest cert.Certificate
+	report cert.Report
+	// previous and previousMisfit are from the check before.
+	previous       []float64
+	previousMisfit float64
+
+	best       cert.Report
+	bestX      []float64
+	bestMethod string
+	mark       float64 // the error at the last clear gain
+	idle       int
+}
+
+func newDriver(m *monitor.Monitor, p *problem.Reduced, tol float64, key string, warm *Iterate) *driver {
+	n, rows := p.A.Len(), p.A.Rows()
+	d := &driver{
+		m: m, p: p, tol: tol, key: key, checker: cert.New(p, tol), switcher: newSwitcher(p, tol, suitsInterior(p)),
+		residual: math.NaN(), checkBelow: tol, mark: math.Inf(1), previous: make([]float64, n),
+		report: cert.Report{Misfit: math.Inf(1)},
+		latest: cert.Certificate{X: make([]float64, n), Weights: make([]float64, rows), Slopes: make([]float64, rows*p.A.Width())},
+	}
+	if saved := load(m, p, key); saved != nil {
+		warm = saved
+	}
+	start := startFrom(p, warm)
+	for _, w := range start.W {
+		d.latest.Terms = append(d.latest.Terms, slices.Clone(w))
+	}
+	copy(d.latest.X, start.X)
+	if warm == nil {
+		if method := newTight(p); method != nil {
+			d.method = method
+			return d
+		}
+	}
+	d.useFirstOrder(start)
+	return d
+}
+
+func (d *driver) useFirstOrder(start *Iterate) {
+	a := d.p.A
+	if !d.switcher.soon {
+		a = a.Coarse()
+	}
+	d.use(newPDHG(d.p, a, start))
+}
+
+// run iterates until enough, which is asked after each check, is true. Otherwise
+// it returns the limit that ended it.
+func (d *driver) run(enough func() bool) problem.Status {
+	for {
+		if d.m.MaxIter == 0 && d.m.Iterations() >= defaultMaxIter {
+			return d.end(problem.IterationLimit)
+		}
+		if !d.m.Tick(d.label+d.method.Name(), d.residual) {
+			return d.end(d.m.Stopped())
+		}
+		residual, milestone := d.method.Step()
+		d.residual = residual
+		d.steps++
+		if d.key != "" && d.m.Due() {
+			save(d.m, d.p, d.key, d.method.Iterate())
+		}
+		_, firstOrder := d.method.(*pdhg)
+		if _, hasFallback := d.method.(*interior); !hasFallback && (math.IsNaN(residual) || math.IsInf(residual, 1)) {
+			return d.end(problem.Stalled)
+		}
+		// The first cycles are short, and their ends not worth a check each.
+		if residual <= d.checkBelow || (milestone && (!firstOrder || d.steps > 150)) {
+			if d.check(milestone); enough() {
+				return ""
+			}
+		}
+		if !d.chooseMethod() {
+			return d.end(problem.Stalled)
+		}
+	}
+}
+
+// chooseMethod reports false when no method is left to try. The interior-point
+// method gets one attempt, and Newton's method, which takes any program, the rest.
+func (d *driver) chooseMethod() bool {
+	switch method := d.method.(type) {
+	case *tight:
+		if method.Spent() {
+			d.useFirstOrder(startFrom(d.p, nil))
+		}
+	case *pdhg:
+		if !d.switcher.due(d.residual) {
+			break
+		}
+		if d.handover = startFrom(d.p, method.Iterate()); d.switcher.interior {
+			d.use(newInterior(d.p, startFrom(d.p, d.handover)))
+		} else {
+			d.use(newNewton(d.p, d.handover, d.tol))
+		}
+	case *interior:
+		if !method.Spent() {
+			break
+		}
+		if d.report.Error < 1e-2 {
+			d.handover = startFrom(d.p, method.Iterate())
+		}
+		d.use(newNewton(d.p, d.handover, d.tol))
+	case *newton:
+		if d.idle < newtonPatience {
+			break
+		}
+		if d.attempts++; d.attempts == newtonAttempts {
+			return false
+		}
+		d.method, d.switcher = newPDHG(d.p, d.p.A, startFrom(d.p, method.Iterate())), newSwitcher(d.p, d.tol, false)
+	}
+	return true
+}
+
+func (d *driver) use(method stepper) {
+	d.method, d.idle, d.mark, d.checkBelow = method, 0, math.Inf(1), d.tol
+}
+
+func (d *driver) check(milestone bool) {
+	copy(d.previous, d.latest.X)
+	d.previousMisfit = d.report.Misfit
+	d.method.Certify(&d.latest)
+	d.report = d.checker.Optimal(&d.latest)
+	d.checkBelow = d.residual * min(max(0.8*d.tol/d.report.Error, 0.01), 0.5)
+	if d.bestX == nil || d.report.Error <= d.best.Error || d.report.Status != "" {
+		d.best, d.bestMethod = d.report, d.method.Name()
+		d.bestX = append(d.bestX[:0], d.latest.X...)
+	}
+	switch {
+	case d.report.Error < d.mark/2:
+		d.mark, d.idle = d.report.Error, 0
+	case milestone:
+		d.idle++
+	}
+}
+
+// end makes sure that the last iterate has been judged and saved.
+func (d *driver) end(limit problem.Status) problem.Status {
+	if d.steps == 0 {
+		d.best, d.bestX, d.bestMethod = d.checker.Describe(d.latest.X), d.latest.X, d.method.Name()
+		return limit
+	}
+	d.check(false)
+	if math.IsNaN(kernel.MaxAbs(d.bestX)) {
+		clear(d.bestX)
+		d.best = d.checker.Describe(d.bestX)
+	}
+	if d.key != "" && d.m.Due() {
+		save(d.m, d.p, d.key, d.method.Iterate())
+	}
+	return limit
+}
+
+// save stores the multipliers of all ranks, so that any number of them can resume.
+func save(m *monitor.Monitor, p *problem.Reduced, key string, it *Iterate) {
+	it.U = p.A.Gather(it.U)
+	m.Save(key, it)
+}
+
+func load(m *monitor.Monitor, p *problem.Reduced, key string) *Iterate {
+	var it Iterate
+	w := p.A.Width()
+	if key == "" || !m.Load(key, &it) || len(it.U) != p.A.TotalRows()*w {
+		return nil
+	}
+	it.U = it.U[p.A.FirstRow()*w:][:p.A.Rows()*w]
+	return &it
+}

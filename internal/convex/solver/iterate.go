@@ -1,0 +1,104 @@
+package solver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
+)
+
+// Iterate is a primal-dual point, from which any method can go on. Checkpoints
+// store it, so its fields keep their names and meanings.
+type Iterate struct {
+	X []float64
+	// U holds the multipliers of the local equations, and W those of each term.
+	U []float64
+	W [][]float64
+	// Mu is the multiplier of the budget.
+	Mu float64
+}
+
+// StartAt returns the start for a program whose anchor is the mean gradient at x,
+// or nil if x is. Equal multipliers explain that anchor, so where x meets the
+// equations it is the answer.
+func StartAt(p *problem.Program, x []float64) *Iterate {
+	if x == nil {
+		return nil
+	}
+	w, sum := p.A.Width(), make([]float64, len(x))
+	start := &Iterate{X: x, U: make([]float64, p.A.Rows()*w)}
+	p.A.Pass(sum, nil, x, func(lo, hi int, z, _ []float64) {
+		for m := lo; m < hi; m++ {
+			if p.Kind(m) == problem.Measured {
+				p.Link.Subgradient(start.U[m*w:(m+1)*w], z[(m-lo)*w:(m-lo+1)*w])
+			}
+		}
+		copy(z, start.U[lo*w:hi*w])
+	})
+	p.ZeroFixed(sum)
+	if length := kernel.Norm(sum); length > 0 {
+		kernel.Scale(start.U, 1/length)
+	}
+	return start
+}
+
+// startFrom fills in what warm lacks, or has in the wrong size.
+func startFrom(p *problem.Reduced, warm *Iterate) *Iterate {
+	if warm == nil {
+		warm = &Iterate{}
+	}
+	sized := func(v []float64, n int) []float64 {
+		if len(v) == n && !math.IsNaN(kernel.MaxAbs(v)) {
+			return slices.Clone(v)
+		}
+		return make([]float64, n)
+	}
+	start := &Iterate{X: sized(warm.X, p.A.Len()), U: sized(warm.U, p.A.Rows()*p.A.Width())}
+	p.ZeroFixed(start.X)
+	for j, term := range p.Terms {
+		var w []float64
+		if j < len(warm.W) {
+			w = warm.W[j]
+		}
+		start.W = append(start.W, sized(w, term.Len(p.A.Len())))
+	}
+	if warm.Mu > 0 && !math.IsInf(warm.Mu, 1) {
+		start.Mu = warm.Mu
+	}
+	return start
+}
+
+// dualScale is the likely length of the scaled multipliers.
+func dualScale(p *problem.Reduced) float64 {
+	if length := p.ScaledNorm(p.Anchor); length > 0 {
+		return length
+	}
+	return max(p.Multiplier, math.SmallestNonzeroFloat64) * p.Count * p.YScale / p.XScale
+}
+
+// scaledDistance is the distance from a to b in the scaled coordinates.
+func scaledDistance(p *problem.Reduced, a, b []float64) float64 {
+	sum := 0.0
+	for i, unit := range p.Column {
+		c := (a[i] - b[i]) / unit
+		sum += c * c
+	}
+	return math.Sqrt(sum)
+}
+
+// leadsWithProx reports whether the prox of the first term can serve as the
+// answer, which then has that term's exact zeros and signs.
+func leadsWithProx(p *problem.Reduced) bool {
+	return len(p.Terms) > 0 && p.Terms[0].Map == nil && (p.Fixed == nil || problem.KeepsZeros(p.Terms[0].Reg))
+}
+
+// snapshot copies out x and the multipliers that the last dual steps gave.
+func snapshot(x []float64, rows *rowDual, terms []*termDual) *Iterate {
+	it := &Iterate{X: slices.Clone(x), U: make([]float64, len(rows.v)), Mu: rows.mu}
+	rows.store(it.U)
+	for _, d := range terms {
+		it.W = append(it.W, slices.Clone(d.next))
+	}
+	return it
+}

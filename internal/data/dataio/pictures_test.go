@@ -1,0 +1,145 @@
+package dataio
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/anchored/anchored/internal/base/fault"
+)
+
+func samplePicture(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", "pictures", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func readPictureBytes(t testing.TB, data []byte) (*Array, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "picture")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path, Options{})
+}
+
+func TestPicturesFromOtherTools(t *testing.T) {
+	for name, pages := range map[string]int{
+		"u16.png": 1, "u8.png": 1, "u8-rgb.png": 1, "u8-rgb.tif": 2, "u8-rgb-lzw.tif": 2, "u1.tif": 1, "u16.tif": 3, "f32.tif": 2,
+		"u16-lzw-big-endian.tif": 3, "u16-tiled-bigtiff.tif": 3, "u16-packbits.tif": 3, "f32-predicted.tif": 2,
+	} {
+		a, err := readPictureBytes(t, samplePicture(t, name))
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		want := make([]float64, pages*18*20)
+		for i := range want {
+			n := 13001*(i/360) + 997*(i/20%18) + 3*(i%20/2)
+			byType := map[string]float64{"u1": float64(n % 2), "u8": float64(n % 256), "u16": float64(n), "f32": float64(n) / -8}
+			want[i] = byType[name[:strings.IndexAny(name, "-.")]]
+		}
+		if !slices.Equal(a.Data, want) || !slices.Equal(a.Shape[len(a.Shape)-2:], []int{18, 20}) {
+			t.Errorf("%s: the %v values differ from those written", name, a.Shape)
+		}
+	}
+}
+
+func TestTIFFRoundTrip(t *testing.T) {
+	for _, a := range []*Array{
+		{Shape: []int{2, 1, 3}, Data: []float64{1, -2.5, 3, 4, 5, 65536}},
+		{Shape: []int{1, 2}, Complex: true, Data: []float64{0.1, 1e-300, -3, 1.0 / 3}},
+	} {
+		path := filepath.Join(t.TempDir(), "a.TIF")
+		if err := Write(path, a); err != nil {
+			t.Fatal(err)
+		}
+		b, err := Read(path, Options{})
+		if err != nil || !slices.Equal(b.Data, a.Data) || !slices.Equal(b.Shape, a.Shape) || b.Complex != a.Complex {
+			t.Errorf("wrote %v, read %v, %v", a, b, err)
+		}
+	}
+}
+
+// tinyTIFF has a description, one directory for a row of two bytes, and then the pixels.
+func tinyTIFF(description string, width, next int, pixels ...byte) []byte {
+	const fields = 6
+	out := binary.LittleEndian.AppendUint32([]byte("II*\x00"), uint32(8+len(description)))
+	out = appendTIFFDirectory(append(out, description...), [][3]int{
+		{tagDescription, 2, 8}, {tagWidth, fieldLong, width}, {tagHeight, fieldLong, 1}, {tagBitsPerSample, fieldShort, 8},
+		{tagStripOffsets, fieldLong, 8 + len(description) + 2 + 12*fields + 4}, {tagStripBytes, fieldLong, 2},
+	})
+	out[8+len(description)+2+4] = byte(len(description))
+	return append(binary.LittleEndian.AppendUint32(out, uint32(next)), pixels...)
+}
+
+func TestImageJStackUnderOneDirectory(t *testing.T) {
+	a, err := readPictureBytes(t, tinyTIFF("ImageJ=1.54\nimages=3\n", 2, 0, 1, 2, 3, 4, 5, 6))
+	if err != nil || !slices.Equal(a.Shape, []int{3, 1, 2}) || !slices.Equal(a.Data, []float64{1, 2, 3, 4, 5, 6}) {
+		t.Errorf("got %v, %v", a, err)
+	}
+}
+
+func TestDamagedPictures(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"loop":            tinyTIFF("", 2, 8, 1, 2),
+		"header promises": tinyTIFF("", 1<<30, 0, 1, 2),
+		"3 x 1 x 2":       tinyTIFF("ImageJ=1.54\nimages=3\n", 2, 0, 1, 2),
+		"past the end":    samplePicture(t, "u16.tif")[:1000],
+		"png":             samplePicture(t, "u16.png")[:60],
+	} {
+		if _, err := readPictureBytes(t, data); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want bad input that says %q", err, want)
+		}
+	}
+}
+
+func TestFolderOfFrames(t *testing.T) {
+	folder := t.TempDir()
+	write := func(name string, values ...float64) {
+		if err := Write(filepath.Join(folder, name), &Array{Shape: []int{1, len(values)}, Data: values}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for i, name := range []string{"F1.tif", "f02.TIFF", "f3.tif", "f10.tif", "f10_b.tif"} {
+		write(name, float64(i))
+	}
+	write("windows.csv", 7, 7)
+	write("._f1.tif", 7, 7)
+	a, err := Read(folder, Options{})
+	if err != nil || fmt.Sprint(a.Shape, a.Data) != "[5 1 1] [0 1 2 3 4]" {
+		t.Errorf("got %v, %v", a, err)
+	}
+	write("f4.tif", 7, 7)
+	if _, err := Read(folder, Options{}); !errors.Is(err, fault.ErrInput) || !strings.Contains(err.Error(), "frame 4 (f4.tif) is 1 x 2") {
+		t.Errorf("a frame of another size gave %v", err)
+	}
+}
+
+func FuzzTIFF(f *testing.F) {
+	f.Add(tinyTIFF("ImageJ=1.54\nimages=2\n", 2, 0, 1, 2, 3, 4))
+	for _, name := range []string{"u1.tif", "u8-rgb-lzw.tif", "u16-tiled-bigtiff.tif", "u16-packbits.tif", "u16-lzw-big-endian.tif", "f32-predicted.tif"} {
+		f.Add(samplePicture(f, name))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if len(data) == 0 {
+			return
+		}
+		entries, err := openTIFF(&Source{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), Head: data})
+		if err != nil {
+			return
+		}
+		if a, err := entries[0].Load(); err == nil && float64(len(a.Data)) != count(a.Shape)*float64(a.Width()) {
+			t.Errorf("%d values for the shape %v", len(a.Data), a.Shape)
+		}
+	})
+}

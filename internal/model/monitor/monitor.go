@@ -1,0 +1,133 @@
+// Package monitor holds what every iterative method needs and none should write
+// for itself: limits, cancellation, progress and checkpoints.
+package monitor
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/anchored/anchored/internal/base/checkpoint"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/model/problem"
+)
+
+// Settings are the user's. The zero value sets no limit.
+type Settings struct {
+	Tol        float64
+	MaxIter    int
+	Deadline   time.Time
+	Seed       uint64
+	Progress   func(stage string, iteration int, residual float64)
+	Checkpoint *checkpoint.File
+	// Name sets this job's entries in the checkpoint apart from other jobs'.
+	Name string
+}
+
+// Monitor watches one job, from one goroutine. Its decisions are the same on
+// all ranks, which must therefore call it in step.
+type Monitor struct {
+	Settings
+	ctx        context.Context
+	a          *design.Design
+	iterations int
+	polls      int
+	stopped    problem.Status
+	err        error
+}
+
+// pollsPerVote keeps the ranks' vote on stopping from doubling their messages.
+const pollsPerVote = 8
+
+// DefaultTol is the tolerance where the user gives none.
+const DefaultTol = 1e-6
+
+// New returns the monitor of a job on a, which may be nil if it has no design.
+func New(ctx context.Context, a *design.Design, s Settings) *Monitor {
+	if s.Tol == 0 {
+		s.Tol = DefaultTol
+	}
+	return &Monitor{Settings: s, ctx: ctx, a: a}
+}
+
+// Tick reports whether another iteration may run, and counts it if so. The
+// residual is the stage's own relative measure of what remains, or NaN.
+func (m *Monitor) Tick(stage string, residual float64) bool {
+	if !m.Alive() {
+		return false
+	}
+	if m.MaxIter > 0 && m.iterations >= m.MaxIter {
+		m.stopped = problem.IterationLimit
+		return false
+	}
+	m.iterations++
+	if m.Progress != nil {
+		m.Progress(stage, m.iterations, residual)
+	}
+	return true
+}
+
+// Alive is Tick for inner loops, whose steps do not count as iterations.
+func (m *Monitor) Alive() bool {
+	if m.stopped != "" {
+		return false
+	}
+	m.polls++
+	if m.distributed() && m.polls%pollsPerVote != 0 {
+		return true
+	}
+	cause := m.ctx.Err()
+	late := errors.Is(cause, context.DeadlineExceeded) || (!m.Deadline.IsZero() && time.Now().After(m.Deadline))
+	switch {
+	case !m.anyRank(late || cause != nil || m.err != nil):
+	case m.anyRank(late):
+		m.stopped = problem.TimeLimit
+	default:
+		m.stopped = problem.Canceled
+	}
+	return m.stopped == ""
+}
+
+// Stop is the opposite of Alive, for the Krylov methods.
+func (m *Monitor) Stop() bool { return !m.Alive() }
+
+// Stopped names the limit that ended the job, or is empty.
+func (m *Monitor) Stopped() problem.Status { return m.stopped }
+
+// Iterations counts the ticks so far.
+func (m *Monitor) Iterations() int { return m.iterations }
+
+// Context returns the job's context.
+func (m *Monitor) Context() context.Context { return m.ctx }
+
+// Err is the first failure to read or write the checkpoint. It stops the job.
+func (m *Monitor) Err() error { return m.err }
+
+// Load reads the job's state under key from the checkpoint, if it is there.
+func (m *Monitor) Load(key string, state any) bool {
+	found, err := m.Checkpoint.Load(m.Name+"/"+key, state)
+	m.err = errors.Join(m.err, err)
+	return found && err == nil
+}
+
+// Due reports whether it is time to Save, as it is once a limit has been met.
+func (m *Monitor) Due() bool {
+	return m.Checkpoint != nil && m.anyRank(m.stopped != "" || m.Checkpoint.Due())
+}
+
+// Save writes the job's state under key. Only rank 0 writes, so the state must
+// be the same on all ranks: gather what is local.
+func (m *Monitor) Save(key string, state any) {
+	if m.err == nil && (m.a == nil || m.a.Ranks().Rank() == 0) {
+		m.err = m.Checkpoint.Save(m.Name+"/"+key, state)
+	}
+}
+
+func (m *Monitor) distributed() bool { return m.a != nil && m.a.Ranks().Size() > 1 }
+
+func (m *Monitor) anyRank(local bool) bool {
+	if m.distributed() {
+		return m.a.Any(local)
+	}
+	return local
+}
