@@ -9,16 +9,26 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-func detect() instructionSet {
-	switch {
-	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA:
-		return plain
-	case cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ:
-		return avx512
-	default:
-		return avx2
-	}
+// extensions lists what each level needs beyond the one below it, here and in package
+// fft, under the names by which the generated assembly says what it requires.
+var extensions = [...]map[string]bool{
+	avx2:   {"AVX": cpu.X86.HasAVX, "AVX2": cpu.X86.HasAVX2, "FMA3": cpu.X86.HasFMA, "F16C": cpu.X86.HasF16C},
+	avx512: {"AVX512F": cpu.X86.HasAVX512F, "AVX512DQ": cpu.X86.HasAVX512DQ, "AVX512VL": cpu.X86.HasAVX512VL},
 }
+
+func detect() instructionSet {
+	for set := avx2; set <= avx512; set++ {
+		for _, present := range extensions[set] {
+			if !present {
+				return set - 1
+			}
+		}
+	}
+	return avx512
+}
+
+// HasAVX512 reports whether the kernels for AVX-512 are in use.
+func HasAVX512() bool { return level == avx512 }
 
 func bytesOf[T Float](x []T) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(x))) }
 
@@ -142,7 +152,6 @@ func pairGroups(adjoint bool, z []Pair, a Pairs, x []Pair, vectors int) int {
 }
 
 // halveVectors does the entries of Halve that fill whole vectors, and returns their number.
-// Every processor with AVX2 and FMA has the conversions of F16C.
 func halveVectors(dst []Half, scale float64, x []float64) int {
 	if level == plain || len(x) == 0 {
 		return 0
