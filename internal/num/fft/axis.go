@@ -5,32 +5,36 @@ import (
 	"math/cmplx"
 )
 
-// axis transforms up to lanes sequences of one length at a time. A length with
+// Axis transforms up to Lanes sequences of one length at a time. A length with
 // a large prime factor becomes a convolution of a smooth length (Bluestein):
 //
 //	X_k = c_k sum_j (c_j x_j) conj(c_(k-j)),   c_j = exp(-i pi j^2 / n)
 //
 // The inverse is the forward transform of x_(-j), so it differs only in where
 // the terms are loaded.
-type axis struct {
+type Axis[C Complex] struct {
+	*kernels[C]
 	n     int
 	scale float64
-	core  *smooth
+	core  *smooth[C]
 	place [2][]int32 // by Direction: the cell that takes term j
 	// steps are Bluestein's three products, each of which also reorders the cells.
-	steps []product
+	steps []product[C]
 }
 
 // product sets cell i to factors[i] times cell from[i].
-type product struct {
+type product[C Complex] struct {
 	from    []int32
-	factors []complex128
+	factors []C
 }
 
-func newAxis(n int) *axis {
-	a := &axis{n: n, scale: 1 / math.Sqrt(float64(n))}
+// NewAxis plans the transform of sequences of length n.
+func NewAxis[C Complex](n int) *Axis[C] { return newAxis(active[C](), n) }
+
+func newAxis[C Complex](k *kernels[C], n int) *Axis[C] {
+	a := &Axis[C]{kernels: k, n: n, scale: 1 / math.Sqrt(float64(n))}
 	if factors, rest := factorise(n); rest == 1 {
-		a.core = newSmooth(factors)
+		a.core = newSmooth[C](factors)
 		a.place[Forward] = a.core.place
 	} else {
 		a.planConvolution()
@@ -42,31 +46,27 @@ func newAxis(n int) *axis {
 	return a
 }
 
-func (a *axis) planConvolution() {
-	size := fastLength(2*a.n - 1)
+func (a *Axis[C]) planConvolution() {
+	size, lanes := fastLength(2*a.n-1), Lanes[C]()
 	factors, _ := factorise(size)
-	a.core = newSmooth(factors)
-	c := chirp(a.n)
+	a.core = newSmooth[C](factors)
 
-	response := make([]cell, size)
-	for j, v := range c {
-		response[a.core.place[j]][0] = cmplx.Conj(v)
-		response[a.core.place[(size-j)%size]][0] = cmplx.Conj(v)
+	response := newCells[C](size)
+	pad := product[C]{make([]int32, size), make([]C, size)}
+	filter := product[C]{make([]int32, size), make([]C, size)}
+	crop := product[C]{make([]int32, a.n), make([]C, a.n)}
+	for j, v := range chirp(a.n) {
+		here, mirrored := int(a.core.place[j]), int(a.core.place[(size-j)%size])
+		response[here*lanes], response[mirrored*lanes] = C(cmplx.Conj(v)), C(cmplx.Conj(v))
+		crop.from[j], crop.factors[j] = int32(j), C(v)
+		pad.from[here], pad.factors[here] = int32(j), C(v)
 	}
-	transform(active, response, a.core.stages)
-
-	pad := product{make([]int32, size), make([]complex128, size)}
-	filter := product{make([]int32, size), make([]complex128, size)}
-	crop := product{make([]int32, a.n), c}
-	for j, v := range c {
-		crop.from[j] = int32(j)
-		pad.from[a.core.place[j]], pad.factors[a.core.place[j]] = int32(j), v
-	}
+	a.transform(response, a.core.stages)
 	for j := range size {
 		i := a.core.place[(size-j)%size]
-		filter.from[i], filter.factors[i] = int32(j), response[j][0]/complex(float64(size), 0)
+		filter.from[i], filter.factors[i] = int32(j), C(complex128(response[j*lanes])/complex(float64(size), 0))
 	}
-	a.steps = []product{pad, filter, crop}
+	a.steps = []product[C]{pad, filter, crop}
 	a.place[Forward] = crop.from
 }
 
@@ -94,43 +94,57 @@ func fastLength(n int) int {
 	return best
 }
 
-// scratchCells is the length of the scratch that strip needs.
-func (a *axis) scratchCells() int {
-	if a.steps == nil {
-		return a.n
+// NewScratch returns room in which any of the axes can transform a strip.
+func NewScratch[C Complex](axes ...*Axis[C]) []C {
+	cells := 0
+	for _, a := range axes {
+		cells = max(cells, a.n)
+		if a.steps != nil {
+			cells = max(cells, 2*len(a.core.place))
+		}
 	}
-	return 2 * len(a.core.place)
+	return newCells[C](cells)
 }
 
-// view finds term j of sequence l at data[j*term+l*lane]. One of the strides is 1.
-type view struct {
-	data       []complex128
-	term, lane int
+// View finds term j of sequence l at Data[j*Term+l*Lane]. One of the strides is 1.
+type View[C Complex] struct {
+	Data       []C
+	Term, Lane int
 }
 
-// strip sets count sequences of dst to the unitary transforms of those of src,
-// which may be the same.
-func (a *axis) strip(k *kernels, scratch []cell, dst, src view, count int, dir Direction) {
-	size := len(a.core.place)
+// Cells views what Axis.Transform returns.
+func Cells[C Complex](cells []C) View[C] { return View[C]{cells, Lanes[C](), 1} }
+
+// check panics unless v holds count sequences of n terms: the assembly checks no bounds.
+func (v View[C]) check(n, count int) { _ = v.Data[(n-1)*v.Term+(count-1)*v.Lane] }
+
+// Transform returns the unitary transforms of count sequences, as cells at the
+// start of scratch: term j of sequence l is at j*Lanes+l. The other lanes are 0.
+func (a *Axis[C]) Transform(scratch []C, src View[C], count int, dir Direction) []C {
+	size := len(a.core.place) * Lanes[C]()
 	cells := scratch[:size]
-	if count == lanes {
-		k.load(cells, src, a.place[dir])
-	} else {
-		loadLanes(cells, src, a.place[dir], count)
-	}
+	src.check(a.n, count)
+	a.load(cells, src, a.place[dir], count, a.scale)
 	if a.steps == nil {
-		transform(k, cells, a.core.stages)
-	} else {
-		other := scratch[size : 2*size]
-		k.modulate(other, cells, a.steps[0])
-		transform(k, other, a.core.stages)
-		k.modulate(cells, other, a.steps[1])
-		transform(k, cells, a.core.stages)
-		k.modulate(cells, cells, a.steps[2])
+		a.transform(cells, a.core.stages)
+		return cells
 	}
-	if count == lanes {
-		k.store(dst, cells[:a.n], a.scale)
-	} else {
-		storeLanes(dst, cells[:a.n], a.scale, count)
-	}
+	other := scratch[size : 2*size]
+	a.modulate(other, cells, a.steps[0])
+	a.transform(other, a.core.stages)
+	a.modulate(cells, other, a.steps[1])
+	a.transform(cells, a.core.stages)
+	a.modulate(cells, cells, a.steps[2])
+	return cells[:a.n*Lanes[C]()]
+}
+
+// Store copies the first count sequences in cells to dst.
+func (a *Axis[C]) Store(dst View[C], cells []C, count int) {
+	dst.check(a.n, count)
+	a.store(dst, cells[:a.n*Lanes[C]()], count)
+}
+
+// strip sets count sequences of dst to the transforms of those of src, which may be the same.
+func (a *Axis[C]) strip(scratch []C, dst, src View[C], count int, dir Direction) {
+	a.Store(dst, a.Transform(scratch, src, count, dir), count)
 }

@@ -1,6 +1,9 @@
 // Package fft computes unitary discrete Fourier transforms of any length, in
-// place, in one and two dimensions. Spectra are not shifted.
+// place, in one and two dimensions, in either precision. Spectra are not shifted.
 package fft
+
+// Complex is a type in which a transform is stored and computed.
+type Complex interface{ complex64 | complex128 }
 
 // Direction is the sign of the exponent.
 type Direction int
@@ -11,70 +14,66 @@ const (
 	Inverse
 )
 
-// Plan transforms frames of one size, stored by rows. It never changes, so
-// goroutines may share it, each with a Team of its own.
-type Plan struct {
+// PlanOf transforms frames of one size, stored by rows. It never changes, so
+// goroutines may share it, each with a team of its own.
+type PlanOf[C Complex] struct {
 	rows, cols   int
-	down, across *axis
+	down, across *Axis[C]
 	// line stands in for across when there are too few rows to fill a strip.
-	line    *line
-	kernels *kernels
+	line *line[C]
 }
 
-// New plans the transform of a rows x cols frame. Either may be 1.
-func New(rows, cols int) *Plan {
+// Plans and teams in each precision. Those for complex64 are about twice as fast.
+type (
+	Plan   = PlanOf[complex128]
+	Team   = TeamOf[complex128]
+	Plan64 = PlanOf[complex64]
+	Team64 = TeamOf[complex64]
+)
+
+// New is NewOf for complex128.
+func New(rows, cols int) *Plan { return NewOf[complex128](rows, cols) }
+
+// New64 is NewOf for complex64.
+func New64(rows, cols int) *Plan64 { return NewOf[complex64](rows, cols) }
+
+// NewOf plans the transform of a rows x cols frame. Either may be 1.
+func NewOf[C Complex](rows, cols int) *PlanOf[C] { return newPlan(active[C](), rows, cols) }
+
+func newPlan[C Complex](k *kernels[C], rows, cols int) *PlanOf[C] {
 	if cols == 1 {
 		rows, cols = 1, rows
 	}
-	p := &Plan{rows: rows, cols: cols, down: newAxis(rows), kernels: active}
+	p := &PlanOf[C]{rows: rows, cols: cols, down: newAxis(k, rows)}
 	switch {
-	case rows <= lanes/2 && cols >= shortestLine:
-		p.line = newLine(cols)
+	case rows <= Lanes[C]()/2 && cols >= shortestLine:
+		p.line = newLine(k, cols)
 	case rows == cols:
 		p.across = p.down
 	default:
-		p.across = newAxis(cols)
+		p.across = newAxis(k, cols)
 	}
 	return p
 }
 
 // workspace is the working memory of one goroutine.
-type workspace struct {
-	cells []cell
-	line  []complex128
-}
+type workspace[C Complex] struct{ cells, line []C }
 
-func (p *Plan) newWorkspace() *workspace {
-	if p.line != nil {
-		return newWorkspace(max(p.rows, p.line.down.n, p.line.across.n), len(p.line.twiddles)+len(p.line.response))
+func (p *PlanOf[C]) newWorkspace() *workspace[C] {
+	if l := p.line; l != nil {
+		return &workspace[C]{NewScratch(p.down, l.down, l.across), make([]C, len(l.twiddles)+len(l.response))}
 	}
-	return newWorkspace(max(p.down.scratchCells(), p.across.scratchCells()), 0)
+	return &workspace[C]{cells: NewScratch(p.down, p.across)}
 }
 
-func newWorkspace(cells, line int) *workspace {
-	// The allocator puts a power of two on a multiple of itself, which keeps
-	// vectors from straddling cache lines.
-	size := 1
-	for size < cells {
-		size *= 2
-	}
-	return &workspace{cells: make([]cell, size), line: make([]complex128, line)}
-}
-
-// stripOfRows transforms up to lanes rows.
-func (p *Plan) stripOfRows(s *workspace, rows []complex128, dir Direction) {
+// stripOfRows transforms up to Lanes rows.
+func (p *PlanOf[C]) stripOfRows(s *workspace[C], rows []C, dir Direction) {
 	if p.line == nil {
-		v := view{rows, 1, p.cols}
-		p.across.strip(p.kernels, s.cells, v, v, len(rows)/p.cols, dir)
+		v := View[C]{rows, 1, p.cols}
+		p.across.strip(s.cells, v, v, len(rows)/p.cols, dir)
 		return
 	}
 	for ; len(rows) > 0; rows = rows[p.cols:] {
-		p.line.transform(p.kernels, s, rows[:p.cols], dir)
+		p.line.transform(s, rows[:p.cols], dir)
 	}
 }
-
-// Multiply sets dst to a times b, entry by entry. dst may be either.
-func Multiply(dst, a, b []complex128) { active.multiply(dst, a[:len(dst)], b[:len(dst)]) }
-
-// AddConjProduct adds conj(a) times b to dst, entry by entry.
-func AddConjProduct(dst, a, b []complex128) { active.addConjProduct(dst, a[:len(dst)], b[:len(dst)]) }

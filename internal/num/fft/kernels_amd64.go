@@ -4,122 +4,242 @@
 
 package fft
 
-// radix2AVX2 runs one stage of decimation in time on blocks of cells.
+// radix2C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix2AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix2C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix3AVX2 runs one stage of decimation in time on blocks of cells.
+// radix3C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix3AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix3C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix4AVX2 runs one stage of decimation in time on blocks of cells.
+// radix4C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix4AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix4C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix5AVX2 runs one stage of decimation in time on blocks of cells.
+// radix5C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix5AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix5C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix7AVX2 runs one stage of decimation in time on blocks of cells.
+// radix7C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix7AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix7C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix8AVX2 runs one stage of decimation in time on blocks of cells.
+// radix8C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix8AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix8C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix11AVX2 runs one stage of decimation in time on blocks of cells.
+// radix11C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix11AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix11C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix13AVX2 runs one stage of decimation in time on blocks of cells.
+// radix13C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix13AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix13C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// modulateAVX2 sets cell i of dst to factors[i] times cell from[i] of src.
+// modulateC64AVX2 sets cell i of dst to factors[i] times cell from[i] of src.
 //
 //go:noescape
-func modulateAVX2(dst *float64, src *float64, factors *float64, from *int32, n int)
+func modulateC64AVX2(dst *byte, src *byte, factors *byte, from *int32, n int)
 
-// radix2AVX512 runs one stage of decimation in time on blocks of cells.
+// radix2C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix2AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix2C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix3AVX512 runs one stage of decimation in time on blocks of cells.
+// radix3C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix3AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix3C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix4AVX512 runs one stage of decimation in time on blocks of cells.
+// radix4C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix4AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix4C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix5AVX512 runs one stage of decimation in time on blocks of cells.
+// radix5C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix5AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix5C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix7AVX512 runs one stage of decimation in time on blocks of cells.
+// radix7C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix7AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix7C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix8AVX512 runs one stage of decimation in time on blocks of cells.
+// radix8C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix8AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix8C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix11AVX512 runs one stage of decimation in time on blocks of cells.
+// radix11C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix11AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix11C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// radix13AVX512 runs one stage of decimation in time on blocks of cells.
+// radix13C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix13AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+func radix13C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 
-// modulateAVX512 sets cell i of dst to factors[i] times cell from[i] of src.
+// modulateC64AVX512 sets cell i of dst to factors[i] times cell from[i] of src.
 //
 //go:noescape
-func modulateAVX512(dst *float64, src *float64, factors *float64, from *int32, n int)
+func modulateC64AVX512(dst *byte, src *byte, factors *byte, from *int32, n int)
 
-// loadColumns copies row j of a strip of columns to cell place[j].
+// loadColumnsC64 copies row j of a strip of columns, scaled, to cell place[j].
 //
 //go:noescape
-func loadColumns(cells *float64, src *float64, place *int32, n int, stride int)
+func loadColumnsC64(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
 
-// storeColumns copies cell j, scaled, to row j of a strip of columns.
+// loadRowsC64 copies column j of a strip of rows, scaled, to cell place[j].
 //
 //go:noescape
-func storeColumns(dst *float64, cells *float64, n int, stride int, scale float64)
+func loadRowsC64(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
 
-// loadRows copies column j of a strip of rows to cell place[j].
+// storeRowsC64 copies cell j to column j of a strip of rows.
 //
 //go:noescape
-func loadRows(cells *float64, src *float64, place *int32, n int, stride int)
+func storeRowsC64(dst *byte, cells *byte, n int, stride int)
 
-// storeRows copies cell j, scaled, to column j of a strip of rows.
+// multiplyC64 works on n vectors of complex numbers.
 //
 //go:noescape
-func storeRows(dst *float64, cells *float64, n int, stride int, scale float64)
+func multiplyC64(dst *byte, a *byte, b *byte, n int)
 
-// multiplyPairs works on n pairs of complex numbers.
+// addConjProductC64 works on n vectors of complex numbers.
 //
 //go:noescape
-func multiplyPairs(dst *float64, a *float64, b *float64, n int)
+func addConjProductC64(dst *byte, a *byte, b *byte, n int)
 
-// addConjProductPairs works on n pairs of complex numbers.
+// storeColumns copies cell j to row j of a strip of columns.
 //
 //go:noescape
-func addConjProductPairs(dst *float64, a *float64, b *float64, n int)
+func storeColumns(dst *byte, cells *byte, n int, stride int)
+
+// pull works on n vectors of amplitudes.
+//
+//go:noescape
+func pull(z *byte, amplitudes *float32, n int, relaxation float32, nudge float32) float32
+
+// radix2C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix2C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix3C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix3C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix4C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix4C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix5C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix5C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix7C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix7C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix8C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix8C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix11C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix11C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix13C128AVX2 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix13C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// modulateC128AVX2 sets cell i of dst to factors[i] times cell from[i] of src.
+//
+//go:noescape
+func modulateC128AVX2(dst *byte, src *byte, factors *byte, from *int32, n int)
+
+// radix2C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix2C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix3C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix3C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix4C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix4C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix5C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix5C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix7C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix7C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix8C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix8C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix11C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix11C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// radix13C128AVX512 runs one stage of decimation in time on blocks of cells.
+//
+//go:noescape
+func radix13C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+
+// modulateC128AVX512 sets cell i of dst to factors[i] times cell from[i] of src.
+//
+//go:noescape
+func modulateC128AVX512(dst *byte, src *byte, factors *byte, from *int32, n int)
+
+// loadColumnsC128 copies row j of a strip of columns, scaled, to cell place[j].
+//
+//go:noescape
+func loadColumnsC128(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
+
+// loadRowsC128 copies column j of a strip of rows, scaled, to cell place[j].
+//
+//go:noescape
+func loadRowsC128(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
+
+// storeRowsC128 copies cell j to column j of a strip of rows.
+//
+//go:noescape
+func storeRowsC128(dst *byte, cells *byte, n int, stride int)
+
+// multiplyC128 works on n vectors of complex numbers.
+//
+//go:noescape
+func multiplyC128(dst *byte, a *byte, b *byte, n int)
+
+// addConjProductC128 works on n vectors of complex numbers.
+//
+//go:noescape
+func addConjProductC128(dst *byte, a *byte, b *byte, n int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func radix2AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix2C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix2AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix2C64AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -28,21 +28,21 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           SI, DX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y2
-	VBROADCASTSD   8(SI), Y3
-	VMULPD         Y3, Y2, Y2
-	VBROADCASTSD   (SI), Y3
-	VFMADDSUB132PD Y3, Y2, Y1
+	VPERMILPS      $0xb1, Y1, Y2
+	VBROADCASTSS   4(SI), Y3
+	VMULPS         Y3, Y2, Y2
+	VBROADCASTSS   (SI), Y3
+	VFMADDSUB132PS Y3, Y2, Y1
 
 combine:
-	VADDPD  Y1, Y0, Y2
-	VSUBPD  Y1, Y0, Y0
+	VADDPS  Y1, Y0, Y2
+	VSUBPS  Y1, Y0, Y0
 	VMOVUPD Y2, (AX)
 	VMOVUPD Y0, (AX)(CX*1)
 	ADDQ    $+32, AX
 	DECQ    R8
 	JNZ     vector
-	ADDQ    $+16, SI
+	ADDQ    $+8, SI
 	DECQ    DI
 	JNZ     cell
 	LEAQ    (AX)(CX*1), AX
@@ -51,9 +51,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix3AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix3C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix3AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix3C64AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -76,34 +76,34 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           DI, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y3
-	VBROADCASTSD   8(DI), Y4
-	VMULPD         Y4, Y3, Y3
-	VBROADCASTSD   (DI), Y4
-	VFMADDSUB132PD Y4, Y3, Y1
-	VPERMILPD      $0x05, Y2, Y3
-	VBROADCASTSD   24(DI), Y4
-	VMULPD         Y4, Y3, Y3
-	VBROADCASTSD   16(DI), Y4
-	VFMADDSUB132PD Y4, Y3, Y2
+	VPERMILPS      $0xb1, Y1, Y3
+	VBROADCASTSS   4(DI), Y4
+	VMULPS         Y4, Y3, Y3
+	VBROADCASTSS   (DI), Y4
+	VFMADDSUB132PS Y4, Y3, Y1
+	VPERMILPS      $0xb1, Y2, Y3
+	VBROADCASTSS   12(DI), Y4
+	VMULPS         Y4, Y3, Y3
+	VBROADCASTSS   8(DI), Y4
+	VFMADDSUB132PS Y4, Y3, Y2
 
 combine:
-	VADDPD      Y2, Y1, Y3
-	VSUBPD      Y2, Y1, Y1
-	VPERMILPD   $0x05, Y1, Y1
-	VADDPD      Y3, Y0, Y2
+	VADDPS      Y2, Y1, Y3
+	VSUBPS      Y2, Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y3, Y0, Y2
 	VMOVUPD     Y2, (AX)
 	VMOVAPD     Y0, Y0
-	VMULPD      192(DX), Y1, Y1
-	VFMADD231PD 128(DX), Y3, Y0
-	VADDPD      Y1, Y0, Y2
+	VMULPS      192(DX), Y1, Y1
+	VFMADD231PS 128(DX), Y3, Y0
+	VADDPS      Y1, Y0, Y2
 	VMOVUPD     Y2, (AX)(CX*1)
-	VSUBPD      Y1, Y0, Y0
+	VSUBPS      Y1, Y0, Y0
 	VMOVUPD     Y0, (AX)(CX*2)
 	ADDQ        $+32, AX
 	DECQ        R9
 	JNZ         vector
-	ADDQ        $+32, DI
+	ADDQ        $+16, DI
 	DECQ        R8
 	JNZ         cell
 	LEAQ        (AX)(CX*2), AX
@@ -112,9 +112,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix4AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix4C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix4AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix4C64AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -141,33 +141,33 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           R8, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y4
-	VBROADCASTSD   8(R8), Y5
-	VMULPD         Y5, Y4, Y4
-	VBROADCASTSD   (R8), Y5
-	VFMADDSUB132PD Y5, Y4, Y1
-	VPERMILPD      $0x05, Y2, Y4
-	VBROADCASTSD   24(R8), Y5
-	VMULPD         Y5, Y4, Y4
-	VBROADCASTSD   16(R8), Y5
-	VFMADDSUB132PD Y5, Y4, Y2
-	VPERMILPD      $0x05, Y3, Y4
-	VBROADCASTSD   40(R8), Y5
-	VMULPD         Y5, Y4, Y4
-	VBROADCASTSD   32(R8), Y5
-	VFMADDSUB132PD Y5, Y4, Y3
+	VPERMILPS      $0xb1, Y1, Y4
+	VBROADCASTSS   4(R8), Y5
+	VMULPS         Y5, Y4, Y4
+	VBROADCASTSS   (R8), Y5
+	VFMADDSUB132PS Y5, Y4, Y1
+	VPERMILPS      $0xb1, Y2, Y4
+	VBROADCASTSS   12(R8), Y5
+	VMULPS         Y5, Y4, Y4
+	VBROADCASTSS   8(R8), Y5
+	VFMADDSUB132PS Y5, Y4, Y2
+	VPERMILPS      $0xb1, Y3, Y4
+	VBROADCASTSS   20(R8), Y5
+	VMULPS         Y5, Y4, Y4
+	VBROADCASTSS   16(R8), Y5
+	VFMADDSUB132PS Y5, Y4, Y3
 
 combine:
-	VADDPD    Y2, Y0, Y4
-	VSUBPD    Y2, Y0, Y0
-	VADDPD    Y3, Y1, Y2
-	VSUBPD    Y3, Y1, Y1
-	VADDPD    Y2, Y4, Y3
-	VSUBPD    Y2, Y4, Y2
-	VPERMILPD $0x05, Y1, Y1
-	VMULPD    192(DX), Y1, Y1
-	VADDPD    Y1, Y0, Y4
-	VSUBPD    Y1, Y0, Y0
+	VADDPS    Y2, Y0, Y4
+	VSUBPS    Y2, Y0, Y0
+	VADDPS    Y3, Y1, Y2
+	VSUBPS    Y3, Y1, Y1
+	VADDPS    Y2, Y4, Y3
+	VSUBPS    Y2, Y4, Y2
+	VPERMILPS $0xb1, Y1, Y1
+	VMULPS    192(DX), Y1, Y1
+	VADDPS    Y1, Y0, Y4
+	VSUBPS    Y1, Y0, Y0
 	VMOVUPD   Y3, (AX)
 	VMOVUPD   Y4, (AX)(CX*1)
 	VMOVUPD   Y2, (AX)(CX*2)
@@ -176,7 +176,7 @@ combine:
 	ADDQ      $+32, DI
 	DECQ      R10
 	JNZ       vector
-	ADDQ      $+48, R8
+	ADDQ      $+24, R8
 	DECQ      R9
 	JNZ       cell
 	LEAQ      (DI), AX
@@ -185,9 +185,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix5AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix5C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix5AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix5C64AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -215,22 +215,2672 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           R8, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y5
+	VPERMILPS      $0xb1, Y1, Y5
+	VBROADCASTSS   4(R8), Y6
+	VMULPS         Y6, Y5, Y5
+	VBROADCASTSS   (R8), Y6
+	VFMADDSUB132PS Y6, Y5, Y1
+	VPERMILPS      $0xb1, Y2, Y5
+	VBROADCASTSS   12(R8), Y6
+	VMULPS         Y6, Y5, Y5
+	VBROADCASTSS   8(R8), Y6
+	VFMADDSUB132PS Y6, Y5, Y2
+	VPERMILPS      $0xb1, Y3, Y5
+	VBROADCASTSS   20(R8), Y6
+	VMULPS         Y6, Y5, Y5
+	VBROADCASTSS   16(R8), Y6
+	VFMADDSUB132PS Y6, Y5, Y3
+	VPERMILPS      $0xb1, Y4, Y5
+	VBROADCASTSS   28(R8), Y6
+	VMULPS         Y6, Y5, Y5
+	VBROADCASTSS   24(R8), Y6
+	VFMADDSUB132PS Y6, Y5, Y4
+
+combine:
+	VADDPS      Y4, Y1, Y5
+	VSUBPS      Y4, Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y5, Y0, Y4
+	VADDPS      Y3, Y2, Y6
+	VSUBPS      Y3, Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y2
+	VADDPS      Y6, Y4, Y3
+	VMOVUPD     Y3, (AX)
+	VMOVAPD     Y0, Y3
+	VMULPS      192(DX), Y1, Y4
+	VFMADD231PS 128(DX), Y5, Y3
+	VFMADD231PS 256(DX), Y6, Y3
+	VFMADD231PS 320(DX), Y2, Y4
+	VADDPS      Y4, Y3, Y7
+	VMOVUPD     Y7, (AX)(CX*1)
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPD     Y3, (DI)(CX*1)
+	VMOVAPD     Y0, Y0
+	VMULPS      320(DX), Y1, Y1
+	VFMADD231PS 256(DX), Y5, Y0
+	VFMADD231PS 512(DX), Y6, Y0
+	VFMADD231PS 576(DX), Y2, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)(CX*2)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPD     Y0, (DI)
+	ADDQ        $+32, AX
+	ADDQ        $+32, DI
+	DECQ        R10
+	JNZ         vector
+	ADDQ        $+32, R8
+	DECQ        R9
+	JNZ         cell
+	LEAQ        (DI)(CX*1), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix7C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix7C64AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
+
+cell:
+	MOVQ $0x00000004, R11
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+	VMOVUPD (DI), Y3
+	VMOVUPD (DI)(CX*1), Y4
+	VMOVUPD (DI)(CX*2), Y5
+	VMOVUPD (R8), Y6
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R9, BX
+	JE             combine
+	VPERMILPS      $0xb1, Y1, Y7
+	VBROADCASTSS   4(R9), Y8
+	VMULPS         Y8, Y7, Y7
+	VBROADCASTSS   (R9), Y8
+	VFMADDSUB132PS Y8, Y7, Y1
+	VPERMILPS      $0xb1, Y2, Y7
+	VBROADCASTSS   12(R9), Y8
+	VMULPS         Y8, Y7, Y7
+	VBROADCASTSS   8(R9), Y8
+	VFMADDSUB132PS Y8, Y7, Y2
+	VPERMILPS      $0xb1, Y3, Y7
+	VBROADCASTSS   20(R9), Y8
+	VMULPS         Y8, Y7, Y7
+	VBROADCASTSS   16(R9), Y8
+	VFMADDSUB132PS Y8, Y7, Y3
+	VPERMILPS      $0xb1, Y4, Y7
+	VBROADCASTSS   28(R9), Y8
+	VMULPS         Y8, Y7, Y7
+	VBROADCASTSS   24(R9), Y8
+	VFMADDSUB132PS Y8, Y7, Y4
+	VPERMILPS      $0xb1, Y5, Y7
+	VBROADCASTSS   36(R9), Y8
+	VMULPS         Y8, Y7, Y7
+	VBROADCASTSS   32(R9), Y8
+	VFMADDSUB132PS Y8, Y7, Y5
+	VPERMILPS      $0xb1, Y6, Y7
+	VBROADCASTSS   44(R9), Y8
+	VMULPS         Y8, Y7, Y7
+	VBROADCASTSS   40(R9), Y8
+	VFMADDSUB132PS Y8, Y7, Y6
+
+combine:
+	VADDPS      Y6, Y1, Y7
+	VSUBPS      Y6, Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y7, Y0, Y6
+	VADDPS      Y5, Y2, Y8
+	VSUBPS      Y5, Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y2
+	VADDPS      Y8, Y6, Y5
+	VADDPS      Y4, Y3, Y6
+	VSUBPS      Y4, Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y3
+	VADDPS      Y6, Y5, Y4
+	VMOVUPD     Y4, (AX)
+	VMOVAPD     Y0, Y4
+	VMULPS      192(DX), Y1, Y5
+	VFMADD231PS 128(DX), Y7, Y4
+	VFMADD231PS 256(DX), Y8, Y4
+	VFMADD231PS 320(DX), Y2, Y5
+	VFMADD231PS 384(DX), Y6, Y4
+	VFMADD231PS 448(DX), Y3, Y5
+	VADDPS      Y5, Y4, Y9
+	VMOVUPD     Y9, (AX)(CX*1)
+	VSUBPS      Y5, Y4, Y4
+	VMOVUPD     Y4, (R8)
+	VMOVAPD     Y0, Y4
+	VMULPS      320(DX), Y1, Y5
+	VFMADD231PS 256(DX), Y7, Y4
+	VFMADD231PS 512(DX), Y8, Y4
+	VFMADD231PS 576(DX), Y2, Y5
+	VFMADD231PS 768(DX), Y6, Y4
+	VFMADD231PS 832(DX), Y3, Y5
+	VADDPS      Y5, Y4, Y9
+	VMOVUPD     Y9, (AX)(CX*2)
+	VSUBPS      Y5, Y4, Y4
+	VMOVUPD     Y4, (DI)(CX*2)
+	VMOVAPD     Y0, Y0
+	VMULPS      448(DX), Y1, Y1
+	VFMADD231PS 384(DX), Y7, Y0
+	VFMADD231PS 768(DX), Y8, Y0
+	VFMADD231PS 832(DX), Y2, Y1
+	VFMADD231PS 256(DX), Y6, Y0
+	VFMADD231PS 320(DX), Y3, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPD     Y2, (DI)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPD     Y0, (DI)(CX*1)
+	ADDQ        $+32, AX
+	ADDQ        $+32, DI
+	ADDQ        $+32, R8
+	DECQ        R11
+	JNZ         vector
+	ADDQ        $+48, R9
+	DECQ        R10
+	JNZ         cell
+	LEAQ        (R8), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix8C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix8C64AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
+
+cell:
+	MOVQ $0x00000004, R11
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+	VMOVUPD (DI), Y3
+	VMOVUPD (DI)(CX*1), Y4
+	VMOVUPD (DI)(CX*2), Y5
+	VMOVUPD (R8), Y6
+	VMOVUPD (R8)(CX*1), Y7
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R9, BX
+	JE             combine
+	VPERMILPS      $0xb1, Y1, Y8
+	VBROADCASTSS   4(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   (R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y1
+	VPERMILPS      $0xb1, Y2, Y8
+	VBROADCASTSS   12(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   8(R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y2
+	VPERMILPS      $0xb1, Y3, Y8
+	VBROADCASTSS   20(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   16(R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y3
+	VPERMILPS      $0xb1, Y4, Y8
+	VBROADCASTSS   28(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   24(R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y4
+	VPERMILPS      $0xb1, Y5, Y8
+	VBROADCASTSS   36(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   32(R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y5
+	VPERMILPS      $0xb1, Y6, Y8
+	VBROADCASTSS   44(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   40(R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y6
+	VPERMILPS      $0xb1, Y7, Y8
+	VBROADCASTSS   52(R9), Y9
+	VMULPS         Y9, Y8, Y8
+	VBROADCASTSS   48(R9), Y9
+	VFMADDSUB132PS Y9, Y8, Y7
+
+combine:
+	VADDPS      Y4, Y0, Y8
+	VSUBPS      Y4, Y0, Y0
+	VADDPS      Y6, Y2, Y4
+	VSUBPS      Y6, Y2, Y2
+	VADDPS      Y4, Y8, Y6
+	VSUBPS      Y4, Y8, Y4
+	VPERMILPS   $0xb1, Y2, Y2
+	VMULPS      320(DX), Y2, Y2
+	VADDPS      Y2, Y0, Y8
+	VSUBPS      Y2, Y0, Y0
+	VADDPS      Y5, Y1, Y2
+	VSUBPS      Y5, Y1, Y1
+	VADDPS      Y7, Y3, Y5
+	VSUBPS      Y7, Y3, Y3
+	VADDPS      Y5, Y2, Y7
+	VSUBPS      Y5, Y2, Y2
+	VPERMILPS   $0xb1, Y3, Y3
+	VMULPS      320(DX), Y3, Y3
+	VADDPS      Y3, Y1, Y5
+	VSUBPS      Y3, Y1, Y1
+	VADDPS      Y7, Y6, Y3
+	VSUBPS      Y7, Y6, Y6
+	VPERMILPS   $0xb1, Y5, Y7
+	VMULPS      192(DX), Y7, Y7
+	VFMADD231PS 128(DX), Y5, Y7
+	VADDPS      Y7, Y8, Y5
+	VSUBPS      Y7, Y8, Y7
+	VPERMILPS   $0xb1, Y2, Y2
+	VMULPS      320(DX), Y2, Y2
+	VADDPS      Y2, Y4, Y8
+	VSUBPS      Y2, Y4, Y2
+	VPERMILPS   $0xb1, Y1, Y4
+	VMULPS      448(DX), Y4, Y4
+	VFMADD231PS 384(DX), Y1, Y4
+	VADDPS      Y4, Y0, Y1
+	VSUBPS      Y4, Y0, Y0
+	VMOVUPD     Y3, (AX)
+	VMOVUPD     Y5, (AX)(CX*1)
+	VMOVUPD     Y8, (AX)(CX*2)
+	VMOVUPD     Y1, (DI)
+	VMOVUPD     Y6, (DI)(CX*1)
+	VMOVUPD     Y7, (DI)(CX*2)
+	VMOVUPD     Y2, (R8)
+	VMOVUPD     Y0, (R8)(CX*1)
+	ADDQ        $+32, AX
+	ADDQ        $+32, DI
+	ADDQ        $+32, R8
+	DECQ        R11
+	JNZ         vector
+	ADDQ        $+56, R9
+	DECQ        R10
+	JNZ         cell
+	LEAQ        (R8)(CX*1), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix11C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix11C64AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
+
+cell:
+	MOVQ $0x00000004, R12
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+	VMOVUPD (DI), Y3
+	VMOVUPD (DI)(CX*1), Y4
+	VMOVUPD (DI)(CX*2), Y5
+	VMOVUPD (R8), Y6
+	VMOVUPD (R8)(CX*1), Y7
+	VMOVUPD (R8)(CX*2), Y8
+	VMOVUPD (R9), Y9
+	VMOVUPD (R9)(CX*1), Y10
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R10, BX
+	JE             combine
+	VPERMILPS      $0xb1, Y1, Y11
+	VBROADCASTSS   4(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   (R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y1
+	VPERMILPS      $0xb1, Y2, Y11
+	VBROADCASTSS   12(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   8(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y2
+	VPERMILPS      $0xb1, Y3, Y11
+	VBROADCASTSS   20(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   16(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y3
+	VPERMILPS      $0xb1, Y4, Y11
+	VBROADCASTSS   28(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   24(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y4
+	VPERMILPS      $0xb1, Y5, Y11
+	VBROADCASTSS   36(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   32(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y5
+	VPERMILPS      $0xb1, Y6, Y11
+	VBROADCASTSS   44(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   40(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y6
+	VPERMILPS      $0xb1, Y7, Y11
+	VBROADCASTSS   52(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   48(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y7
+	VPERMILPS      $0xb1, Y8, Y11
+	VBROADCASTSS   60(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   56(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y8
+	VPERMILPS      $0xb1, Y9, Y11
+	VBROADCASTSS   68(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   64(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y9
+	VPERMILPS      $0xb1, Y10, Y11
+	VBROADCASTSS   76(R10), Y12
+	VMULPS         Y12, Y11, Y11
+	VBROADCASTSS   72(R10), Y12
+	VFMADDSUB132PS Y12, Y11, Y10
+
+combine:
+	VADDPS      Y10, Y1, Y11
+	VSUBPS      Y10, Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y11, Y0, Y10
+	VADDPS      Y9, Y2, Y12
+	VSUBPS      Y9, Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y2
+	VADDPS      Y12, Y10, Y9
+	VADDPS      Y8, Y3, Y10
+	VSUBPS      Y8, Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y3
+	VADDPS      Y10, Y9, Y8
+	VADDPS      Y7, Y4, Y9
+	VSUBPS      Y7, Y4, Y4
+	VPERMILPS   $0xb1, Y4, Y4
+	VADDPS      Y9, Y8, Y7
+	VADDPS      Y6, Y5, Y8
+	VSUBPS      Y6, Y5, Y5
+	VPERMILPS   $0xb1, Y5, Y5
+	VADDPS      Y8, Y7, Y6
+	VMOVUPD     Y6, (AX)
+	VMOVAPD     Y0, Y6
+	VMULPS      192(DX), Y1, Y7
+	VFMADD231PS 128(DX), Y11, Y6
+	VFMADD231PS 256(DX), Y12, Y6
+	VFMADD231PS 320(DX), Y2, Y7
+	VFMADD231PS 384(DX), Y10, Y6
+	VFMADD231PS 448(DX), Y3, Y7
+	VFMADD231PS 512(DX), Y9, Y6
+	VFMADD231PS 576(DX), Y4, Y7
+	VFMADD231PS 640(DX), Y8, Y6
+	VFMADD231PS 704(DX), Y5, Y7
+	VADDPS      Y7, Y6, Y13
+	VMOVUPD     Y13, (AX)(CX*1)
+	VSUBPS      Y7, Y6, Y6
+	VMOVUPD     Y6, (R9)(CX*1)
+	VMOVAPD     Y0, Y6
+	VMULPS      320(DX), Y1, Y7
+	VFMADD231PS 256(DX), Y11, Y6
+	VFMADD231PS 512(DX), Y12, Y6
+	VFMADD231PS 576(DX), Y2, Y7
+	VFMADD231PS 768(DX), Y10, Y6
+	VFMADD231PS 832(DX), Y3, Y7
+	VFMADD231PS 1024(DX), Y9, Y6
+	VFMADD231PS 1088(DX), Y4, Y7
+	VFMADD231PS 1280(DX), Y8, Y6
+	VFMADD231PS 1344(DX), Y5, Y7
+	VADDPS      Y7, Y6, Y13
+	VMOVUPD     Y13, (AX)(CX*2)
+	VSUBPS      Y7, Y6, Y6
+	VMOVUPD     Y6, (R9)
+	VMOVAPD     Y0, Y6
+	VMULPS      448(DX), Y1, Y7
+	VFMADD231PS 384(DX), Y11, Y6
+	VFMADD231PS 768(DX), Y12, Y6
+	VFMADD231PS 832(DX), Y2, Y7
+	VFMADD231PS 1152(DX), Y10, Y6
+	VFMADD231PS 1216(DX), Y3, Y7
+	VFMADD231PS 128(DX), Y9, Y6
+	VFMADD231PS 192(DX), Y4, Y7
+	VFMADD231PS 512(DX), Y8, Y6
+	VFMADD231PS 576(DX), Y5, Y7
+	VADDPS      Y7, Y6, Y13
+	VMOVUPD     Y13, (DI)
+	VSUBPS      Y7, Y6, Y6
+	VMOVUPD     Y6, (R8)(CX*2)
+	VMOVAPD     Y0, Y6
+	VMULPS      576(DX), Y1, Y7
+	VFMADD231PS 512(DX), Y11, Y6
+	VFMADD231PS 1024(DX), Y12, Y6
+	VFMADD231PS 1088(DX), Y2, Y7
+	VFMADD231PS 128(DX), Y10, Y6
+	VFMADD231PS 192(DX), Y3, Y7
+	VFMADD231PS 640(DX), Y9, Y6
+	VFMADD231PS 704(DX), Y4, Y7
+	VFMADD231PS 1152(DX), Y8, Y6
+	VFMADD231PS 1216(DX), Y5, Y7
+	VADDPS      Y7, Y6, Y13
+	VMOVUPD     Y13, (DI)(CX*1)
+	VSUBPS      Y7, Y6, Y6
+	VMOVUPD     Y6, (R8)(CX*1)
+	VMOVAPD     Y0, Y0
+	VMULPS      704(DX), Y1, Y1
+	VFMADD231PS 640(DX), Y11, Y0
+	VFMADD231PS 1280(DX), Y12, Y0
+	VFMADD231PS 1344(DX), Y2, Y1
+	VFMADD231PS 512(DX), Y10, Y0
+	VFMADD231PS 576(DX), Y3, Y1
+	VFMADD231PS 1152(DX), Y9, Y0
+	VFMADD231PS 1216(DX), Y4, Y1
+	VFMADD231PS 384(DX), Y8, Y0
+	VFMADD231PS 448(DX), Y5, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPD     Y2, (DI)(CX*2)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPD     Y0, (R8)
+	ADDQ        $+32, AX
+	ADDQ        $+32, DI
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	DECQ        R12
+	JNZ         vector
+	ADDQ        $+80, R10
+	DECQ        R11
+	JNZ         cell
+	LEAQ        (R9)(CX*1), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix13C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix13C64AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ R9, R10
+	LEAQ (R10)(CX*2), R10
+	ADDQ CX, R10
+	MOVQ BX, R11
+	MOVQ span+24(FP), R12
+
+cell:
+	MOVQ $0x00000004, R13
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+	VMOVUPD (DI), Y3
+	VMOVUPD (DI)(CX*1), Y4
+	VMOVUPD (DI)(CX*2), Y5
+	VMOVUPD (R8), Y6
+	VMOVUPD (R8)(CX*1), Y7
+	VMOVUPD (R8)(CX*2), Y8
+	VMOVUPD (R9), Y9
+	VMOVUPD (R9)(CX*1), Y10
+	VMOVUPD (R9)(CX*2), Y11
+	VMOVUPD (R10), Y12
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R11, BX
+	JE             combine
+	VPERMILPS      $0xb1, Y1, Y13
+	VBROADCASTSS   4(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   (R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y1
+	VPERMILPS      $0xb1, Y2, Y13
+	VBROADCASTSS   12(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   8(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y2
+	VPERMILPS      $0xb1, Y3, Y13
+	VBROADCASTSS   20(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   16(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y3
+	VPERMILPS      $0xb1, Y4, Y13
+	VBROADCASTSS   28(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   24(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y4
+	VPERMILPS      $0xb1, Y5, Y13
+	VBROADCASTSS   36(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   32(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y5
+	VPERMILPS      $0xb1, Y6, Y13
+	VBROADCASTSS   44(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   40(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y6
+	VPERMILPS      $0xb1, Y7, Y13
+	VBROADCASTSS   52(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   48(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y7
+	VPERMILPS      $0xb1, Y8, Y13
+	VBROADCASTSS   60(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   56(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y8
+	VPERMILPS      $0xb1, Y9, Y13
+	VBROADCASTSS   68(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   64(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y9
+	VPERMILPS      $0xb1, Y10, Y13
+	VBROADCASTSS   76(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   72(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y10
+	VPERMILPS      $0xb1, Y11, Y13
+	VBROADCASTSS   84(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   80(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y11
+	VPERMILPS      $0xb1, Y12, Y13
+	VBROADCASTSS   92(R11), Y14
+	VMULPS         Y14, Y13, Y13
+	VBROADCASTSS   88(R11), Y14
+	VFMADDSUB132PS Y14, Y13, Y12
+
+combine:
+	VADDPS      Y12, Y1, Y13
+	VSUBPS      Y12, Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y1
+	VADDPS      Y13, Y0, Y12
+	VADDPS      Y11, Y2, Y14
+	VSUBPS      Y11, Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y2
+	VADDPS      Y14, Y12, Y11
+	VADDPS      Y10, Y3, Y12
+	VSUBPS      Y10, Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y3
+	VADDPS      Y12, Y11, Y10
+	VADDPS      Y9, Y4, Y11
+	VSUBPS      Y9, Y4, Y4
+	VPERMILPS   $0xb1, Y4, Y4
+	VADDPS      Y11, Y10, Y9
+	VADDPS      Y8, Y5, Y10
+	VSUBPS      Y8, Y5, Y5
+	VPERMILPS   $0xb1, Y5, Y5
+	VADDPS      Y10, Y9, Y8
+	VADDPS      Y7, Y6, Y9
+	VSUBPS      Y7, Y6, Y6
+	VPERMILPS   $0xb1, Y6, Y6
+	VADDPS      Y9, Y8, Y7
+	VMOVUPD     Y7, (AX)
+	VMOVAPD     Y0, Y7
+	VMULPS      192(DX), Y1, Y8
+	VFMADD231PS 128(DX), Y13, Y7
+	VFMADD231PS 256(DX), Y14, Y7
+	VFMADD231PS 320(DX), Y2, Y8
+	VFMADD231PS 384(DX), Y12, Y7
+	VFMADD231PS 448(DX), Y3, Y8
+	VFMADD231PS 512(DX), Y11, Y7
+	VFMADD231PS 576(DX), Y4, Y8
+	VFMADD231PS 640(DX), Y10, Y7
+	VFMADD231PS 704(DX), Y5, Y8
+	VFMADD231PS 768(DX), Y9, Y7
+	VFMADD231PS 832(DX), Y6, Y8
+	VADDPS      Y8, Y7, Y15
+	VMOVUPD     Y15, (AX)(CX*1)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPD     Y7, (R10)
+	VMOVAPD     Y0, Y7
+	VMULPS      320(DX), Y1, Y8
+	VFMADD231PS 256(DX), Y13, Y7
+	VFMADD231PS 512(DX), Y14, Y7
+	VFMADD231PS 576(DX), Y2, Y8
+	VFMADD231PS 768(DX), Y12, Y7
+	VFMADD231PS 832(DX), Y3, Y8
+	VFMADD231PS 1024(DX), Y11, Y7
+	VFMADD231PS 1088(DX), Y4, Y8
+	VFMADD231PS 1280(DX), Y10, Y7
+	VFMADD231PS 1344(DX), Y5, Y8
+	VFMADD231PS 1536(DX), Y9, Y7
+	VFMADD231PS 1600(DX), Y6, Y8
+	VADDPS      Y8, Y7, Y15
+	VMOVUPD     Y15, (AX)(CX*2)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPD     Y7, (R9)(CX*2)
+	VMOVAPD     Y0, Y7
+	VMULPS      448(DX), Y1, Y8
+	VFMADD231PS 384(DX), Y13, Y7
+	VFMADD231PS 768(DX), Y14, Y7
+	VFMADD231PS 832(DX), Y2, Y8
+	VFMADD231PS 1152(DX), Y12, Y7
+	VFMADD231PS 1216(DX), Y3, Y8
+	VFMADD231PS 1536(DX), Y11, Y7
+	VFMADD231PS 1600(DX), Y4, Y8
+	VFMADD231PS 256(DX), Y10, Y7
+	VFMADD231PS 320(DX), Y5, Y8
+	VFMADD231PS 640(DX), Y9, Y7
+	VFMADD231PS 704(DX), Y6, Y8
+	VADDPS      Y8, Y7, Y15
+	VMOVUPD     Y15, (DI)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPD     Y7, (R9)(CX*1)
+	VMOVAPD     Y0, Y7
+	VMULPS      576(DX), Y1, Y8
+	VFMADD231PS 512(DX), Y13, Y7
+	VFMADD231PS 1024(DX), Y14, Y7
+	VFMADD231PS 1088(DX), Y2, Y8
+	VFMADD231PS 1536(DX), Y12, Y7
+	VFMADD231PS 1600(DX), Y3, Y8
+	VFMADD231PS 384(DX), Y11, Y7
+	VFMADD231PS 448(DX), Y4, Y8
+	VFMADD231PS 896(DX), Y10, Y7
+	VFMADD231PS 960(DX), Y5, Y8
+	VFMADD231PS 1408(DX), Y9, Y7
+	VFMADD231PS 1472(DX), Y6, Y8
+	VADDPS      Y8, Y7, Y15
+	VMOVUPD     Y15, (DI)(CX*1)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPD     Y7, (R9)
+	VMOVAPD     Y0, Y7
+	VMULPS      704(DX), Y1, Y8
+	VFMADD231PS 640(DX), Y13, Y7
+	VFMADD231PS 1280(DX), Y14, Y7
+	VFMADD231PS 1344(DX), Y2, Y8
+	VFMADD231PS 256(DX), Y12, Y7
+	VFMADD231PS 320(DX), Y3, Y8
+	VFMADD231PS 896(DX), Y11, Y7
+	VFMADD231PS 960(DX), Y4, Y8
+	VFMADD231PS 1536(DX), Y10, Y7
+	VFMADD231PS 1600(DX), Y5, Y8
+	VFMADD231PS 512(DX), Y9, Y7
+	VFMADD231PS 576(DX), Y6, Y8
+	VADDPS      Y8, Y7, Y15
+	VMOVUPD     Y15, (DI)(CX*2)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPD     Y7, (R8)(CX*2)
+	VMOVAPD     Y0, Y0
+	VMULPS      832(DX), Y1, Y1
+	VFMADD231PS 768(DX), Y13, Y0
+	VFMADD231PS 1536(DX), Y14, Y0
+	VFMADD231PS 1600(DX), Y2, Y1
+	VFMADD231PS 640(DX), Y12, Y0
+	VFMADD231PS 704(DX), Y3, Y1
+	VFMADD231PS 1408(DX), Y11, Y0
+	VFMADD231PS 1472(DX), Y4, Y1
+	VFMADD231PS 512(DX), Y10, Y0
+	VFMADD231PS 576(DX), Y5, Y1
+	VFMADD231PS 1280(DX), Y9, Y0
+	VFMADD231PS 1344(DX), Y6, Y1
+	VADDPS      Y1, Y0, Y2
+	VMOVUPD     Y2, (R8)
+	VSUBPS      Y1, Y0, Y0
+	VMOVUPD     Y0, (R8)(CX*1)
+	ADDQ        $+32, AX
+	ADDQ        $+32, DI
+	ADDQ        $+32, R8
+	ADDQ        $+32, R9
+	ADDQ        $+32, R10
+	DECQ        R13
+	JNZ         vector
+	ADDQ        $+96, R11
+	DECQ        R12
+	JNZ         cell
+	LEAQ        (R10), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func modulateC64AVX2(dst *byte, src *byte, factors *byte, from *int32, n int)
+// Requires: AVX, FMA3
+TEXT ·modulateC64AVX2(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ from+24(FP), BX
+	MOVQ n+32(FP), SI
+
+cell:
+	MOVLQSX        (BX), DI
+	SHLQ           $0x07, DI
+	ADDQ           CX, DI
+	ADDQ           $+4, BX
+	VMOVUPD        (DI), Y0
+	VPERMILPS      $0xb1, Y0, Y1
+	VBROADCASTSS   4(DX), Y2
+	VMULPS         Y2, Y1, Y1
+	VBROADCASTSS   (DX), Y2
+	VFMADDSUB132PS Y2, Y1, Y0
+	VMOVUPD        Y0, (AX)
+	VMOVUPD        32(DI), Y0
+	VPERMILPS      $0xb1, Y0, Y1
+	VBROADCASTSS   4(DX), Y2
+	VMULPS         Y2, Y1, Y1
+	VBROADCASTSS   (DX), Y2
+	VFMADDSUB132PS Y2, Y1, Y0
+	VMOVUPD        Y0, 32(AX)
+	VMOVUPD        64(DI), Y0
+	VPERMILPS      $0xb1, Y0, Y1
+	VBROADCASTSS   4(DX), Y2
+	VMULPS         Y2, Y1, Y1
+	VBROADCASTSS   (DX), Y2
+	VFMADDSUB132PS Y2, Y1, Y0
+	VMOVUPD        Y0, 64(AX)
+	VMOVUPD        96(DI), Y0
+	VPERMILPS      $0xb1, Y0, Y1
+	VBROADCASTSS   4(DX), Y2
+	VMULPS         Y2, Y1, Y1
+	VBROADCASTSS   (DX), Y2
+	VFMADDSUB132PS Y2, Y1, Y0
+	VMOVUPD        Y0, 96(AX)
+	ADDQ           $+128, AX
+	ADDQ           $+8, DX
+	DECQ           SI
+	JNZ            cell
+	VZEROUPPER
+	RET
+
+// func radix2C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix2C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), DX
+	MOVQ blocks+32(FP), BX
+
+block:
+	MOVQ DX, SI
+	MOVQ span+24(FP), DI
+
+cell:
+	MOVQ $0x00000002, R8
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           SI, DX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z2
+	VBROADCASTSS   4(SI), Z3
+	VMULPS         Z3, Z2, Z2
+	VBROADCASTSS   (SI), Z3
+	VFMADDSUB132PS Z3, Z2, Z1
+
+combine:
+	VADDPS  Z1, Z0, Z2
+	VSUBPS  Z1, Z0, Z0
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z0, (AX)(CX*1)
+	ADDQ    $+64, AX
+	DECQ    R8
+	JNZ     vector
+	ADDQ    $+8, SI
+	DECQ    DI
+	JNZ     cell
+	LEAQ    (AX)(CX*1), AX
+	DECQ    BX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func radix3C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix3C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ BX, DI
+	MOVQ span+24(FP), R8
+
+cell:
+	MOVQ $0x00000002, R9
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           DI, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z3
+	VBROADCASTSS   4(DI), Z4
+	VMULPS         Z4, Z3, Z3
+	VBROADCASTSS   (DI), Z4
+	VFMADDSUB132PS Z4, Z3, Z1
+	VPERMILPS      $0xb1, Z2, Z3
+	VBROADCASTSS   12(DI), Z4
+	VMULPS         Z4, Z3, Z3
+	VBROADCASTSS   8(DI), Z4
+	VFMADDSUB132PS Z4, Z3, Z2
+
+combine:
+	VADDPS      Z2, Z1, Z3
+	VSUBPS      Z2, Z1, Z1
+	VPERMILPS   $0xb1, Z1, Z1
+	VADDPS      Z3, Z0, Z2
+	VMOVUPD     Z2, (AX)
+	VMOVAPD     Z0, Z0
+	VMULPS      192(DX), Z1, Z1
+	VFMADD231PS 128(DX), Z3, Z0
+	VADDPS      Z1, Z0, Z2
+	VMOVUPD     Z2, (AX)(CX*1)
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPD     Z0, (AX)(CX*2)
+	ADDQ        $+64, AX
+	DECQ        R9
+	JNZ         vector
+	ADDQ        $+16, DI
+	DECQ        R8
+	JNZ         cell
+	LEAQ        (AX)(CX*2), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix4C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix4C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
+
+cell:
+	MOVQ $0x00000002, R10
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+	VMOVUPD (DI), Z3
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R8, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z4
+	VBROADCASTSS   4(R8), Z5
+	VMULPS         Z5, Z4, Z4
+	VBROADCASTSS   (R8), Z5
+	VFMADDSUB132PS Z5, Z4, Z1
+	VPERMILPS      $0xb1, Z2, Z4
+	VBROADCASTSS   12(R8), Z5
+	VMULPS         Z5, Z4, Z4
+	VBROADCASTSS   8(R8), Z5
+	VFMADDSUB132PS Z5, Z4, Z2
+	VPERMILPS      $0xb1, Z3, Z4
+	VBROADCASTSS   20(R8), Z5
+	VMULPS         Z5, Z4, Z4
+	VBROADCASTSS   16(R8), Z5
+	VFMADDSUB132PS Z5, Z4, Z3
+
+combine:
+	VADDPS    Z2, Z0, Z4
+	VSUBPS    Z2, Z0, Z0
+	VADDPS    Z3, Z1, Z2
+	VSUBPS    Z3, Z1, Z1
+	VADDPS    Z2, Z4, Z3
+	VSUBPS    Z2, Z4, Z2
+	VPERMILPS $0xb1, Z1, Z1
+	VMULPS    192(DX), Z1, Z1
+	VADDPS    Z1, Z0, Z4
+	VSUBPS    Z1, Z0, Z0
+	VMOVUPD   Z3, (AX)
+	VMOVUPD   Z4, (AX)(CX*1)
+	VMOVUPD   Z2, (AX)(CX*2)
+	VMOVUPD   Z0, (DI)
+	ADDQ      $+64, AX
+	ADDQ      $+64, DI
+	DECQ      R10
+	JNZ       vector
+	ADDQ      $+24, R8
+	DECQ      R9
+	JNZ       cell
+	LEAQ      (DI), AX
+	DECQ      SI
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func radix5C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix5C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
+
+cell:
+	MOVQ $0x00000002, R10
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+	VMOVUPD (DI), Z3
+	VMOVUPD (DI)(CX*1), Z4
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R8, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z5
+	VBROADCASTSS   4(R8), Z6
+	VMULPS         Z6, Z5, Z5
+	VBROADCASTSS   (R8), Z6
+	VFMADDSUB132PS Z6, Z5, Z1
+	VPERMILPS      $0xb1, Z2, Z5
+	VBROADCASTSS   12(R8), Z6
+	VMULPS         Z6, Z5, Z5
+	VBROADCASTSS   8(R8), Z6
+	VFMADDSUB132PS Z6, Z5, Z2
+	VPERMILPS      $0xb1, Z3, Z5
+	VBROADCASTSS   20(R8), Z6
+	VMULPS         Z6, Z5, Z5
+	VBROADCASTSS   16(R8), Z6
+	VFMADDSUB132PS Z6, Z5, Z3
+	VPERMILPS      $0xb1, Z4, Z5
+	VBROADCASTSS   28(R8), Z6
+	VMULPS         Z6, Z5, Z5
+	VBROADCASTSS   24(R8), Z6
+	VFMADDSUB132PS Z6, Z5, Z4
+
+combine:
+	VADDPS      Z4, Z1, Z5
+	VSUBPS      Z4, Z1, Z1
+	VPERMILPS   $0xb1, Z1, Z1
+	VADDPS      Z5, Z0, Z4
+	VADDPS      Z3, Z2, Z6
+	VSUBPS      Z3, Z2, Z2
+	VPERMILPS   $0xb1, Z2, Z2
+	VADDPS      Z6, Z4, Z3
+	VMOVUPD     Z3, (AX)
+	VMOVAPD     Z0, Z3
+	VMULPS      192(DX), Z1, Z4
+	VFMADD231PS 128(DX), Z5, Z3
+	VFMADD231PS 256(DX), Z6, Z3
+	VFMADD231PS 320(DX), Z2, Z4
+	VADDPS      Z4, Z3, Z7
+	VMOVUPD     Z7, (AX)(CX*1)
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPD     Z3, (DI)(CX*1)
+	VMOVAPD     Z0, Z0
+	VMULPS      320(DX), Z1, Z1
+	VFMADD231PS 256(DX), Z5, Z0
+	VFMADD231PS 512(DX), Z6, Z0
+	VFMADD231PS 576(DX), Z2, Z1
+	VADDPS      Z1, Z0, Z2
+	VMOVUPD     Z2, (AX)(CX*2)
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPD     Z0, (DI)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	DECQ        R10
+	JNZ         vector
+	ADDQ        $+32, R8
+	DECQ        R9
+	JNZ         cell
+	LEAQ        (DI)(CX*1), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix7C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix7C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
+
+cell:
+	MOVQ $0x00000002, R11
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+	VMOVUPD (DI), Z3
+	VMOVUPD (DI)(CX*1), Z4
+	VMOVUPD (DI)(CX*2), Z5
+	VMOVUPD (R8), Z6
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R9, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z7
+	VBROADCASTSS   4(R9), Z8
+	VMULPS         Z8, Z7, Z7
+	VBROADCASTSS   (R9), Z8
+	VFMADDSUB132PS Z8, Z7, Z1
+	VPERMILPS      $0xb1, Z2, Z7
+	VBROADCASTSS   12(R9), Z8
+	VMULPS         Z8, Z7, Z7
+	VBROADCASTSS   8(R9), Z8
+	VFMADDSUB132PS Z8, Z7, Z2
+	VPERMILPS      $0xb1, Z3, Z7
+	VBROADCASTSS   20(R9), Z8
+	VMULPS         Z8, Z7, Z7
+	VBROADCASTSS   16(R9), Z8
+	VFMADDSUB132PS Z8, Z7, Z3
+	VPERMILPS      $0xb1, Z4, Z7
+	VBROADCASTSS   28(R9), Z8
+	VMULPS         Z8, Z7, Z7
+	VBROADCASTSS   24(R9), Z8
+	VFMADDSUB132PS Z8, Z7, Z4
+	VPERMILPS      $0xb1, Z5, Z7
+	VBROADCASTSS   36(R9), Z8
+	VMULPS         Z8, Z7, Z7
+	VBROADCASTSS   32(R9), Z8
+	VFMADDSUB132PS Z8, Z7, Z5
+	VPERMILPS      $0xb1, Z6, Z7
+	VBROADCASTSS   44(R9), Z8
+	VMULPS         Z8, Z7, Z7
+	VBROADCASTSS   40(R9), Z8
+	VFMADDSUB132PS Z8, Z7, Z6
+
+combine:
+	VADDPS      Z6, Z1, Z7
+	VSUBPS      Z6, Z1, Z1
+	VPERMILPS   $0xb1, Z1, Z1
+	VADDPS      Z7, Z0, Z6
+	VADDPS      Z5, Z2, Z8
+	VSUBPS      Z5, Z2, Z2
+	VPERMILPS   $0xb1, Z2, Z2
+	VADDPS      Z8, Z6, Z5
+	VADDPS      Z4, Z3, Z6
+	VSUBPS      Z4, Z3, Z3
+	VPERMILPS   $0xb1, Z3, Z3
+	VADDPS      Z6, Z5, Z4
+	VMOVUPD     Z4, (AX)
+	VMOVAPD     Z0, Z4
+	VMULPS      192(DX), Z1, Z5
+	VFMADD231PS 128(DX), Z7, Z4
+	VFMADD231PS 256(DX), Z8, Z4
+	VFMADD231PS 320(DX), Z2, Z5
+	VFMADD231PS 384(DX), Z6, Z4
+	VFMADD231PS 448(DX), Z3, Z5
+	VADDPS      Z5, Z4, Z9
+	VMOVUPD     Z9, (AX)(CX*1)
+	VSUBPS      Z5, Z4, Z4
+	VMOVUPD     Z4, (R8)
+	VMOVAPD     Z0, Z4
+	VMULPS      320(DX), Z1, Z5
+	VFMADD231PS 256(DX), Z7, Z4
+	VFMADD231PS 512(DX), Z8, Z4
+	VFMADD231PS 576(DX), Z2, Z5
+	VFMADD231PS 768(DX), Z6, Z4
+	VFMADD231PS 832(DX), Z3, Z5
+	VADDPS      Z5, Z4, Z9
+	VMOVUPD     Z9, (AX)(CX*2)
+	VSUBPS      Z5, Z4, Z4
+	VMOVUPD     Z4, (DI)(CX*2)
+	VMOVAPD     Z0, Z0
+	VMULPS      448(DX), Z1, Z1
+	VFMADD231PS 384(DX), Z7, Z0
+	VFMADD231PS 768(DX), Z8, Z0
+	VFMADD231PS 832(DX), Z2, Z1
+	VFMADD231PS 256(DX), Z6, Z0
+	VFMADD231PS 320(DX), Z3, Z1
+	VADDPS      Z1, Z0, Z2
+	VMOVUPD     Z2, (DI)
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPD     Z0, (DI)(CX*1)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	DECQ        R11
+	JNZ         vector
+	ADDQ        $+48, R9
+	DECQ        R10
+	JNZ         cell
+	LEAQ        (R8), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix8C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix8C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
+
+cell:
+	MOVQ $0x00000002, R11
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+	VMOVUPD (DI), Z3
+	VMOVUPD (DI)(CX*1), Z4
+	VMOVUPD (DI)(CX*2), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD (R8)(CX*1), Z7
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R9, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z8
+	VBROADCASTSS   4(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   (R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z1
+	VPERMILPS      $0xb1, Z2, Z8
+	VBROADCASTSS   12(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   8(R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z2
+	VPERMILPS      $0xb1, Z3, Z8
+	VBROADCASTSS   20(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   16(R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z3
+	VPERMILPS      $0xb1, Z4, Z8
+	VBROADCASTSS   28(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   24(R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z4
+	VPERMILPS      $0xb1, Z5, Z8
+	VBROADCASTSS   36(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   32(R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z5
+	VPERMILPS      $0xb1, Z6, Z8
+	VBROADCASTSS   44(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   40(R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z6
+	VPERMILPS      $0xb1, Z7, Z8
+	VBROADCASTSS   52(R9), Z9
+	VMULPS         Z9, Z8, Z8
+	VBROADCASTSS   48(R9), Z9
+	VFMADDSUB132PS Z9, Z8, Z7
+
+combine:
+	VADDPS      Z4, Z0, Z8
+	VSUBPS      Z4, Z0, Z0
+	VADDPS      Z6, Z2, Z4
+	VSUBPS      Z6, Z2, Z2
+	VADDPS      Z4, Z8, Z6
+	VSUBPS      Z4, Z8, Z4
+	VPERMILPS   $0xb1, Z2, Z2
+	VMULPS      320(DX), Z2, Z2
+	VADDPS      Z2, Z0, Z8
+	VSUBPS      Z2, Z0, Z0
+	VADDPS      Z5, Z1, Z2
+	VSUBPS      Z5, Z1, Z1
+	VADDPS      Z7, Z3, Z5
+	VSUBPS      Z7, Z3, Z3
+	VADDPS      Z5, Z2, Z7
+	VSUBPS      Z5, Z2, Z2
+	VPERMILPS   $0xb1, Z3, Z3
+	VMULPS      320(DX), Z3, Z3
+	VADDPS      Z3, Z1, Z5
+	VSUBPS      Z3, Z1, Z1
+	VADDPS      Z7, Z6, Z3
+	VSUBPS      Z7, Z6, Z6
+	VPERMILPS   $0xb1, Z5, Z7
+	VMULPS      192(DX), Z7, Z7
+	VFMADD231PS 128(DX), Z5, Z7
+	VADDPS      Z7, Z8, Z5
+	VSUBPS      Z7, Z8, Z7
+	VPERMILPS   $0xb1, Z2, Z2
+	VMULPS      320(DX), Z2, Z2
+	VADDPS      Z2, Z4, Z8
+	VSUBPS      Z2, Z4, Z2
+	VPERMILPS   $0xb1, Z1, Z4
+	VMULPS      448(DX), Z4, Z4
+	VFMADD231PS 384(DX), Z1, Z4
+	VADDPS      Z4, Z0, Z1
+	VSUBPS      Z4, Z0, Z0
+	VMOVUPD     Z3, (AX)
+	VMOVUPD     Z5, (AX)(CX*1)
+	VMOVUPD     Z8, (AX)(CX*2)
+	VMOVUPD     Z1, (DI)
+	VMOVUPD     Z6, (DI)(CX*1)
+	VMOVUPD     Z7, (DI)(CX*2)
+	VMOVUPD     Z2, (R8)
+	VMOVUPD     Z0, (R8)(CX*1)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	DECQ        R11
+	JNZ         vector
+	ADDQ        $+56, R9
+	DECQ        R10
+	JNZ         cell
+	LEAQ        (R8)(CX*1), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix11C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix11C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
+
+cell:
+	MOVQ $0x00000002, R12
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+	VMOVUPD (DI), Z3
+	VMOVUPD (DI)(CX*1), Z4
+	VMOVUPD (DI)(CX*2), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD (R8)(CX*1), Z7
+	VMOVUPD (R8)(CX*2), Z8
+	VMOVUPD (R9), Z9
+	VMOVUPD (R9)(CX*1), Z10
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R10, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z11
+	VBROADCASTSS   4(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   (R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z1
+	VPERMILPS      $0xb1, Z2, Z11
+	VBROADCASTSS   12(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   8(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z2
+	VPERMILPS      $0xb1, Z3, Z11
+	VBROADCASTSS   20(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   16(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z3
+	VPERMILPS      $0xb1, Z4, Z11
+	VBROADCASTSS   28(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   24(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z4
+	VPERMILPS      $0xb1, Z5, Z11
+	VBROADCASTSS   36(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   32(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z5
+	VPERMILPS      $0xb1, Z6, Z11
+	VBROADCASTSS   44(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   40(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z6
+	VPERMILPS      $0xb1, Z7, Z11
+	VBROADCASTSS   52(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   48(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z7
+	VPERMILPS      $0xb1, Z8, Z11
+	VBROADCASTSS   60(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   56(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z8
+	VPERMILPS      $0xb1, Z9, Z11
+	VBROADCASTSS   68(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   64(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z9
+	VPERMILPS      $0xb1, Z10, Z11
+	VBROADCASTSS   76(R10), Z12
+	VMULPS         Z12, Z11, Z11
+	VBROADCASTSS   72(R10), Z12
+	VFMADDSUB132PS Z12, Z11, Z10
+
+combine:
+	VADDPS      Z10, Z1, Z11
+	VSUBPS      Z10, Z1, Z1
+	VPERMILPS   $0xb1, Z1, Z1
+	VADDPS      Z11, Z0, Z10
+	VADDPS      Z9, Z2, Z12
+	VSUBPS      Z9, Z2, Z2
+	VPERMILPS   $0xb1, Z2, Z2
+	VADDPS      Z12, Z10, Z9
+	VADDPS      Z8, Z3, Z10
+	VSUBPS      Z8, Z3, Z3
+	VPERMILPS   $0xb1, Z3, Z3
+	VADDPS      Z10, Z9, Z8
+	VADDPS      Z7, Z4, Z9
+	VSUBPS      Z7, Z4, Z4
+	VPERMILPS   $0xb1, Z4, Z4
+	VADDPS      Z9, Z8, Z7
+	VADDPS      Z6, Z5, Z8
+	VSUBPS      Z6, Z5, Z5
+	VPERMILPS   $0xb1, Z5, Z5
+	VADDPS      Z8, Z7, Z6
+	VMOVUPD     Z6, (AX)
+	VMOVAPD     Z0, Z6
+	VMULPS      192(DX), Z1, Z7
+	VFMADD231PS 128(DX), Z11, Z6
+	VFMADD231PS 256(DX), Z12, Z6
+	VFMADD231PS 320(DX), Z2, Z7
+	VFMADD231PS 384(DX), Z10, Z6
+	VFMADD231PS 448(DX), Z3, Z7
+	VFMADD231PS 512(DX), Z9, Z6
+	VFMADD231PS 576(DX), Z4, Z7
+	VFMADD231PS 640(DX), Z8, Z6
+	VFMADD231PS 704(DX), Z5, Z7
+	VADDPS      Z7, Z6, Z13
+	VMOVUPD     Z13, (AX)(CX*1)
+	VSUBPS      Z7, Z6, Z6
+	VMOVUPD     Z6, (R9)(CX*1)
+	VMOVAPD     Z0, Z6
+	VMULPS      320(DX), Z1, Z7
+	VFMADD231PS 256(DX), Z11, Z6
+	VFMADD231PS 512(DX), Z12, Z6
+	VFMADD231PS 576(DX), Z2, Z7
+	VFMADD231PS 768(DX), Z10, Z6
+	VFMADD231PS 832(DX), Z3, Z7
+	VFMADD231PS 1024(DX), Z9, Z6
+	VFMADD231PS 1088(DX), Z4, Z7
+	VFMADD231PS 1280(DX), Z8, Z6
+	VFMADD231PS 1344(DX), Z5, Z7
+	VADDPS      Z7, Z6, Z13
+	VMOVUPD     Z13, (AX)(CX*2)
+	VSUBPS      Z7, Z6, Z6
+	VMOVUPD     Z6, (R9)
+	VMOVAPD     Z0, Z6
+	VMULPS      448(DX), Z1, Z7
+	VFMADD231PS 384(DX), Z11, Z6
+	VFMADD231PS 768(DX), Z12, Z6
+	VFMADD231PS 832(DX), Z2, Z7
+	VFMADD231PS 1152(DX), Z10, Z6
+	VFMADD231PS 1216(DX), Z3, Z7
+	VFMADD231PS 128(DX), Z9, Z6
+	VFMADD231PS 192(DX), Z4, Z7
+	VFMADD231PS 512(DX), Z8, Z6
+	VFMADD231PS 576(DX), Z5, Z7
+	VADDPS      Z7, Z6, Z13
+	VMOVUPD     Z13, (DI)
+	VSUBPS      Z7, Z6, Z6
+	VMOVUPD     Z6, (R8)(CX*2)
+	VMOVAPD     Z0, Z6
+	VMULPS      576(DX), Z1, Z7
+	VFMADD231PS 512(DX), Z11, Z6
+	VFMADD231PS 1024(DX), Z12, Z6
+	VFMADD231PS 1088(DX), Z2, Z7
+	VFMADD231PS 128(DX), Z10, Z6
+	VFMADD231PS 192(DX), Z3, Z7
+	VFMADD231PS 640(DX), Z9, Z6
+	VFMADD231PS 704(DX), Z4, Z7
+	VFMADD231PS 1152(DX), Z8, Z6
+	VFMADD231PS 1216(DX), Z5, Z7
+	VADDPS      Z7, Z6, Z13
+	VMOVUPD     Z13, (DI)(CX*1)
+	VSUBPS      Z7, Z6, Z6
+	VMOVUPD     Z6, (R8)(CX*1)
+	VMOVAPD     Z0, Z0
+	VMULPS      704(DX), Z1, Z1
+	VFMADD231PS 640(DX), Z11, Z0
+	VFMADD231PS 1280(DX), Z12, Z0
+	VFMADD231PS 1344(DX), Z2, Z1
+	VFMADD231PS 512(DX), Z10, Z0
+	VFMADD231PS 576(DX), Z3, Z1
+	VFMADD231PS 1152(DX), Z9, Z0
+	VFMADD231PS 1216(DX), Z4, Z1
+	VFMADD231PS 384(DX), Z8, Z0
+	VFMADD231PS 448(DX), Z5, Z1
+	VADDPS      Z1, Z0, Z2
+	VMOVUPD     Z2, (DI)(CX*2)
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPD     Z0, (R8)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	DECQ        R12
+	JNZ         vector
+	ADDQ        $+80, R10
+	DECQ        R11
+	JNZ         cell
+	LEAQ        (R9)(CX*1), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix13C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, AVX512F
+TEXT ·radix13C64AVX512(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ DI, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ R9, R10
+	LEAQ (R10)(CX*2), R10
+	ADDQ CX, R10
+	MOVQ BX, R11
+	MOVQ span+24(FP), R12
+
+cell:
+	MOVQ $0x00000002, R13
+
+vector:
+	VMOVUPD (AX), Z0
+	VMOVUPD (AX)(CX*1), Z1
+	VMOVUPD (AX)(CX*2), Z2
+	VMOVUPD (DI), Z3
+	VMOVUPD (DI)(CX*1), Z4
+	VMOVUPD (DI)(CX*2), Z5
+	VMOVUPD (R8), Z6
+	VMOVUPD (R8)(CX*1), Z7
+	VMOVUPD (R8)(CX*2), Z8
+	VMOVUPD (R9), Z9
+	VMOVUPD (R9)(CX*1), Z10
+	VMOVUPD (R9)(CX*2), Z11
+	VMOVUPD (R10), Z12
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R11, BX
+	JE             combine
+	VPERMILPS      $0xb1, Z1, Z13
+	VBROADCASTSS   4(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   (R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z1
+	VPERMILPS      $0xb1, Z2, Z13
+	VBROADCASTSS   12(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   8(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z2
+	VPERMILPS      $0xb1, Z3, Z13
+	VBROADCASTSS   20(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   16(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z3
+	VPERMILPS      $0xb1, Z4, Z13
+	VBROADCASTSS   28(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   24(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z4
+	VPERMILPS      $0xb1, Z5, Z13
+	VBROADCASTSS   36(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   32(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z5
+	VPERMILPS      $0xb1, Z6, Z13
+	VBROADCASTSS   44(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   40(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z6
+	VPERMILPS      $0xb1, Z7, Z13
+	VBROADCASTSS   52(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   48(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z7
+	VPERMILPS      $0xb1, Z8, Z13
+	VBROADCASTSS   60(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   56(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z8
+	VPERMILPS      $0xb1, Z9, Z13
+	VBROADCASTSS   68(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   64(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z9
+	VPERMILPS      $0xb1, Z10, Z13
+	VBROADCASTSS   76(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   72(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z10
+	VPERMILPS      $0xb1, Z11, Z13
+	VBROADCASTSS   84(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   80(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z11
+	VPERMILPS      $0xb1, Z12, Z13
+	VBROADCASTSS   92(R11), Z14
+	VMULPS         Z14, Z13, Z13
+	VBROADCASTSS   88(R11), Z14
+	VFMADDSUB132PS Z14, Z13, Z12
+
+combine:
+	VADDPS      Z12, Z1, Z13
+	VSUBPS      Z12, Z1, Z1
+	VPERMILPS   $0xb1, Z1, Z1
+	VADDPS      Z13, Z0, Z12
+	VADDPS      Z11, Z2, Z14
+	VSUBPS      Z11, Z2, Z2
+	VPERMILPS   $0xb1, Z2, Z2
+	VADDPS      Z14, Z12, Z11
+	VADDPS      Z10, Z3, Z12
+	VSUBPS      Z10, Z3, Z3
+	VPERMILPS   $0xb1, Z3, Z3
+	VADDPS      Z12, Z11, Z10
+	VADDPS      Z9, Z4, Z11
+	VSUBPS      Z9, Z4, Z4
+	VPERMILPS   $0xb1, Z4, Z4
+	VADDPS      Z11, Z10, Z9
+	VADDPS      Z8, Z5, Z10
+	VSUBPS      Z8, Z5, Z5
+	VPERMILPS   $0xb1, Z5, Z5
+	VADDPS      Z10, Z9, Z8
+	VADDPS      Z7, Z6, Z9
+	VSUBPS      Z7, Z6, Z6
+	VPERMILPS   $0xb1, Z6, Z6
+	VADDPS      Z9, Z8, Z7
+	VMOVUPD     Z7, (AX)
+	VMOVAPD     Z0, Z7
+	VMULPS      192(DX), Z1, Z8
+	VFMADD231PS 128(DX), Z13, Z7
+	VFMADD231PS 256(DX), Z14, Z7
+	VFMADD231PS 320(DX), Z2, Z8
+	VFMADD231PS 384(DX), Z12, Z7
+	VFMADD231PS 448(DX), Z3, Z8
+	VFMADD231PS 512(DX), Z11, Z7
+	VFMADD231PS 576(DX), Z4, Z8
+	VFMADD231PS 640(DX), Z10, Z7
+	VFMADD231PS 704(DX), Z5, Z8
+	VFMADD231PS 768(DX), Z9, Z7
+	VFMADD231PS 832(DX), Z6, Z8
+	VADDPS      Z8, Z7, Z15
+	VMOVUPD     Z15, (AX)(CX*1)
+	VSUBPS      Z8, Z7, Z7
+	VMOVUPD     Z7, (R10)
+	VMOVAPD     Z0, Z7
+	VMULPS      320(DX), Z1, Z8
+	VFMADD231PS 256(DX), Z13, Z7
+	VFMADD231PS 512(DX), Z14, Z7
+	VFMADD231PS 576(DX), Z2, Z8
+	VFMADD231PS 768(DX), Z12, Z7
+	VFMADD231PS 832(DX), Z3, Z8
+	VFMADD231PS 1024(DX), Z11, Z7
+	VFMADD231PS 1088(DX), Z4, Z8
+	VFMADD231PS 1280(DX), Z10, Z7
+	VFMADD231PS 1344(DX), Z5, Z8
+	VFMADD231PS 1536(DX), Z9, Z7
+	VFMADD231PS 1600(DX), Z6, Z8
+	VADDPS      Z8, Z7, Z15
+	VMOVUPD     Z15, (AX)(CX*2)
+	VSUBPS      Z8, Z7, Z7
+	VMOVUPD     Z7, (R9)(CX*2)
+	VMOVAPD     Z0, Z7
+	VMULPS      448(DX), Z1, Z8
+	VFMADD231PS 384(DX), Z13, Z7
+	VFMADD231PS 768(DX), Z14, Z7
+	VFMADD231PS 832(DX), Z2, Z8
+	VFMADD231PS 1152(DX), Z12, Z7
+	VFMADD231PS 1216(DX), Z3, Z8
+	VFMADD231PS 1536(DX), Z11, Z7
+	VFMADD231PS 1600(DX), Z4, Z8
+	VFMADD231PS 256(DX), Z10, Z7
+	VFMADD231PS 320(DX), Z5, Z8
+	VFMADD231PS 640(DX), Z9, Z7
+	VFMADD231PS 704(DX), Z6, Z8
+	VADDPS      Z8, Z7, Z15
+	VMOVUPD     Z15, (DI)
+	VSUBPS      Z8, Z7, Z7
+	VMOVUPD     Z7, (R9)(CX*1)
+	VMOVAPD     Z0, Z7
+	VMULPS      576(DX), Z1, Z8
+	VFMADD231PS 512(DX), Z13, Z7
+	VFMADD231PS 1024(DX), Z14, Z7
+	VFMADD231PS 1088(DX), Z2, Z8
+	VFMADD231PS 1536(DX), Z12, Z7
+	VFMADD231PS 1600(DX), Z3, Z8
+	VFMADD231PS 384(DX), Z11, Z7
+	VFMADD231PS 448(DX), Z4, Z8
+	VFMADD231PS 896(DX), Z10, Z7
+	VFMADD231PS 960(DX), Z5, Z8
+	VFMADD231PS 1408(DX), Z9, Z7
+	VFMADD231PS 1472(DX), Z6, Z8
+	VADDPS      Z8, Z7, Z15
+	VMOVUPD     Z15, (DI)(CX*1)
+	VSUBPS      Z8, Z7, Z7
+	VMOVUPD     Z7, (R9)
+	VMOVAPD     Z0, Z7
+	VMULPS      704(DX), Z1, Z8
+	VFMADD231PS 640(DX), Z13, Z7
+	VFMADD231PS 1280(DX), Z14, Z7
+	VFMADD231PS 1344(DX), Z2, Z8
+	VFMADD231PS 256(DX), Z12, Z7
+	VFMADD231PS 320(DX), Z3, Z8
+	VFMADD231PS 896(DX), Z11, Z7
+	VFMADD231PS 960(DX), Z4, Z8
+	VFMADD231PS 1536(DX), Z10, Z7
+	VFMADD231PS 1600(DX), Z5, Z8
+	VFMADD231PS 512(DX), Z9, Z7
+	VFMADD231PS 576(DX), Z6, Z8
+	VADDPS      Z8, Z7, Z15
+	VMOVUPD     Z15, (DI)(CX*2)
+	VSUBPS      Z8, Z7, Z7
+	VMOVUPD     Z7, (R8)(CX*2)
+	VMOVAPD     Z0, Z0
+	VMULPS      832(DX), Z1, Z1
+	VFMADD231PS 768(DX), Z13, Z0
+	VFMADD231PS 1536(DX), Z14, Z0
+	VFMADD231PS 1600(DX), Z2, Z1
+	VFMADD231PS 640(DX), Z12, Z0
+	VFMADD231PS 704(DX), Z3, Z1
+	VFMADD231PS 1408(DX), Z11, Z0
+	VFMADD231PS 1472(DX), Z4, Z1
+	VFMADD231PS 512(DX), Z10, Z0
+	VFMADD231PS 576(DX), Z5, Z1
+	VFMADD231PS 1280(DX), Z9, Z0
+	VFMADD231PS 1344(DX), Z6, Z1
+	VADDPS      Z1, Z0, Z2
+	VMOVUPD     Z2, (R8)
+	VSUBPS      Z1, Z0, Z0
+	VMOVUPD     Z0, (R8)(CX*1)
+	ADDQ        $+64, AX
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	ADDQ        $+64, R10
+	DECQ        R13
+	JNZ         vector
+	ADDQ        $+96, R11
+	DECQ        R12
+	JNZ         cell
+	LEAQ        (R10), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func modulateC64AVX512(dst *byte, src *byte, factors *byte, from *int32, n int)
+// Requires: AVX, AVX512F
+TEXT ·modulateC64AVX512(SB), NOSPLIT, $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ from+24(FP), BX
+	MOVQ n+32(FP), SI
+
+cell:
+	MOVLQSX        (BX), DI
+	SHLQ           $0x07, DI
+	ADDQ           CX, DI
+	ADDQ           $+4, BX
+	VMOVUPD        (DI), Z0
+	VPERMILPS      $0xb1, Z0, Z1
+	VBROADCASTSS   4(DX), Z2
+	VMULPS         Z2, Z1, Z1
+	VBROADCASTSS   (DX), Z2
+	VFMADDSUB132PS Z2, Z1, Z0
+	VMOVUPD        Z0, (AX)
+	VMOVUPD        64(DI), Z0
+	VPERMILPS      $0xb1, Z0, Z1
+	VBROADCASTSS   4(DX), Z2
+	VMULPS         Z2, Z1, Z1
+	VBROADCASTSS   (DX), Z2
+	VFMADDSUB132PS Z2, Z1, Z0
+	VMOVUPD        Z0, 64(AX)
+	ADDQ           $+128, AX
+	ADDQ           $+8, DX
+	DECQ           SI
+	JNZ            cell
+	VZEROUPPER
+	RET
+
+// func loadColumnsC64(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
+// Requires: AVX, AVX2, MMX+, SSE2
+TEXT ·loadColumnsC64(SB), NOSPLIT, $0-48
+	MOVQ         cells+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         place+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVSD        scale+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+24(FP), SI
+
+row:
+	PREFETCHT0 (CX)(BX*8)
+	PREFETCHT0 64(CX)(BX*8)
+	MOVLQSX    (DX), DI
+	SHLQ       $0x07, DI
+	ADDQ       AX, DI
+	ADDQ       $+4, DX
+	VMULPS     (CX), Y0, Y1
+	VMOVUPD    Y1, (DI)
+	VMULPS     32(CX), Y0, Y1
+	VMOVUPD    Y1, 32(DI)
+	VMULPS     64(CX), Y0, Y1
+	VMOVUPD    Y1, 64(DI)
+	VMULPS     96(CX), Y0, Y1
+	VMOVUPD    Y1, 96(DI)
+	ADDQ       BX, CX
+	DECQ       SI
+	JNZ        row
+	VZEROUPPER
+	RET
+
+// func loadRowsC64(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
+// Requires: AVX, AVX2, CMOV, SSE2
+TEXT ·loadRowsC64(SB), NOSPLIT, $0-48
+	MOVQ         cells+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         place+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVSD        scale+40(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         n+24(FP), SI
+
+line:
+	MOVQ           CX, DI
+	LEAQ           (DI)(BX*2), R8
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	VBROADCASTF128 (DI)(BX*1), Y2
+	VINSERTF128    $0x01, (R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        (DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, (AX)(R9*1)
+	MOVLQSX        4(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R9*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	VBROADCASTF128 16(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 16(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        8(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, (AX)(R9*1)
+	MOVLQSX        12(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R9*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(R8), Y1, Y1
+	VBROADCASTF128 32(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 32(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        16(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, (AX)(R9*1)
+	MOVLQSX        20(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R9*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(R8), Y1, Y1
+	VBROADCASTF128 48(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 48(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        24(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, (AX)(R8*1)
+	MOVLQSX        28(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R8*1)
+	LEAQ           (DI)(BX*4), DI
+	LEAQ           (DI)(BX*2), R8
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	VBROADCASTF128 (DI)(BX*1), Y2
+	VINSERTF128    $0x01, (R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        (DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 32(AX)(R9*1)
+	MOVLQSX        4(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R9*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	VBROADCASTF128 16(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 16(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        8(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 32(AX)(R9*1)
+	MOVLQSX        12(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R9*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(R8), Y1, Y1
+	VBROADCASTF128 32(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 32(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        16(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 32(AX)(R9*1)
+	MOVLQSX        20(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R9*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(R8), Y1, Y1
+	VBROADCASTF128 48(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 48(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        24(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 32(AX)(R8*1)
+	MOVLQSX        28(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R8*1)
+	LEAQ           (DI)(BX*4), DI
+	LEAQ           (DI)(BX*2), R8
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	VBROADCASTF128 (DI)(BX*1), Y2
+	VINSERTF128    $0x01, (R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        (DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 64(AX)(R9*1)
+	MOVLQSX        4(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R9*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	VBROADCASTF128 16(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 16(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        8(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 64(AX)(R9*1)
+	MOVLQSX        12(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R9*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(R8), Y1, Y1
+	VBROADCASTF128 32(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 32(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        16(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 64(AX)(R9*1)
+	MOVLQSX        20(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R9*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(R8), Y1, Y1
+	VBROADCASTF128 48(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 48(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        24(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 64(AX)(R8*1)
+	MOVLQSX        28(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R8*1)
+	LEAQ           (DI)(BX*4), DI
+	LEAQ           (DI)(BX*2), R8
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	VBROADCASTF128 (DI)(BX*1), Y2
+	VINSERTF128    $0x01, (R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        (DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 96(AX)(R9*1)
+	MOVLQSX        4(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R9*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	VBROADCASTF128 16(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 16(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        8(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 96(AX)(R9*1)
+	MOVLQSX        12(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R9*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(R8), Y1, Y1
+	VBROADCASTF128 32(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 32(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        16(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 96(AX)(R9*1)
+	MOVLQSX        20(DX), R9
+	SHLQ           $0x07, R9
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R9*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(R8), Y1, Y1
+	VBROADCASTF128 48(DI)(BX*1), Y2
+	VINSERTF128    $0x01, 48(R8)(BX*1), Y2, Y2
+	VUNPCKLPD      Y2, Y1, Y3
+	VUNPCKHPD      Y2, Y1, Y1
+	MOVLQSX        24(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y3, Y3
+	VMOVUPD        Y3, 96(AX)(R8*1)
+	MOVLQSX        28(DX), R8
+	SHLQ           $0x07, R8
+	VMULPS         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R8*1)
+	LEAQ           (DI)(BX*4), DI
+	SUBQ           $0x08, SI
+	JE             done
+	MOVQ           $0x00000008, R8
+	CMPQ           SI, R8
+	CMOVQLT        SI, R8
+	IMUL3Q         $0x00000008, R8, DI
+	ADDQ           DI, CX
+	IMUL3Q         $0x00000004, R8, DI
+	ADDQ           DI, DX
+	SUBQ           R8, SI
+	ADDQ           $0x08, SI
+	JMP            line
+
+done:
+	VZEROUPPER
+	RET
+
+// func storeRowsC64(dst *byte, cells *byte, n int, stride int)
+// Requires: AVX, CMOV
+TEXT ·storeRowsC64(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ cells+8(FP), CX
+	MOVQ stride+24(FP), DX
+	MOVQ n+16(FP), BX
+
+line:
+	MOVQ         AX, SI
+	LEAQ         (SI)(DX*2), DI
+	VMOVUPD      (CX), Y0
+	VMOVUPD      128(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, (DI)
+	VMOVUPD      X0, (SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, (DI)(DX*1)
+	VMOVUPD      256(CX), Y0
+	VMOVUPD      384(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 16(SI)
+	VEXTRACTF128 $0x01, Y2, 16(DI)
+	VMOVUPD      X0, 16(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 16(DI)(DX*1)
+	VMOVUPD      512(CX), Y0
+	VMOVUPD      640(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 32(SI)
+	VEXTRACTF128 $0x01, Y2, 32(DI)
+	VMOVUPD      X0, 32(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 32(DI)(DX*1)
+	VMOVUPD      768(CX), Y0
+	VMOVUPD      896(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 48(SI)
+	VEXTRACTF128 $0x01, Y2, 48(DI)
+	VMOVUPD      X0, 48(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 48(DI)(DX*1)
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (SI)(DX*2), DI
+	VMOVUPD      32(CX), Y0
+	VMOVUPD      160(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, (DI)
+	VMOVUPD      X0, (SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, (DI)(DX*1)
+	VMOVUPD      288(CX), Y0
+	VMOVUPD      416(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 16(SI)
+	VEXTRACTF128 $0x01, Y2, 16(DI)
+	VMOVUPD      X0, 16(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 16(DI)(DX*1)
+	VMOVUPD      544(CX), Y0
+	VMOVUPD      672(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 32(SI)
+	VEXTRACTF128 $0x01, Y2, 32(DI)
+	VMOVUPD      X0, 32(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 32(DI)(DX*1)
+	VMOVUPD      800(CX), Y0
+	VMOVUPD      928(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 48(SI)
+	VEXTRACTF128 $0x01, Y2, 48(DI)
+	VMOVUPD      X0, 48(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 48(DI)(DX*1)
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (SI)(DX*2), DI
+	VMOVUPD      64(CX), Y0
+	VMOVUPD      192(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, (DI)
+	VMOVUPD      X0, (SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, (DI)(DX*1)
+	VMOVUPD      320(CX), Y0
+	VMOVUPD      448(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 16(SI)
+	VEXTRACTF128 $0x01, Y2, 16(DI)
+	VMOVUPD      X0, 16(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 16(DI)(DX*1)
+	VMOVUPD      576(CX), Y0
+	VMOVUPD      704(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 32(SI)
+	VEXTRACTF128 $0x01, Y2, 32(DI)
+	VMOVUPD      X0, 32(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 32(DI)(DX*1)
+	VMOVUPD      832(CX), Y0
+	VMOVUPD      960(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 48(SI)
+	VEXTRACTF128 $0x01, Y2, 48(DI)
+	VMOVUPD      X0, 48(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 48(DI)(DX*1)
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (SI)(DX*2), DI
+	VMOVUPD      96(CX), Y0
+	VMOVUPD      224(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, (DI)
+	VMOVUPD      X0, (SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, (DI)(DX*1)
+	VMOVUPD      352(CX), Y0
+	VMOVUPD      480(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 16(SI)
+	VEXTRACTF128 $0x01, Y2, 16(DI)
+	VMOVUPD      X0, 16(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 16(DI)(DX*1)
+	VMOVUPD      608(CX), Y0
+	VMOVUPD      736(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 32(SI)
+	VEXTRACTF128 $0x01, Y2, 32(DI)
+	VMOVUPD      X0, 32(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 32(DI)(DX*1)
+	VMOVUPD      864(CX), Y0
+	VMOVUPD      992(CX), Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VMOVUPD      X2, 48(SI)
+	VEXTRACTF128 $0x01, Y2, 48(DI)
+	VMOVUPD      X0, 48(SI)(DX*1)
+	VEXTRACTF128 $0x01, Y0, 48(DI)(DX*1)
+	LEAQ         (SI)(DX*4), SI
+	SUBQ         $0x08, BX
+	JE           done
+	MOVQ         $0x00000008, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	IMUL3Q       $0x00000008, DI, SI
+	ADDQ         SI, AX
+	IMUL3Q       $0x00000080, DI, SI
+	ADDQ         SI, CX
+	SUBQ         DI, BX
+	ADDQ         $0x08, BX
+	JMP          line
+
+done:
+	VZEROUPPER
+	RET
+
+// func multiplyC64(dst *byte, a *byte, b *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·multiplyC64(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+vector:
+	VMOVUPD        (DX), Y0
+	VMOVSLDUP      (CX), Y1
+	VMOVSHDUP      (CX), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y3, Y2, Y2
+	VFMADDSUB132PS Y1, Y2, Y0
+	VMOVUPD        Y0, (AX)
+	ADDQ           $+32, AX
+	ADDQ           $+32, CX
+	ADDQ           $+32, DX
+	DECQ           BX
+	JNZ            vector
+	VZEROUPPER
+	RET
+
+// func addConjProductC64(dst *byte, a *byte, b *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·addConjProductC64(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+
+vector:
+	VMOVUPD        (DX), Y0
+	VMOVSLDUP      (CX), Y1
+	VMOVSHDUP      (CX), Y2
+	VPERMILPS      $0xb1, Y0, Y3
+	VMULPS         Y3, Y2, Y2
+	VFMSUBADD132PS Y1, Y2, Y0
+	VADDPS         (AX), Y0, Y0
+	VMOVUPD        Y0, (AX)
+	ADDQ           $+32, AX
+	ADDQ           $+32, CX
+	ADDQ           $+32, DX
+	DECQ           BX
+	JNZ            vector
+	VZEROUPPER
+	RET
+
+// func storeColumns(dst *byte, cells *byte, n int, stride int)
+// Requires: AVX, MMX+
+TEXT ·storeColumns(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ cells+8(FP), CX
+	MOVQ stride+24(FP), DX
+	MOVQ n+16(FP), BX
+
+row:
+	PREFETCHT0 (AX)(DX*8)
+	PREFETCHT0 64(AX)(DX*8)
+	VMOVUPD    (CX), Y0
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    32(CX), Y0
+	VMOVUPD    Y0, 32(AX)
+	VMOVUPD    64(CX), Y0
+	VMOVUPD    Y0, 64(AX)
+	VMOVUPD    96(CX), Y0
+	VMOVUPD    Y0, 96(AX)
+	ADDQ       $+128, CX
+	ADDQ       DX, AX
+	DECQ       BX
+	JNZ        row
+	VZEROUPPER
+	RET
+
+// func pull(z *byte, amplitudes *float32, n int, relaxation float32, nudge float32) float32
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·pull(SB), NOSPLIT, $0-36
+	MOVQ         z+0(FP), AX
+	MOVQ         amplitudes+8(FP), CX
+	MOVSS        relaxation+24(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        nudge+28(FP), X1
+	VBROADCASTSS X1, Y1
+	VMULPS       Y1, Y1, Y2
+	VPCMPEQD     Y3, Y3, Y3
+	VPSRLD       $0x01, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	MOVQ         n+16(FP), DX
+
+vector:
+	VMOVUPD (AX), Y5
+	VMOVUPD 32(AX), Y6
+
+	// The parts, and the amplitudes, are in the order 0 1 4 5 2 3 6 7.
+	VSHUFPS     $0x88, Y6, Y5, Y7
+	VSHUFPS     $0xdd, Y6, Y5, Y6
+	VPERMPD     $0xd8, (CX), Y5
+	VADDPS      Y1, Y7, Y7
+	VMULPS      Y7, Y7, Y8
+	VFMADD231PS Y6, Y6, Y8
+	VMAXPS      Y8, Y2, Y8
+	VSQRTPS     Y8, Y8
+	VANDPS      Y3, Y5, Y9
+	VSUBPS      Y8, Y9, Y9
+
+	// A negative gap to a lower bound is none.
+	VANDPS       Y9, Y5, Y5
+	VPSRAD       $0x1f, Y5, Y5
+	VANDNPS      Y9, Y5, Y9
+	VFMADD231PS  Y9, Y9, Y4
+	VMULPS       Y0, Y9, Y9
+	VDIVPS       Y8, Y9, Y9
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y9, Y6, Y6
+	VUNPCKLPS    Y6, Y7, Y5
+	VUNPCKHPS    Y6, Y7, Y6
+	VMOVUPS      Y5, (AX)
+	VMOVUPS      Y6, 32(AX)
+	ADDQ         $+64, AX
+	ADDQ         $+32, CX
+	DECQ         DX
+	JNZ          vector
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X4, X0, X0
+	VHADDPS      X0, X0, X0
+	VHADDPS      X0, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+32(FP)
+	RET
+
+// func radix2C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix2C128AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), DX
+	MOVQ blocks+32(FP), BX
+
+block:
+	MOVQ DX, SI
+	MOVQ span+24(FP), DI
+
+cell:
+	MOVQ $0x00000004, R8
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           SI, DX
+	JE             combine
+	VPERMILPD      $0x55, Y1, Y2
+	VBROADCASTSD   8(SI), Y3
+	VMULPD         Y3, Y2, Y2
+	VBROADCASTSD   (SI), Y3
+	VFMADDSUB132PD Y3, Y2, Y1
+
+combine:
+	VADDPD  Y1, Y0, Y2
+	VSUBPD  Y1, Y0, Y0
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y0, (AX)(CX*1)
+	ADDQ    $+32, AX
+	DECQ    R8
+	JNZ     vector
+	ADDQ    $+16, SI
+	DECQ    DI
+	JNZ     cell
+	LEAQ    (AX)(CX*1), AX
+	DECQ    BX
+	JNZ     block
+	VZEROUPPER
+	RET
+
+// func radix3C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix3C128AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ BX, DI
+	MOVQ span+24(FP), R8
+
+cell:
+	MOVQ $0x00000004, R9
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           DI, BX
+	JE             combine
+	VPERMILPD      $0x55, Y1, Y3
+	VBROADCASTSD   8(DI), Y4
+	VMULPD         Y4, Y3, Y3
+	VBROADCASTSD   (DI), Y4
+	VFMADDSUB132PD Y4, Y3, Y1
+	VPERMILPD      $0x55, Y2, Y3
+	VBROADCASTSD   24(DI), Y4
+	VMULPD         Y4, Y3, Y3
+	VBROADCASTSD   16(DI), Y4
+	VFMADDSUB132PD Y4, Y3, Y2
+
+combine:
+	VADDPD      Y2, Y1, Y3
+	VSUBPD      Y2, Y1, Y1
+	VPERMILPD   $0x55, Y1, Y1
+	VADDPD      Y3, Y0, Y2
+	VMOVUPD     Y2, (AX)
+	VMOVAPD     Y0, Y0
+	VMULPD      192(DX), Y1, Y1
+	VFMADD231PD 128(DX), Y3, Y0
+	VADDPD      Y1, Y0, Y2
+	VMOVUPD     Y2, (AX)(CX*1)
+	VSUBPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (AX)(CX*2)
+	ADDQ        $+32, AX
+	DECQ        R9
+	JNZ         vector
+	ADDQ        $+32, DI
+	DECQ        R8
+	JNZ         cell
+	LEAQ        (AX)(CX*2), AX
+	DECQ        SI
+	JNZ         block
+	VZEROUPPER
+	RET
+
+// func radix4C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix4C128AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
+
+cell:
+	MOVQ $0x00000004, R10
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+	VMOVUPD (DI), Y3
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R8, BX
+	JE             combine
+	VPERMILPD      $0x55, Y1, Y4
+	VBROADCASTSD   8(R8), Y5
+	VMULPD         Y5, Y4, Y4
+	VBROADCASTSD   (R8), Y5
+	VFMADDSUB132PD Y5, Y4, Y1
+	VPERMILPD      $0x55, Y2, Y4
+	VBROADCASTSD   24(R8), Y5
+	VMULPD         Y5, Y4, Y4
+	VBROADCASTSD   16(R8), Y5
+	VFMADDSUB132PD Y5, Y4, Y2
+	VPERMILPD      $0x55, Y3, Y4
+	VBROADCASTSD   40(R8), Y5
+	VMULPD         Y5, Y4, Y4
+	VBROADCASTSD   32(R8), Y5
+	VFMADDSUB132PD Y5, Y4, Y3
+
+combine:
+	VADDPD    Y2, Y0, Y4
+	VSUBPD    Y2, Y0, Y0
+	VADDPD    Y3, Y1, Y2
+	VSUBPD    Y3, Y1, Y1
+	VADDPD    Y2, Y4, Y3
+	VSUBPD    Y2, Y4, Y2
+	VPERMILPD $0x55, Y1, Y1
+	VMULPD    192(DX), Y1, Y1
+	VADDPD    Y1, Y0, Y4
+	VSUBPD    Y1, Y0, Y0
+	VMOVUPD   Y3, (AX)
+	VMOVUPD   Y4, (AX)(CX*1)
+	VMOVUPD   Y2, (AX)(CX*2)
+	VMOVUPD   Y0, (DI)
+	ADDQ      $+32, AX
+	ADDQ      $+32, DI
+	DECQ      R10
+	JNZ       vector
+	ADDQ      $+48, R8
+	DECQ      R9
+	JNZ       cell
+	LEAQ      (DI), AX
+	DECQ      SI
+	JNZ       block
+	VZEROUPPER
+	RET
+
+// func radix5C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+// Requires: AVX, FMA3
+TEXT ·radix5C128AVX2(SB), NOSPLIT, $0-40
+	MOVQ cells+0(FP), AX
+	MOVQ span+24(FP), CX
+	MOVQ roots+16(FP), DX
+	SHLQ $0x07, CX
+	MOVQ twiddles+8(FP), BX
+	MOVQ blocks+32(FP), SI
+
+block:
+	MOVQ AX, DI
+	LEAQ (DI)(CX*2), DI
+	ADDQ CX, DI
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
+
+cell:
+	MOVQ $0x00000004, R10
+
+vector:
+	VMOVUPD (AX), Y0
+	VMOVUPD (AX)(CX*1), Y1
+	VMOVUPD (AX)(CX*2), Y2
+	VMOVUPD (DI), Y3
+	VMOVUPD (DI)(CX*1), Y4
+
+	// The twiddles of a block's first butterfly are all 1.
+	CMPQ           R8, BX
+	JE             combine
+	VPERMILPD      $0x55, Y1, Y5
 	VBROADCASTSD   8(R8), Y6
 	VMULPD         Y6, Y5, Y5
 	VBROADCASTSD   (R8), Y6
 	VFMADDSUB132PD Y6, Y5, Y1
-	VPERMILPD      $0x05, Y2, Y5
+	VPERMILPD      $0x55, Y2, Y5
 	VBROADCASTSD   24(R8), Y6
 	VMULPD         Y6, Y5, Y5
 	VBROADCASTSD   16(R8), Y6
 	VFMADDSUB132PD Y6, Y5, Y2
-	VPERMILPD      $0x05, Y3, Y5
+	VPERMILPD      $0x55, Y3, Y5
 	VBROADCASTSD   40(R8), Y6
 	VMULPD         Y6, Y5, Y5
 	VBROADCASTSD   32(R8), Y6
 	VFMADDSUB132PD Y6, Y5, Y3
-	VPERMILPD      $0x05, Y4, Y5
+	VPERMILPD      $0x55, Y4, Y5
 	VBROADCASTSD   56(R8), Y6
 	VMULPD         Y6, Y5, Y5
 	VBROADCASTSD   48(R8), Y6
@@ -239,11 +2889,11 @@ vector:
 combine:
 	VADDPD      Y4, Y1, Y5
 	VSUBPD      Y4, Y1, Y1
-	VPERMILPD   $0x05, Y1, Y1
+	VPERMILPD   $0x55, Y1, Y1
 	VADDPD      Y5, Y0, Y4
 	VADDPD      Y3, Y2, Y6
 	VSUBPD      Y3, Y2, Y2
-	VPERMILPD   $0x05, Y2, Y2
+	VPERMILPD   $0x55, Y2, Y2
 	VADDPD      Y6, Y4, Y3
 	VMOVUPD     Y3, (AX)
 	VMOVAPD     Y0, Y3
@@ -277,9 +2927,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix7AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix7C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix7AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix7C128AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -312,32 +2962,32 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           R9, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y7
+	VPERMILPD      $0x55, Y1, Y7
 	VBROADCASTSD   8(R9), Y8
 	VMULPD         Y8, Y7, Y7
 	VBROADCASTSD   (R9), Y8
 	VFMADDSUB132PD Y8, Y7, Y1
-	VPERMILPD      $0x05, Y2, Y7
+	VPERMILPD      $0x55, Y2, Y7
 	VBROADCASTSD   24(R9), Y8
 	VMULPD         Y8, Y7, Y7
 	VBROADCASTSD   16(R9), Y8
 	VFMADDSUB132PD Y8, Y7, Y2
-	VPERMILPD      $0x05, Y3, Y7
+	VPERMILPD      $0x55, Y3, Y7
 	VBROADCASTSD   40(R9), Y8
 	VMULPD         Y8, Y7, Y7
 	VBROADCASTSD   32(R9), Y8
 	VFMADDSUB132PD Y8, Y7, Y3
-	VPERMILPD      $0x05, Y4, Y7
+	VPERMILPD      $0x55, Y4, Y7
 	VBROADCASTSD   56(R9), Y8
 	VMULPD         Y8, Y7, Y7
 	VBROADCASTSD   48(R9), Y8
 	VFMADDSUB132PD Y8, Y7, Y4
-	VPERMILPD      $0x05, Y5, Y7
+	VPERMILPD      $0x55, Y5, Y7
 	VBROADCASTSD   72(R9), Y8
 	VMULPD         Y8, Y7, Y7
 	VBROADCASTSD   64(R9), Y8
 	VFMADDSUB132PD Y8, Y7, Y5
-	VPERMILPD      $0x05, Y6, Y7
+	VPERMILPD      $0x55, Y6, Y7
 	VBROADCASTSD   88(R9), Y8
 	VMULPD         Y8, Y7, Y7
 	VBROADCASTSD   80(R9), Y8
@@ -346,15 +2996,15 @@ vector:
 combine:
 	VADDPD      Y6, Y1, Y7
 	VSUBPD      Y6, Y1, Y1
-	VPERMILPD   $0x05, Y1, Y1
+	VPERMILPD   $0x55, Y1, Y1
 	VADDPD      Y7, Y0, Y6
 	VADDPD      Y5, Y2, Y8
 	VSUBPD      Y5, Y2, Y2
-	VPERMILPD   $0x05, Y2, Y2
+	VPERMILPD   $0x55, Y2, Y2
 	VADDPD      Y8, Y6, Y5
 	VADDPD      Y4, Y3, Y6
 	VSUBPD      Y4, Y3, Y3
-	VPERMILPD   $0x05, Y3, Y3
+	VPERMILPD   $0x55, Y3, Y3
 	VADDPD      Y6, Y5, Y4
 	VMOVUPD     Y4, (AX)
 	VMOVAPD     Y0, Y4
@@ -404,9 +3054,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix8AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix8C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix8AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix8C128AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -440,37 +3090,37 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           R9, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y8
+	VPERMILPD      $0x55, Y1, Y8
 	VBROADCASTSD   8(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   (R9), Y9
 	VFMADDSUB132PD Y9, Y8, Y1
-	VPERMILPD      $0x05, Y2, Y8
+	VPERMILPD      $0x55, Y2, Y8
 	VBROADCASTSD   24(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   16(R9), Y9
 	VFMADDSUB132PD Y9, Y8, Y2
-	VPERMILPD      $0x05, Y3, Y8
+	VPERMILPD      $0x55, Y3, Y8
 	VBROADCASTSD   40(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   32(R9), Y9
 	VFMADDSUB132PD Y9, Y8, Y3
-	VPERMILPD      $0x05, Y4, Y8
+	VPERMILPD      $0x55, Y4, Y8
 	VBROADCASTSD   56(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   48(R9), Y9
 	VFMADDSUB132PD Y9, Y8, Y4
-	VPERMILPD      $0x05, Y5, Y8
+	VPERMILPD      $0x55, Y5, Y8
 	VBROADCASTSD   72(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   64(R9), Y9
 	VFMADDSUB132PD Y9, Y8, Y5
-	VPERMILPD      $0x05, Y6, Y8
+	VPERMILPD      $0x55, Y6, Y8
 	VBROADCASTSD   88(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   80(R9), Y9
 	VFMADDSUB132PD Y9, Y8, Y6
-	VPERMILPD      $0x05, Y7, Y8
+	VPERMILPD      $0x55, Y7, Y8
 	VBROADCASTSD   104(R9), Y9
 	VMULPD         Y9, Y8, Y8
 	VBROADCASTSD   96(R9), Y9
@@ -483,7 +3133,7 @@ combine:
 	VSUBPD      Y6, Y2, Y2
 	VADDPD      Y4, Y8, Y6
 	VSUBPD      Y4, Y8, Y4
-	VPERMILPD   $0x05, Y2, Y2
+	VPERMILPD   $0x55, Y2, Y2
 	VMULPD      320(DX), Y2, Y2
 	VADDPD      Y2, Y0, Y8
 	VSUBPD      Y2, Y0, Y0
@@ -493,22 +3143,22 @@ combine:
 	VSUBPD      Y7, Y3, Y3
 	VADDPD      Y5, Y2, Y7
 	VSUBPD      Y5, Y2, Y2
-	VPERMILPD   $0x05, Y3, Y3
+	VPERMILPD   $0x55, Y3, Y3
 	VMULPD      320(DX), Y3, Y3
 	VADDPD      Y3, Y1, Y5
 	VSUBPD      Y3, Y1, Y1
 	VADDPD      Y7, Y6, Y3
 	VSUBPD      Y7, Y6, Y6
-	VPERMILPD   $0x05, Y5, Y7
+	VPERMILPD   $0x55, Y5, Y7
 	VMULPD      192(DX), Y7, Y7
 	VFMADD231PD 128(DX), Y5, Y7
 	VADDPD      Y7, Y8, Y5
 	VSUBPD      Y7, Y8, Y7
-	VPERMILPD   $0x05, Y2, Y2
+	VPERMILPD   $0x55, Y2, Y2
 	VMULPD      320(DX), Y2, Y2
 	VADDPD      Y2, Y4, Y8
 	VSUBPD      Y2, Y4, Y2
-	VPERMILPD   $0x05, Y1, Y4
+	VPERMILPD   $0x55, Y1, Y4
 	VMULPD      448(DX), Y4, Y4
 	VFMADD231PD 384(DX), Y1, Y4
 	VADDPD      Y4, Y0, Y1
@@ -535,9 +3185,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix11AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix11C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix11AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix11C128AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -577,52 +3227,52 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           R10, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y11
+	VPERMILPD      $0x55, Y1, Y11
 	VBROADCASTSD   8(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   (R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y1
-	VPERMILPD      $0x05, Y2, Y11
+	VPERMILPD      $0x55, Y2, Y11
 	VBROADCASTSD   24(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   16(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y2
-	VPERMILPD      $0x05, Y3, Y11
+	VPERMILPD      $0x55, Y3, Y11
 	VBROADCASTSD   40(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   32(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y3
-	VPERMILPD      $0x05, Y4, Y11
+	VPERMILPD      $0x55, Y4, Y11
 	VBROADCASTSD   56(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   48(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y4
-	VPERMILPD      $0x05, Y5, Y11
+	VPERMILPD      $0x55, Y5, Y11
 	VBROADCASTSD   72(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   64(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y5
-	VPERMILPD      $0x05, Y6, Y11
+	VPERMILPD      $0x55, Y6, Y11
 	VBROADCASTSD   88(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   80(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y6
-	VPERMILPD      $0x05, Y7, Y11
+	VPERMILPD      $0x55, Y7, Y11
 	VBROADCASTSD   104(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   96(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y7
-	VPERMILPD      $0x05, Y8, Y11
+	VPERMILPD      $0x55, Y8, Y11
 	VBROADCASTSD   120(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   112(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y8
-	VPERMILPD      $0x05, Y9, Y11
+	VPERMILPD      $0x55, Y9, Y11
 	VBROADCASTSD   136(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   128(R10), Y12
 	VFMADDSUB132PD Y12, Y11, Y9
-	VPERMILPD      $0x05, Y10, Y11
+	VPERMILPD      $0x55, Y10, Y11
 	VBROADCASTSD   152(R10), Y12
 	VMULPD         Y12, Y11, Y11
 	VBROADCASTSD   144(R10), Y12
@@ -631,23 +3281,23 @@ vector:
 combine:
 	VADDPD      Y10, Y1, Y11
 	VSUBPD      Y10, Y1, Y1
-	VPERMILPD   $0x05, Y1, Y1
+	VPERMILPD   $0x55, Y1, Y1
 	VADDPD      Y11, Y0, Y10
 	VADDPD      Y9, Y2, Y12
 	VSUBPD      Y9, Y2, Y2
-	VPERMILPD   $0x05, Y2, Y2
+	VPERMILPD   $0x55, Y2, Y2
 	VADDPD      Y12, Y10, Y9
 	VADDPD      Y8, Y3, Y10
 	VSUBPD      Y8, Y3, Y3
-	VPERMILPD   $0x05, Y3, Y3
+	VPERMILPD   $0x55, Y3, Y3
 	VADDPD      Y10, Y9, Y8
 	VADDPD      Y7, Y4, Y9
 	VSUBPD      Y7, Y4, Y4
-	VPERMILPD   $0x05, Y4, Y4
+	VPERMILPD   $0x55, Y4, Y4
 	VADDPD      Y9, Y8, Y7
 	VADDPD      Y6, Y5, Y8
 	VSUBPD      Y6, Y5, Y5
-	VPERMILPD   $0x05, Y5, Y5
+	VPERMILPD   $0x55, Y5, Y5
 	VADDPD      Y8, Y7, Y6
 	VMOVUPD     Y6, (AX)
 	VMOVAPD     Y0, Y6
@@ -740,9 +3390,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix13AVX2(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix13C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, FMA3
-TEXT ·radix13AVX2(SB), NOSPLIT, $0-40
+TEXT ·radix13C128AVX2(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -787,62 +3437,62 @@ vector:
 	// The twiddles of a block's first butterfly are all 1.
 	CMPQ           R11, BX
 	JE             combine
-	VPERMILPD      $0x05, Y1, Y13
+	VPERMILPD      $0x55, Y1, Y13
 	VBROADCASTSD   8(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   (R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y1
-	VPERMILPD      $0x05, Y2, Y13
+	VPERMILPD      $0x55, Y2, Y13
 	VBROADCASTSD   24(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   16(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y2
-	VPERMILPD      $0x05, Y3, Y13
+	VPERMILPD      $0x55, Y3, Y13
 	VBROADCASTSD   40(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   32(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y3
-	VPERMILPD      $0x05, Y4, Y13
+	VPERMILPD      $0x55, Y4, Y13
 	VBROADCASTSD   56(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   48(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y4
-	VPERMILPD      $0x05, Y5, Y13
+	VPERMILPD      $0x55, Y5, Y13
 	VBROADCASTSD   72(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   64(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y5
-	VPERMILPD      $0x05, Y6, Y13
+	VPERMILPD      $0x55, Y6, Y13
 	VBROADCASTSD   88(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   80(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y6
-	VPERMILPD      $0x05, Y7, Y13
+	VPERMILPD      $0x55, Y7, Y13
 	VBROADCASTSD   104(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   96(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y7
-	VPERMILPD      $0x05, Y8, Y13
+	VPERMILPD      $0x55, Y8, Y13
 	VBROADCASTSD   120(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   112(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y8
-	VPERMILPD      $0x05, Y9, Y13
+	VPERMILPD      $0x55, Y9, Y13
 	VBROADCASTSD   136(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   128(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y9
-	VPERMILPD      $0x05, Y10, Y13
+	VPERMILPD      $0x55, Y10, Y13
 	VBROADCASTSD   152(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   144(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y10
-	VPERMILPD      $0x05, Y11, Y13
+	VPERMILPD      $0x55, Y11, Y13
 	VBROADCASTSD   168(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   160(R11), Y14
 	VFMADDSUB132PD Y14, Y13, Y11
-	VPERMILPD      $0x05, Y12, Y13
+	VPERMILPD      $0x55, Y12, Y13
 	VBROADCASTSD   184(R11), Y14
 	VMULPD         Y14, Y13, Y13
 	VBROADCASTSD   176(R11), Y14
@@ -851,27 +3501,27 @@ vector:
 combine:
 	VADDPD      Y12, Y1, Y13
 	VSUBPD      Y12, Y1, Y1
-	VPERMILPD   $0x05, Y1, Y1
+	VPERMILPD   $0x55, Y1, Y1
 	VADDPD      Y13, Y0, Y12
 	VADDPD      Y11, Y2, Y14
 	VSUBPD      Y11, Y2, Y2
-	VPERMILPD   $0x05, Y2, Y2
+	VPERMILPD   $0x55, Y2, Y2
 	VADDPD      Y14, Y12, Y11
 	VADDPD      Y10, Y3, Y12
 	VSUBPD      Y10, Y3, Y3
-	VPERMILPD   $0x05, Y3, Y3
+	VPERMILPD   $0x55, Y3, Y3
 	VADDPD      Y12, Y11, Y10
 	VADDPD      Y9, Y4, Y11
 	VSUBPD      Y9, Y4, Y4
-	VPERMILPD   $0x05, Y4, Y4
+	VPERMILPD   $0x55, Y4, Y4
 	VADDPD      Y11, Y10, Y9
 	VADDPD      Y8, Y5, Y10
 	VSUBPD      Y8, Y5, Y5
-	VPERMILPD   $0x05, Y5, Y5
+	VPERMILPD   $0x55, Y5, Y5
 	VADDPD      Y10, Y9, Y8
 	VADDPD      Y7, Y6, Y9
 	VSUBPD      Y7, Y6, Y6
-	VPERMILPD   $0x05, Y6, Y6
+	VPERMILPD   $0x55, Y6, Y6
 	VADDPD      Y9, Y8, Y7
 	VMOVUPD     Y7, (AX)
 	VMOVAPD     Y0, Y7
@@ -992,9 +3642,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func modulateAVX2(dst *float64, src *float64, factors *float64, from *int32, n int)
+// func modulateC128AVX2(dst *byte, src *byte, factors *byte, from *int32, n int)
 // Requires: AVX, FMA3
-TEXT ·modulateAVX2(SB), NOSPLIT, $0-40
+TEXT ·modulateC128AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ factors+16(FP), DX
@@ -1007,28 +3657,28 @@ cell:
 	ADDQ           CX, DI
 	ADDQ           $+4, BX
 	VMOVUPD        (DI), Y0
-	VPERMILPD      $0x05, Y0, Y1
+	VPERMILPD      $0x55, Y0, Y1
 	VBROADCASTSD   8(DX), Y2
 	VMULPD         Y2, Y1, Y1
 	VBROADCASTSD   (DX), Y2
 	VFMADDSUB132PD Y2, Y1, Y0
 	VMOVUPD        Y0, (AX)
 	VMOVUPD        32(DI), Y0
-	VPERMILPD      $0x05, Y0, Y1
+	VPERMILPD      $0x55, Y0, Y1
 	VBROADCASTSD   8(DX), Y2
 	VMULPD         Y2, Y1, Y1
 	VBROADCASTSD   (DX), Y2
 	VFMADDSUB132PD Y2, Y1, Y0
 	VMOVUPD        Y0, 32(AX)
 	VMOVUPD        64(DI), Y0
-	VPERMILPD      $0x05, Y0, Y1
+	VPERMILPD      $0x55, Y0, Y1
 	VBROADCASTSD   8(DX), Y2
 	VMULPD         Y2, Y1, Y1
 	VBROADCASTSD   (DX), Y2
 	VFMADDSUB132PD Y2, Y1, Y0
 	VMOVUPD        Y0, 64(AX)
 	VMOVUPD        96(DI), Y0
-	VPERMILPD      $0x05, Y0, Y1
+	VPERMILPD      $0x55, Y0, Y1
 	VBROADCASTSD   8(DX), Y2
 	VMULPD         Y2, Y1, Y1
 	VBROADCASTSD   (DX), Y2
@@ -1041,9 +3691,9 @@ cell:
 	VZEROUPPER
 	RET
 
-// func radix2AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix2C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix2AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix2C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1088,9 +3738,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix3AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix3C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix3AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix3C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1149,9 +3799,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix4AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix4C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix4AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix4C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1222,9 +3872,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix5AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix5C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix5AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix5C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1314,9 +3964,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix7AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix7C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix7AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix7C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1441,9 +4091,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix8AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix8C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix8AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix8C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1572,9 +4222,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix11AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix11C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix11AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix11C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -1777,9 +4427,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func radix13AVX512(cells *float64, twiddles *float64, roots *float64, span int, blocks int)
+// func radix13C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
 // Requires: AVX, AVX512F
-TEXT ·radix13AVX512(SB), NOSPLIT, $0-40
+TEXT ·radix13C128AVX512(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
@@ -2029,9 +4679,9 @@ combine:
 	VZEROUPPER
 	RET
 
-// func modulateAVX512(dst *float64, src *float64, factors *float64, from *int32, n int)
+// func modulateC128AVX512(dst *byte, src *byte, factors *byte, from *int32, n int)
 // Requires: AVX, AVX512F
-TEXT ·modulateAVX512(SB), NOSPLIT, $0-40
+TEXT ·modulateC128AVX512(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ factors+16(FP), DX
@@ -2064,15 +4714,16 @@ cell:
 	VZEROUPPER
 	RET
 
-// func loadColumns(cells *float64, src *float64, place *int32, n int, stride int)
-// Requires: AVX, MMX+
-TEXT ·loadColumns(SB), NOSPLIT, $0-40
-	MOVQ cells+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ place+16(FP), DX
-	MOVQ stride+32(FP), BX
-	SHLQ $0x04, BX
-	MOVQ n+24(FP), SI
+// func loadColumnsC128(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
+// Requires: AVX, AVX2, MMX+, SSE2
+TEXT ·loadColumnsC128(SB), NOSPLIT, $0-48
+	MOVQ         cells+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         place+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVSD        scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         n+24(FP), SI
 
 row:
 	PREFETCHT0 (CX)(BX*8)
@@ -2081,136 +4732,242 @@ row:
 	SHLQ       $0x07, DI
 	ADDQ       AX, DI
 	ADDQ       $+4, DX
-	VMOVUPD    (CX), Y0
-	VMOVUPD    Y0, (DI)
-	VMOVUPD    32(CX), Y0
-	VMOVUPD    Y0, 32(DI)
-	VMOVUPD    64(CX), Y0
-	VMOVUPD    Y0, 64(DI)
-	VMOVUPD    96(CX), Y0
-	VMOVUPD    Y0, 96(DI)
+	VMULPD     (CX), Y0, Y1
+	VMOVUPD    Y1, (DI)
+	VMULPD     32(CX), Y0, Y1
+	VMOVUPD    Y1, 32(DI)
+	VMULPD     64(CX), Y0, Y1
+	VMOVUPD    Y1, 64(DI)
+	VMULPD     96(CX), Y0, Y1
+	VMOVUPD    Y1, 96(DI)
 	ADDQ       BX, CX
 	DECQ       SI
 	JNZ        row
 	VZEROUPPER
 	RET
 
-// func storeColumns(dst *float64, cells *float64, n int, stride int, scale float64)
-// Requires: AVX, AVX2, MMX+, SSE2
-TEXT ·storeColumns(SB), NOSPLIT, $0-40
-	MOVQ         dst+0(FP), AX
-	MOVQ         cells+8(FP), CX
-	MOVQ         stride+24(FP), DX
-	SHLQ         $0x04, DX
-	MOVSD        scale+32(FP), X0
+// func loadRowsC128(cells *byte, src *byte, place *int32, n int, stride int, scale float64)
+// Requires: AVX, AVX2, CMOV, SSE2
+TEXT ·loadRowsC128(SB), NOSPLIT, $0-48
+	MOVQ         cells+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         place+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVSD        scale+40(FP), X0
 	VBROADCASTSD X0, Y0
-	MOVQ         n+16(FP), BX
+	MOVQ         n+24(FP), SI
 
-row:
-	PREFETCHT0 (AX)(DX*8)
-	PREFETCHT0 64(AX)(DX*8)
-	VMULPD     (CX), Y0, Y1
-	VMOVUPD    Y1, (AX)
-	VMULPD     32(CX), Y0, Y1
-	VMOVUPD    Y1, 32(AX)
-	VMULPD     64(CX), Y0, Y1
-	VMOVUPD    Y1, 64(AX)
-	VMULPD     96(CX), Y0, Y1
-	VMOVUPD    Y1, 96(AX)
-	ADDQ       $+128, CX
-	ADDQ       DX, AX
-	DECQ       BX
-	JNZ        row
+line:
+	MOVQ           CX, DI
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (DI)(BX*1), Y1, Y1
+	MOVLQSX        (DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R8*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(DI)(BX*1), Y1, Y1
+	MOVLQSX        4(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R8*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(DI)(BX*1), Y1, Y1
+	MOVLQSX        8(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R8*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(DI)(BX*1), Y1, Y1
+	MOVLQSX        12(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, (AX)(R8*1)
+	LEAQ           (DI)(BX*2), DI
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (DI)(BX*1), Y1, Y1
+	MOVLQSX        (DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R8*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(DI)(BX*1), Y1, Y1
+	MOVLQSX        4(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R8*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(DI)(BX*1), Y1, Y1
+	MOVLQSX        8(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R8*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(DI)(BX*1), Y1, Y1
+	MOVLQSX        12(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 32(AX)(R8*1)
+	LEAQ           (DI)(BX*2), DI
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (DI)(BX*1), Y1, Y1
+	MOVLQSX        (DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R8*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(DI)(BX*1), Y1, Y1
+	MOVLQSX        4(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R8*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(DI)(BX*1), Y1, Y1
+	MOVLQSX        8(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R8*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(DI)(BX*1), Y1, Y1
+	MOVLQSX        12(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 64(AX)(R8*1)
+	LEAQ           (DI)(BX*2), DI
+	VBROADCASTF128 (DI), Y1
+	VINSERTF128    $0x01, (DI)(BX*1), Y1, Y1
+	MOVLQSX        (DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R8*1)
+	VBROADCASTF128 16(DI), Y1
+	VINSERTF128    $0x01, 16(DI)(BX*1), Y1, Y1
+	MOVLQSX        4(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R8*1)
+	VBROADCASTF128 32(DI), Y1
+	VINSERTF128    $0x01, 32(DI)(BX*1), Y1, Y1
+	MOVLQSX        8(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R8*1)
+	VBROADCASTF128 48(DI), Y1
+	VINSERTF128    $0x01, 48(DI)(BX*1), Y1, Y1
+	MOVLQSX        12(DX), R8
+	SHLQ           $0x07, R8
+	VMULPD         Y0, Y1, Y1
+	VMOVUPD        Y1, 96(AX)(R8*1)
+	LEAQ           (DI)(BX*2), DI
+	SUBQ           $0x04, SI
+	JE             done
+	MOVQ           $0x00000004, R8
+	CMPQ           SI, R8
+	CMOVQLT        SI, R8
+	IMUL3Q         $0x00000010, R8, DI
+	ADDQ           DI, CX
+	IMUL3Q         $0x00000004, R8, DI
+	ADDQ           DI, DX
+	SUBQ           R8, SI
+	ADDQ           $0x04, SI
+	JMP            line
+
+done:
 	VZEROUPPER
 	RET
 
-// func loadRows(cells *float64, src *float64, place *int32, n int, stride int)
-// Requires: AVX
-TEXT ·loadRows(SB), NOSPLIT, $0-40
-	MOVQ cells+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ place+16(FP), DX
-	MOVQ stride+32(FP), BX
-	SHLQ $0x04, BX
-	MOVQ n+24(FP), SI
+// func storeRowsC128(dst *byte, cells *byte, n int, stride int)
+// Requires: AVX, CMOV
+TEXT ·storeRowsC128(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ cells+8(FP), CX
+	MOVQ stride+24(FP), DX
+	MOVQ n+16(FP), BX
 
-column:
-	MOVLQSX     (DX), DI
-	SHLQ        $0x07, DI
-	ADDQ        AX, DI
-	ADDQ        $+4, DX
-	MOVQ        CX, R8
-	VMOVUPD     (R8), X0
-	VINSERTF128 $0x01, (R8)(BX*1), Y0, Y0
-	VMOVUPD     Y0, (DI)
-	LEAQ        (R8)(BX*2), R8
-	VMOVUPD     (R8), X1
-	VINSERTF128 $0x01, (R8)(BX*1), Y1, Y1
-	VMOVUPD     Y1, 32(DI)
-	LEAQ        (R8)(BX*2), R8
-	VMOVUPD     (R8), X2
-	VINSERTF128 $0x01, (R8)(BX*1), Y2, Y2
-	VMOVUPD     Y2, 64(DI)
-	LEAQ        (R8)(BX*2), R8
-	VMOVUPD     (R8), X3
-	VINSERTF128 $0x01, (R8)(BX*1), Y3, Y3
-	VMOVUPD     Y3, 96(DI)
-	LEAQ        (R8)(BX*2), R8
-	ADDQ        $+16, CX
-	DECQ        SI
-	JNZ         column
-	VZEROUPPER
-	RET
-
-// func storeRows(dst *float64, cells *float64, n int, stride int, scale float64)
-// Requires: AVX, AVX2, SSE2
-TEXT ·storeRows(SB), NOSPLIT, $0-40
-	MOVQ         dst+0(FP), AX
-	MOVQ         cells+8(FP), CX
-	MOVQ         stride+24(FP), DX
-	SHLQ         $0x04, DX
-	MOVSD        scale+32(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVQ         n+16(FP), BX
-
-column:
+line:
 	MOVQ         AX, SI
-	VMULPD       (CX), Y0, Y1
-	VMOVUPD      X1, (SI)
-	VEXTRACTF128 $0x01, Y1, (SI)(DX*1)
+	VMOVUPD      (CX), Y0
+	VMOVUPD      X0, (SI)
+	VEXTRACTF128 $0x01, Y0, (SI)(DX*1)
+	VMOVUPD      128(CX), Y0
+	VMOVUPD      X0, 16(SI)
+	VEXTRACTF128 $0x01, Y0, 16(SI)(DX*1)
+	VMOVUPD      256(CX), Y0
+	VMOVUPD      X0, 32(SI)
+	VEXTRACTF128 $0x01, Y0, 32(SI)(DX*1)
+	VMOVUPD      384(CX), Y0
+	VMOVUPD      X0, 48(SI)
+	VEXTRACTF128 $0x01, Y0, 48(SI)(DX*1)
 	LEAQ         (SI)(DX*2), SI
-	VMULPD       32(CX), Y0, Y1
-	VMOVUPD      X1, (SI)
-	VEXTRACTF128 $0x01, Y1, (SI)(DX*1)
+	VMOVUPD      32(CX), Y0
+	VMOVUPD      X0, (SI)
+	VEXTRACTF128 $0x01, Y0, (SI)(DX*1)
+	VMOVUPD      160(CX), Y0
+	VMOVUPD      X0, 16(SI)
+	VEXTRACTF128 $0x01, Y0, 16(SI)(DX*1)
+	VMOVUPD      288(CX), Y0
+	VMOVUPD      X0, 32(SI)
+	VEXTRACTF128 $0x01, Y0, 32(SI)(DX*1)
+	VMOVUPD      416(CX), Y0
+	VMOVUPD      X0, 48(SI)
+	VEXTRACTF128 $0x01, Y0, 48(SI)(DX*1)
 	LEAQ         (SI)(DX*2), SI
-	VMULPD       64(CX), Y0, Y1
-	VMOVUPD      X1, (SI)
-	VEXTRACTF128 $0x01, Y1, (SI)(DX*1)
+	VMOVUPD      64(CX), Y0
+	VMOVUPD      X0, (SI)
+	VEXTRACTF128 $0x01, Y0, (SI)(DX*1)
+	VMOVUPD      192(CX), Y0
+	VMOVUPD      X0, 16(SI)
+	VEXTRACTF128 $0x01, Y0, 16(SI)(DX*1)
+	VMOVUPD      320(CX), Y0
+	VMOVUPD      X0, 32(SI)
+	VEXTRACTF128 $0x01, Y0, 32(SI)(DX*1)
+	VMOVUPD      448(CX), Y0
+	VMOVUPD      X0, 48(SI)
+	VEXTRACTF128 $0x01, Y0, 48(SI)(DX*1)
 	LEAQ         (SI)(DX*2), SI
-	VMULPD       96(CX), Y0, Y1
-	VMOVUPD      X1, (SI)
-	VEXTRACTF128 $0x01, Y1, (SI)(DX*1)
+	VMOVUPD      96(CX), Y0
+	VMOVUPD      X0, (SI)
+	VEXTRACTF128 $0x01, Y0, (SI)(DX*1)
+	VMOVUPD      224(CX), Y0
+	VMOVUPD      X0, 16(SI)
+	VEXTRACTF128 $0x01, Y0, 16(SI)(DX*1)
+	VMOVUPD      352(CX), Y0
+	VMOVUPD      X0, 32(SI)
+	VEXTRACTF128 $0x01, Y0, 32(SI)(DX*1)
+	VMOVUPD      480(CX), Y0
+	VMOVUPD      X0, 48(SI)
+	VEXTRACTF128 $0x01, Y0, 48(SI)(DX*1)
 	LEAQ         (SI)(DX*2), SI
-	ADDQ         $+16, AX
-	ADDQ         $+128, CX
-	DECQ         BX
-	JNZ          column
+	SUBQ         $0x04, BX
+	JE           done
+	MOVQ         $0x00000004, DI
+	CMPQ         BX, DI
+	CMOVQLT      BX, DI
+	IMUL3Q       $0x00000010, DI, SI
+	ADDQ         SI, AX
+	IMUL3Q       $0x00000080, DI, SI
+	ADDQ         SI, CX
+	SUBQ         DI, BX
+	ADDQ         $0x04, BX
+	JMP          line
+
+done:
 	VZEROUPPER
 	RET
 
-// func multiplyPairs(dst *float64, a *float64, b *float64, n int)
+// func multiplyC128(dst *byte, a *byte, b *byte, n int)
 // Requires: AVX, FMA3
-TEXT ·multiplyPairs(SB), NOSPLIT, $0-32
+TEXT ·multiplyC128(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ n+24(FP), BX
 
-pair:
+vector:
 	VMOVUPD        (DX), Y0
 	VMOVDDUP       (CX), Y1
 	VPERMILPD      $0x0f, (CX), Y2
-	VPERMILPD      $0x05, Y0, Y3
+	VPERMILPD      $0x55, Y0, Y3
 	VMULPD         Y3, Y2, Y2
 	VFMADDSUB132PD Y1, Y2, Y0
 	VMOVUPD        Y0, (AX)
@@ -2218,23 +4975,23 @@ pair:
 	ADDQ           $+32, CX
 	ADDQ           $+32, DX
 	DECQ           BX
-	JNZ            pair
+	JNZ            vector
 	VZEROUPPER
 	RET
 
-// func addConjProductPairs(dst *float64, a *float64, b *float64, n int)
+// func addConjProductC128(dst *byte, a *byte, b *byte, n int)
 // Requires: AVX, FMA3
-TEXT ·addConjProductPairs(SB), NOSPLIT, $0-32
+TEXT ·addConjProductC128(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ n+24(FP), BX
 
-pair:
+vector:
 	VMOVUPD        (DX), Y0
 	VMOVDDUP       (CX), Y1
 	VPERMILPD      $0x0f, (CX), Y2
-	VPERMILPD      $0x05, Y0, Y3
+	VPERMILPD      $0x55, Y0, Y3
 	VMULPD         Y3, Y2, Y2
 	VFMSUBADD132PD Y1, Y2, Y0
 	VADDPD         (AX), Y0, Y0
@@ -2243,6 +5000,6 @@ pair:
 	ADDQ           $+32, CX
 	ADDQ           $+32, DX
 	DECQ           BX
-	JNZ            pair
+	JNZ            vector
 	VZEROUPPER
 	RET

@@ -1,156 +1,164 @@
 package fft
 
-//go:generate go run -C ../kernel/gen ./fft -pkg fft -out ../../fft/kernels_amd64.s -stubs ../../fft/kernels_amd64.go
+import (
+	"math"
+	"unsafe"
+)
 
-import "math"
+type float interface{ float32 | float64 }
 
-// kernels are the inner loops, for one kind of processor.
-type kernels struct {
-	name string
-	// butterflies runs one stage on every block of cells.
-	butterflies func(cells []cell, s *stage)
-	// load copies term j of a full strip into cells[place[j]].
-	load func(cells []cell, src view, place []int32)
-	// store copies cells, scaled, into a full strip.
-	store    func(dst view, cells []cell, scale float64)
-	modulate func(dst, src []cell, p product)
-	// multiply and addConjProduct take slices of one length.
-	multiply, addConjProduct func(dst, a, b []complex128)
+// number is a complex number whose arithmetic stays in F. Go's own multiplies
+// complex64 in float64, and its real and imag take no type parameter.
+type number[F float] struct{ re, im F }
+
+func (a number[F]) plus(b number[F]) number[F]  { return number[F]{a.re + b.re, a.im + b.im} }
+func (a number[F]) minus(b number[F]) number[F] { return number[F]{a.re - b.re, a.im - b.im} }
+func (a number[F]) scaled(s F) number[F]        { return number[F]{s * a.re, s * a.im} }
+
+func (a number[F]) times(b number[F]) number[F] {
+	return number[F]{a.re*b.re - a.im*b.im, a.re*b.im + a.im*b.re}
 }
 
-// plain is the twin in Go of the vector kernels.
-var plain = &kernels{
-	name:        "plain",
-	butterflies: plainButterflies,
-	load:        func(cells []cell, src view, place []int32) { loadLanes(cells, src, place, lanes) },
-	store:       func(dst view, cells []cell, scale float64) { storeLanes(dst, cells, scale, lanes) },
-	modulate: func(dst, src []cell, p product) {
-		for i, w := range p.factors {
-			to := &dst[i]
-			for l, v := range &src[p.from[i]] {
-				to[l] = v * w
-			}
+// turned returns -i a.
+func (a number[F]) turned() number[F] { return number[F]{a.im, -a.re} }
+
+// plainOf holds the twins in Go of the vector kernels. F is the type of the parts of C.
+type plainOf[C Complex, F float] struct{}
+
+func (plainOf[C, F]) numbers(v []C) []number[F] {
+	return unsafe.Slice((*number[F])(unsafe.Pointer(unsafe.SliceData(v))), len(v))
+}
+
+func (p plainOf[C, F]) kernels() *kernels[C] {
+	return &kernels[C]{
+		name:           "plain",
+		butterflies:    p.butterflies,
+		load:           p.load,
+		store:          storeLanes[C],
+		modulate:       p.modulate,
+		multiply:       p.multiply,
+		addConjProduct: p.addConjProduct,
+	}
+}
+
+func (p plainOf[C, F]) multiply(dst, a, b []C) {
+	to, right := p.numbers(dst)[:len(a)], p.numbers(b)[:len(a)]
+	for i, v := range p.numbers(a) {
+		to[i] = v.times(right[i])
+	}
+}
+
+func (p plainOf[C, F]) addConjProduct(dst, a, b []C) {
+	to, right := p.numbers(dst)[:len(a)], p.numbers(b)[:len(a)]
+	for i, v := range p.numbers(a) {
+		to[i] = to[i].plus(number[F]{v.re, -v.im}.times(right[i]))
+	}
+}
+
+func (p plainOf[C, F]) modulate(dst, src []C, by product[C]) {
+	lanes := Lanes[C]()
+	for i, w := range p.numbers(by.factors) {
+		to := p.numbers(dst)[i*lanes:][:lanes]
+		for l, v := range p.numbers(src)[int(by.from[i])*lanes:][:lanes] {
+			to[l] = v.times(w)
 		}
-	},
-	multiply:       plainMultiply,
-	addConjProduct: plainAddConjProduct,
-}
-
-// active is the fastest set that this processor runs.
-var active = available()[0]
-
-func plainMultiply(dst, a, b []complex128) {
-	for i, v := range a {
-		dst[i] = v * b[i]
 	}
 }
 
-func plainAddConjProduct(dst, a, b []complex128) {
-	for i, v := range a {
-		dst[i] += complex(real(v), -imag(v)) * b[i]
-	}
-}
-
-// loadLanes is kernels.load for the first count lanes. It clears the others.
-func loadLanes(cells []cell, src view, place []int32, count int) {
+func (p plainOf[C, F]) load(cells []C, src View[C], place []int32, count int, scale float64) {
+	lanes, from := Lanes[C](), p.numbers(src.Data)
 	for j, at := range place {
-		c := &cells[at]
-		for l := range count {
-			c[l] = src.data[j*src.term+l*src.lane]
+		cell := p.numbers(cells)[int(at)*lanes:][:lanes]
+		for l := range cell[:count] {
+			cell[l] = from[j*src.Term+l*src.Lane].scaled(F(scale))
 		}
-		clear(c[count:])
+		clear(cell[count:])
 	}
 }
 
-// storeLanes is kernels.store for the first count lanes.
-func storeLanes(dst view, cells []cell, scale float64, count int) {
-	for j := range cells {
-		for l, v := range cells[j][:count] {
-			dst.data[j*dst.term+l*dst.lane] = times(scale, v)
+func storeLanes[C Complex](dst View[C], cells []C, count int) {
+	lanes := Lanes[C]()
+	for j := range len(cells) / lanes {
+		for l, v := range cells[j*lanes:][:count] {
+			dst.Data[j*dst.Term+l*dst.Lane] = v
 		}
 	}
 }
 
-func plainButterflies(cells []cell, s *stage) {
-	for lo := 0; lo < len(cells); lo += s.radix * s.span {
+func (p plainOf[C, F]) butterflies(cells []C, s *stage[C]) {
+	lanes, all, twiddles := Lanes[C](), p.numbers(cells), p.numbers(s.twiddles)
+	step := s.span * lanes
+	for lo := 0; lo < len(all); lo += s.radix * step {
 		for j := range s.span {
-			legs, w := cells[lo+j:], s.twiddles[j*(s.radix-1):][:s.radix-1]
+			legs, w := all[lo+j*lanes:], twiddles[j*(s.radix-1):][:s.radix-1]
 			switch s.radix {
 			case 2:
-				plainRadix2(legs, s.span, w)
+				plainRadix2(legs, step, lanes, w)
 			case 4:
-				plainRadix4(legs, s.span, w)
+				plainRadix4(legs, step, lanes, w)
 			case 8:
-				plainRadix8(legs, s.span, w)
+				plainRadix8(legs, step, lanes, w)
 			default:
-				plainOddRadix(legs, s.span, w, s.roots)
+				plainOddRadix(legs, step, lanes, w, p.numbers(s.roots))
 			}
 		}
 	}
 }
 
-func plainRadix2(legs []cell, span int, w []complex128) {
-	p, q := &legs[0], &legs[span]
-	for l := range lanes {
-		a, b := p[l], q[l]*w[0]
-		p[l], q[l] = a+b, a-b
+func plainRadix2[F float](legs []number[F], step, lanes int, w []number[F]) {
+	p, q := legs[:lanes], legs[step:][:lanes]
+	for l := range p {
+		a, b := p[l], q[l].times(w[0])
+		p[l], q[l] = a.plus(b), a.minus(b)
 	}
 }
 
-func plainRadix4(legs []cell, span int, w []complex128) {
-	p, q, r, s := &legs[0], &legs[span], &legs[2*span], &legs[3*span]
-	for l := range lanes {
-		p[l], q[l], r[l], s[l] = dft4(p[l], q[l]*w[0], r[l]*w[1], s[l]*w[2])
+func plainRadix4[F float](legs []number[F], step, lanes int, w []number[F]) {
+	p, q, r, s := legs[:lanes], legs[step:][:lanes], legs[2*step:][:lanes], legs[3*step:][:lanes]
+	for l := range p {
+		a, b, c, d := p[l], q[l].times(w[0]), r[l].times(w[1]), s[l].times(w[2])
+		a, c, b, d = a.plus(c), a.minus(c), b.plus(d), b.minus(d).turned()
+		p[l], q[l], r[l], s[l] = a.plus(b), c.plus(d), a.minus(b), c.minus(d)
 	}
 }
 
-func plainRadix8(legs []cell, span int, w []complex128) {
-	var x [8]*cell
-	for k := range x {
-		x[k] = &legs[k*span]
-	}
+func plainRadix8[F float](legs []number[F], step, lanes int, w []number[F]) {
+	w = w[:7]
 	for l := range lanes {
-		e0, e1, e2, e3 := dft4(x[0][l], x[2][l]*w[1], x[4][l]*w[3], x[6][l]*w[5])
-		o0, o1, o2, o3 := dft4(x[1][l]*w[0], x[3][l]*w[2], x[5][l]*w[4], x[7][l]*w[6])
-		o1, o2, o3 = times(math.Sqrt2/2, turn(o1)+o1), turn(o2), times(math.Sqrt2/2, turn(o3)-o3)
-		x[0][l], x[1][l], x[2][l], x[3][l] = e0+o0, e1+o1, e2+o2, e3+o3
-		x[4][l], x[5][l], x[6][l], x[7][l] = e0-o0, e1-o1, e2-o2, e3-o3
+		x := legs[l:]
+		a, b, c, d := x[0], x[2*step].times(w[1]), x[4*step].times(w[3]), x[6*step].times(w[5])
+		a, c, b, d = a.plus(c), a.minus(c), b.plus(d), b.minus(d).turned()
+		e0, e1, e2, e3 := a.plus(b), c.plus(d), a.minus(b), c.minus(d)
+		a, b, c, d = x[step].times(w[0]), x[3*step].times(w[2]), x[5*step].times(w[4]), x[7*step].times(w[6])
+		a, c, b, d = a.plus(c), a.minus(c), b.plus(d), b.minus(d).turned()
+		o0, o1, o2, o3 := a.plus(b), c.plus(d), a.minus(b).turned(), c.minus(d)
+		o1, o3 = o1.turned().plus(o1).scaled(math.Sqrt2/2), o3.turned().minus(o3).scaled(math.Sqrt2/2)
+		x[0], x[step], x[2*step], x[3*step] = e0.plus(o0), e1.plus(o1), e2.plus(o2), e3.plus(o3)
+		x[4*step], x[5*step], x[6*step], x[7*step] = e0.minus(o0), e1.minus(o1), e2.minus(o2), e3.minus(o3)
 	}
 }
 
 // plainOddRadix pairs term k with term radix-k, which halves the products.
-func plainOddRadix(legs []cell, span int, w []complex128, roots []root) {
-	radix := len(roots)
-	var sums, differences [7]cell
-	first := legs[0]
-	for k := 1; 2*k < radix; k++ {
-		for l := range lanes {
-			a, b := legs[k*span][l]*w[k-1], legs[(radix-k)*span][l]*w[radix-k-1]
-			sums[k][l], differences[k][l] = a+b, turn(a-b)
-			legs[0][l] += a + b
-		}
-	}
-	for j := 1; 2*j < radix; j++ {
-		even, odd := first, cell{}
+func plainOddRadix[F float](legs []number[F], step, lanes int, w, roots []number[F]) {
+	radix := len(w) + 1
+	var sums, differences [7]number[F]
+	for l := range lanes {
+		x, first := legs[l:], legs[l]
 		for k := 1; 2*k < radix; k++ {
-			r := &roots[j*k%radix]
-			for l := range lanes {
-				even[l] += times(r.cos[0], sums[k][l])
-				odd[l] += times(r.sin[0], differences[k][l])
-			}
+			a, b := x[k*step].times(w[k-1]), x[(radix-k)*step].times(w[radix-k-1])
+			sums[k], differences[k] = a.plus(b), a.minus(b).turned()
+			x[0] = x[0].plus(sums[k])
 		}
-		for l := range lanes {
-			legs[j*span][l], legs[(radix-j)*span][l] = even[l]+odd[l], even[l]-odd[l]
+		for j := 1; 2*j < radix; j++ {
+			even, odd := first, number[F]{}
+			for k, root := 1, j; 2*k < radix; k, root = k+1, root+j {
+				if root >= radix {
+					root -= radix
+				}
+				even = even.plus(sums[k].scaled(roots[root*lanes].re))
+				odd = odd.plus(differences[k].scaled(roots[root*lanes+lanes/2].re))
+			}
+			x[j*step], x[(radix-j)*step] = even.plus(odd), even.minus(odd)
 		}
 	}
 }
-
-func dft4(a, b, c, d complex128) (_, _, _, _ complex128) {
-	a, c, b, d = a+c, a-c, b+d, turn(b-d)
-	return a + b, c + d, a - b, c - d
-}
-
-// turn returns -i v.
-func turn(v complex128) complex128 { return complex(imag(v), -real(v)) }
-
-func times(s float64, v complex128) complex128 { return complex(s*real(v), s*imag(v)) }

@@ -2,37 +2,38 @@ package fft
 
 import (
 	"math"
+	"math/bits"
 	"math/cmplx"
+	"slices"
+	"unsafe"
 )
 
-// lanes is the number of sequences that are transformed side by side. A
-// butterfly then does the same arithmetic on whole vectors at every stage,
-// whatever the length.
-const lanes = 8
+// A cell holds one term of each of the sequences in a strip, which are transformed
+// side by side. A butterfly then does the same arithmetic on whole vectors at
+// every stage, whatever the length.
+const cellBytes = 128
 
-// cell holds one term of each of the sequences in a strip.
-type cell [lanes]complex128
+// Lanes is the number of sequences in a strip, and so of numbers in a cell.
+func Lanes[C Complex]() int { return cellBytes / int(unsafe.Sizeof(C(0))) }
 
 // cachedCells is the number of cells that stay in a first-level cache.
-const cachedCells = 24 << 10 / (16 * lanes)
+const cachedCells = 24 << 10 / cellBytes
 
 // radices are the butterflies that exist, in the order in which they are tried.
 var radices = [...]int{8, 4, 2, 3, 5, 7, 11, 13}
 
-// root holds exp(-2 pi i k / radix) in the form that vector kernels load:
-// cos in every place, then (sin, -sin) in every pair of places.
-type root struct{ cos, sin [8]float64 }
-
 // stage joins radix transforms of length span into one, by decimation in time.
-type stage struct {
+type stage[C Complex] struct {
 	radix, span int
-	twiddles    []complex128 // span rows of radix-1
-	roots       []root
+	twiddles    []C // span rows of radix-1
+	// Cell k of roots holds exp(-2 pi i k / radix) as vector kernels load it: cos in every
+	// place of its first half, and (sin, -sin) in every pair of places of its second.
+	roots []C
 }
 
 // smooth is an in-place forward transform whose length is a product of radices.
-type smooth struct {
-	stages []stage
+type smooth[C Complex] struct {
+	stages []stage[C]
 	// place[j] is the cell in which term j must start.
 	place []int32
 }
@@ -49,11 +50,11 @@ func factorise(n int) (factors []int, rest int) {
 	return factors, n
 }
 
-func newSmooth(factors []int) *smooth {
-	s := &smooth{place: []int32{0}}
+func newSmooth[C Complex](factors []int) *smooth[C] {
+	s := &smooth[C]{place: []int32{0}}
 	for _, radix := range factors {
 		span := len(s.place)
-		s.stages = append(s.stages, newStage(radix, span))
+		s.stages = append(s.stages, newStage[C](radix, span))
 		place := make([]int32, span*radix)
 		for j := range place {
 			place[j] = int32(j%radix*span) + s.place[j/radix]
@@ -63,21 +64,27 @@ func newSmooth(factors []int) *smooth {
 	return s
 }
 
-func newStage(radix, span int) stage {
-	s := stage{radix: radix, span: span, roots: make([]root, radix)}
+func newStage[C Complex](radix, span int) stage[C] {
+	s := stage[C]{radix: radix, span: span, twiddles: make([]C, 0, span*(radix-1)), roots: newCells[C](radix)}
 	for j := range span {
 		for k := 1; k < radix; k++ {
-			s.twiddles = append(s.twiddles, unitRoot(j*k, span*radix))
+			s.twiddles = append(s.twiddles, C(unitRoot(j*k, span*radix)))
 		}
 	}
-	for k := range s.roots {
-		w := unitRoot(k, radix)
-		for i := 0; i < len(root{}.cos); i += 2 {
-			s.roots[k].cos[i], s.roots[k].cos[i+1] = real(w), real(w)
-			s.roots[k].sin[i], s.roots[k].sin[i+1] = -imag(w), imag(w)
+	lanes := Lanes[C]()
+	for k := range radix {
+		w, cell := unitRoot(k, radix), s.roots[k*lanes:]
+		for l := range lanes / 2 {
+			cell[l], cell[lanes/2+l] = C(complex(real(w), real(w))), C(complex(-imag(w), imag(w)))
 		}
 	}
 	return s
+}
+
+// newCells returns count cells. The allocator puts a power of two on a multiple
+// of itself, which keeps vectors from straddling cache lines.
+func newCells[C Complex](count int) []C {
+	return make([]C, count*Lanes[C](), Lanes[C]()<<bits.Len(uint(count-1)))
 }
 
 // unitRoot returns exp(-2 pi i k / n), exactly so on the axes.
@@ -88,16 +95,16 @@ func unitRoot(k, n int) complex128 {
 }
 
 // transform runs the stages depth first, so that most of them work in cache.
-func transform(k *kernels, cells []cell, stages []stage) {
-	if len(cells) <= cachedCells {
+func (k *kernels[C]) transform(cells []C, stages []stage[C]) {
+	if len(cells) <= cachedCells*Lanes[C]() {
 		for i := range stages {
 			k.butterflies(cells, &stages[i])
 		}
 		return
 	}
 	last := &stages[len(stages)-1]
-	for lo := 0; lo < len(cells); lo += last.span {
-		transform(k, cells[lo:lo+last.span], stages[:len(stages)-1])
+	for block := range slices.Chunk(cells, last.span*Lanes[C]()) {
+		k.transform(block, stages[:len(stages)-1])
 	}
 	k.butterflies(cells, last)
 }

@@ -2,73 +2,64 @@
 
 package fft
 
-import (
-	"golang.org/x/sys/cpu"
+import "github.com/anchored/anchored/internal/num/kernel"
 
-	"github.com/anchored/anchored/internal/num/kernel"
-)
-
-// available lists the kernels that this processor runs, fastest first.
-func available() []*kernels {
-	var sets []*kernels
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
-		if cpu.X86.HasAVX512F {
-			sets = append(sets, vectorKernels("avx512", modulateAVX512, [...]butterfly{
-				2: radix2AVX512, 3: radix3AVX512, 4: radix4AVX512, 5: radix5AVX512,
-				7: radix7AVX512, 8: radix8AVX512, 11: radix11AVX512, 13: radix13AVX512,
-			}))
-		}
-		sets = append(sets, vectorKernels("avx2", modulateAVX2, [...]butterfly{
-			2: radix2AVX2, 3: radix3AVX2, 4: radix4AVX2, 5: radix5AVX2,
-			7: radix7AVX2, 8: radix8AVX2, 11: radix11AVX2, 13: radix13AVX2,
-		}))
+// withVectors lists the kernels that this processor runs, fastest first. Moves and
+// pointwise products are bound by memory, so AVX2 serves them on every processor.
+func withVectors[C Complex](plain *kernels[C]) []*kernels[C] {
+	narrow, wide := assemblyC64()
+	if Lanes[C]() == Lanes[complex128]() {
+		narrow, wide = assemblyC128()
+	}
+	var sets []*kernels[C]
+	if kernel.HasAVX512() {
+		sets = append(sets, overAssembly("avx512", wide, plain))
+	}
+	if kernel.Vectorised() {
+		sets = append(sets, overAssembly("avx2", narrow, plain))
 	}
 	return append(sets, plain)
 }
 
-type (
-	butterfly func(cells, twiddles, roots *float64, span, blocks int)
-	modulator func(dst, src, factors *float64, from *int32, n int)
-)
-
-// vectorKernels wraps the assembly. Moves and pointwise products are bound by
-// memory, so AVX2 serves them on every processor.
-func vectorKernels(name string, modulate modulator, radix [14]butterfly) *kernels {
-	return &kernels{
-		name: name,
-		butterflies: func(cells []cell, s *stage) {
-			radix[s.radix](first(cells[0][:]), first(s.twiddles), &s.roots[0].cos[0], s.span, len(cells)/(s.radix*s.span))
+func assemblyC64() (narrow, wide assembly) {
+	narrow = assembly{
+		radix: [...]butterfly{
+			2: radix2C64AVX2, 3: radix3C64AVX2, 4: radix4C64AVX2, 5: radix5C64AVX2,
+			7: radix7C64AVX2, 8: radix8C64AVX2, 11: radix11C64AVX2, 13: radix13C64AVX2,
 		},
-		load: func(cells []cell, src view, place []int32) {
-			if src.lane == 1 {
-				loadColumns(first(cells[0][:]), first(src.data), &place[0], len(place), src.term)
-			} else {
-				loadRows(first(cells[0][:]), first(src.data), &place[0], len(place), src.lane)
-			}
-		},
-		store: func(dst view, cells []cell, scale float64) {
-			if dst.lane == 1 {
-				storeColumns(first(dst.data), first(cells[0][:]), len(cells), dst.term, scale)
-			} else {
-				storeRows(first(dst.data), first(cells[0][:]), len(cells), dst.lane, scale)
-			}
-		},
-		modulate: func(dst, src []cell, p product) {
-			modulate(first(dst[0][:]), first(src[0][:]), first(p.factors), &p.from[0], len(p.from))
-		},
-		multiply:       inPairs(multiplyPairs, plainMultiply),
-		addConjProduct: inPairs(addConjProductPairs, plainAddConjProduct),
+		modulate: modulateC64AVX2, multiply: multiplyC64, addConjProduct: addConjProductC64,
+		loadColumns: loadColumnsC64, loadRows: loadRowsC64, storeColumns: storeColumns, storeRows: storeRowsC64,
 	}
+	wide = narrow
+	wide.modulate, wide.radix = modulateC64AVX512, [...]butterfly{
+		2: radix2C64AVX512, 3: radix3C64AVX512, 4: radix4C64AVX512, 5: radix5C64AVX512,
+		7: radix7C64AVX512, 8: radix8C64AVX512, 11: radix11C64AVX512, 13: radix13C64AVX512,
+	}
+	return narrow, wide
 }
 
-func inPairs(pairs func(dst, a, b *float64, n int), rest func(dst, a, b []complex128)) func(dst, a, b []complex128) {
-	return func(dst, a, b []complex128) {
-		even := len(dst) &^ 1
-		if even > 0 {
-			pairs(first(dst), first(a), first(b), even/2)
-		}
-		rest(dst[even:], a[even:], b[even:])
+func assemblyC128() (narrow, wide assembly) {
+	narrow = assembly{
+		radix: [...]butterfly{
+			2: radix2C128AVX2, 3: radix3C128AVX2, 4: radix4C128AVX2, 5: radix5C128AVX2,
+			7: radix7C128AVX2, 8: radix8C128AVX2, 11: radix11C128AVX2, 13: radix13C128AVX2,
+		},
+		modulate: modulateC128AVX2, multiply: multiplyC128, addConjProduct: addConjProductC128,
+		loadColumns: loadColumnsC128, loadRows: loadRowsC128, storeColumns: storeColumns, storeRows: storeRowsC128,
 	}
+	wide = narrow
+	wide.modulate, wide.radix = modulateC128AVX512, [...]butterfly{
+		2: radix2C128AVX512, 3: radix3C128AVX512, 4: radix4C128AVX512, 5: radix5C128AVX512,
+		7: radix7C128AVX512, 8: radix8C128AVX512, 11: radix11C128AVX512, 13: radix13C128AVX512,
+	}
+	return narrow, wide
 }
 
-func first(v []complex128) *float64 { return &kernel.Reals(v)[0] }
+// pullVectors does the first entries of Pull that fill whole vectors.
+func pullVectors(z []complex64, amplitudes []float32, relaxation float32) (done int, misfit float32) {
+	const width = 8
+	if !kernel.Vectorised() || len(z) < width {
+		return 0, 0
+	}
+	return len(z) / width * width, pull(first(z), &amplitudes[0], len(z)/width, relaxation, nudge)
+}

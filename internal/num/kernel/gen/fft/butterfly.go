@@ -19,7 +19,7 @@ type butterfly struct {
 }
 
 func (v isa) butterflies(radix int) {
-	function(fmt.Sprintf("radix%d%s", radix, v.name), "func(cells, twiddles, roots *float64, span, blocks int)",
+	function(fmt.Sprintf("radix%d%s%s", radix, v.kind, v.name), "func(cells, twiddles, roots *byte, span, blocks int)",
 		"runs one stage of decimation in time on blocks of cells.")
 	b := butterfly{isa: v, radix: radix, bases: []pointer{param("cells")}, step: param("span"), roots: param("roots")}
 	build.SHLQ(operand.U8(cellShift), b.step)
@@ -36,7 +36,7 @@ func (v isa) butterflies(radix int) {
 			vectors := build.GP64()
 			build.MOVQ(operand.U32(cellBytes/v.bytes), vectors)
 			repeat("vector", vectors, func() { b.run(w, twiddles) })
-			advance(w, (radix-1)*complexBytes)
+			advance(w, (radix-1)*b.complexBytes)
 		})
 		build.LEAQ(b.leg(radix-1), b.bases[0])
 	})
@@ -53,7 +53,7 @@ func (b butterfly) run(w, firstTwiddles pointer) {
 	build.CMPQ(w, firstTwiddles)
 	build.JE(operand.LabelRef("combine"))
 	for k := 1; k < b.radix; k++ {
-		b.twiddle(x[k], at(w, (k-1)*complexBytes))
+		b.twiddle(x[k], at(w, (k-1)*b.complexBytes))
 	}
 	build.Label("combine")
 	if b.radix%2 == 1 {
@@ -80,8 +80,8 @@ func (b butterfly) sin(k int) operand.Mem { return b.cos(k).Offset(sinOffset) }
 
 func (b butterfly) sumAndDifference(p, q vector) (sum, difference vector) {
 	sum, difference = b.new(), b.new()
-	build.VADDPD(q, p, sum)
-	build.VSUBPD(q, p, difference)
+	b.add(q, p, sum)
+	b.subtract(q, p, difference)
 	return sum, difference
 }
 
@@ -99,9 +99,9 @@ func (b butterfly) powerOfTwo(x []vector) []vector {
 	for k, term := range odd {
 		if root := k * b.radix / len(x); root > 0 {
 			term = b.swapped(odd[k])
-			build.VMULPD(b.sin(root), term, term)
+			b.multiply(b.sin(root), term, term)
 			if 4*root != b.radix {
-				build.VFMADD231PD(b.cos(root), odd[k], term)
+				b.multiplyAdd(b.cos(root), odd[k], term)
 			}
 		}
 		y[k], y[k+len(odd)] = b.sumAndDifference(even[k], term)
@@ -118,24 +118,24 @@ func (b butterfly) odd(x []vector) {
 		sum, difference := b.sumAndDifference(x[k], x[b.radix-k])
 		sums[k], differences[k] = sum, b.swapped(difference)
 		next := b.new()
-		build.VADDPD(sum, total, next)
+		b.add(sum, total, next)
 		total = next
 	}
 	build.VMOVUPD(total, b.leg(0))
 	for j := 1; j <= half; j++ {
 		even, odd := b.new(), b.new()
 		build.VMOVAPD(x[0], even)
-		build.VMULPD(b.sin(j), differences[1], odd)
+		b.multiply(b.sin(j), differences[1], odd)
 		for k := 1; k <= half; k++ {
-			build.VFMADD231PD(b.cos(j*k), sums[k], even)
+			b.multiplyAdd(b.cos(j*k), sums[k], even)
 			if k > 1 {
-				build.VFMADD231PD(b.sin(j*k), differences[k], odd)
+				b.multiplyAdd(b.sin(j*k), differences[k], odd)
 			}
 		}
 		sum := b.new()
-		build.VADDPD(odd, even, sum)
+		b.add(odd, even, sum)
 		build.VMOVUPD(sum, b.leg(j))
-		build.VSUBPD(odd, even, even)
+		b.subtract(odd, even, even)
 		build.VMOVUPD(even, b.leg(b.radix-j))
 	}
 }

@@ -9,11 +9,10 @@ import (
 
 // Sizes in bytes of the types in internal/num/fft.
 const (
-	complexBytes = 16
-	cellBytes    = 8 * complexBytes
-	cellShift    = 7
-	rootBytes    = 128
-	sinOffset    = 64
+	cellBytes = 128
+	cellShift = 7
+	rootBytes = cellBytes
+	sinOffset = cellBytes / 2
 )
 
 type (
@@ -21,34 +20,56 @@ type (
 	pointer = reg.Register
 )
 
-// isa is a vector width.
-type isa struct {
-	name  string
-	bytes int
-	new   func() vector
-	// swapParts is the immediate with which VPERMILPD exchanges real and imaginary parts.
-	swapParts operand.U8
+type instruction = func(...operand.Op)
+
+// precision holds the instructions for one type of complex number.
+type precision struct {
+	kind                                                                                  string
+	complexBytes                                                                          int
+	add, subtract, multiply, multiplyAdd, multiplyAddSub, multiplySubAdd, spread, permute instruction
 }
 
 var (
-	avx2   = isa{"AVX2", 32, build.YMM, 0x05}
-	avx512 = isa{"AVX512", 64, build.ZMM, 0x55}
+	single = precision{
+		"C64", 8, build.VADDPS, build.VSUBPS, build.VMULPS,
+		build.VFMADD231PS, build.VFMADDSUB132PS, build.VFMSUBADD132PS, build.VBROADCASTSS, build.VPERMILPS,
+	}
+	double = precision{
+		"C128", 16, build.VADDPD, build.VSUBPD, build.VMULPD,
+		build.VFMADD231PD, build.VFMADDSUB132PD, build.VFMSUBADD132PD, build.VBROADCASTSD, build.VPERMILPD,
+	}
 )
+
+// isa is a vector width, and what the vectors hold.
+type isa struct {
+	precision
+	name  string
+	bytes int
+	new   func() vector
+}
+
+func (v isa) isSingle() bool { return v.kind == single.kind }
 
 func main() {
 	build.ConstraintExpr("!noasm")
-	for _, v := range []isa{avx2, avx512} {
-		for _, radix := range []int{2, 3, 4, 5, 7, 8, 11, 13} {
-			v.butterflies(radix)
+	for _, p := range []precision{single, double} {
+		avx2, avx512 := isa{p, "AVX2", 32, build.YMM}, isa{p, "AVX512", 64, build.ZMM}
+		for _, v := range []isa{avx2, avx512} {
+			for _, radix := range []int{2, 3, 4, 5, 7, 8, 11, 13} {
+				v.butterflies(radix)
+			}
+			v.modulate()
 		}
-		v.modulate()
+		avx2.loadColumns()
+		avx2.loadRows()
+		avx2.storeRows()
+		avx2.pointwise("multiply", false)
+		avx2.pointwise("addConjProduct", true)
+		if avx2.isSingle() {
+			avx2.storeColumns()
+			avx2.pull()
+		}
 	}
-	loadColumns()
-	storeColumns()
-	loadRows()
-	storeRows()
-	pointwise("multiplyPairs", false)
-	pointwise("addConjProductPairs", true)
 	build.Generate()
 }
 
@@ -91,19 +112,22 @@ func (v isa) load(m operand.Mem) vector {
 
 func (v isa) broadcast(m operand.Op) vector {
 	x := v.new()
-	build.VBROADCASTSD(m, x)
+	v.spread(m, x)
 	return x
 }
 
 func (v isa) swapped(x vector) vector {
-	s := v.new()
-	build.VPERMILPD(v.swapParts, x, s)
+	s, order := v.new(), operand.U8(0x55)
+	if v.isSingle() {
+		order = 0xb1
+	}
+	v.permute(order, x, s)
 	return s
 }
 
 // twiddle multiplies every number in x by the one at w.
 func (v isa) twiddle(x vector, w operand.Mem) {
 	cross := v.swapped(x)
-	build.VMULPD(v.broadcast(w.Offset(8)), cross, cross)
-	build.VFMADDSUB132PD(v.broadcast(w), cross, x)
+	v.multiply(v.broadcast(w.Offset(v.complexBytes/2)), cross, cross)
+	v.multiplyAddSub(v.broadcast(w), cross, x)
 }
