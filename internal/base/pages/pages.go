@@ -8,7 +8,7 @@ import "unsafe"
 const leastBytes = 4 << 20
 
 // Make is make([]T, n).
-func Make[T float32 | float64 | ~uint16](n int) []T {
+func Make[T float32 | float64 | complex64 | complex128 | ~uint16](n int) []T {
 	values := make([]T, n)
 	if size := n * int(unsafe.Sizeof(T(0))); size >= leastBytes {
 		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size))

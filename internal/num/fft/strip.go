@@ -16,6 +16,9 @@ const cellBytes = 128
 // Lanes is the number of sequences in a strip, and so of numbers in a cell.
 func Lanes[C Complex]() int { return cellBytes / int(unsafe.Sizeof(C(0))) }
 
+// Lanes64 is Lanes for complex64, as a constant.
+const Lanes64 = cellBytes / 8
+
 // cachedCells is the number of cells that stay in a first-level cache.
 const cachedCells = 24 << 10 / cellBytes
 
