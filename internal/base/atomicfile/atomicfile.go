@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +16,8 @@ import (
 
 // Write replaces the file at path with what fill writes, or leaves it as it
 // was. The writer is buffered and remembers its first error, so fill need not
-// check each call. A device or a pipe is written in place.
+// check each call. A link is followed, even to a file that is not there yet. A
+// device, a pipe or a descriptor such as /dev/stdout is added to, never replaced.
 func Write(path string, fill func(w io.Writer) error) error {
 	if err := write(path, fill); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, Cause(err))
@@ -34,26 +34,35 @@ func WriteBytes(path string, data []byte) error {
 }
 
 func write(path string, fill func(io.Writer) error) error {
-	old, err := os.Stat(path)
-	exists := err == nil
-	if exists && !old.Mode().IsRegular() {
-		device, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		defer device.Close()
-		return buffered(device, fill)
+	to, err := locate(path)
+	if err != nil {
+		return err
 	}
-	path = resolve(path)
-	temp, err := createBeside(path)
+	if !to.isStream() {
+		return to.replace(fill)
+	}
+	stream, err := to.openStream()
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	if err := buffered(stream, fill); err != nil {
+		return err
+	}
+	return stream.Close()
+}
+
+func (t target) replace(fill func(io.Writer) error) error {
+	temp, err := t.createTemp()
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temp.Name())
 	defer temp.Close()
-	if exists {
+	if t.old != nil {
 		// Some file systems keep no permissions, which is no reason to lose a result.
-		_ = temp.Chmod(old.Mode().Perm())
+		_ = temp.Chmod(t.old.Mode().Perm())
+		keepOwner(temp, t.old)
 	}
 	if err := buffered(temp, fill); err != nil {
 		return err
@@ -64,7 +73,7 @@ func write(path string, fill func(io.Writer) error) error {
 	if err := temp.Close(); err != nil {
 		return err
 	}
-	return os.Rename(temp.Name(), path)
+	return os.Rename(temp.Name(), t.path)
 }
 
 func buffered(file *os.File, fill func(io.Writer) error) error {
@@ -73,24 +82,6 @@ func buffered(file *os.File, fill func(io.Writer) error) error {
 		return err
 	}
 	return w.Flush()
-}
-
-// createBeside makes a hidden file in path's folder, since a rename is atomic
-// only within one file system. Unlike os.CreateTemp it honours the umask.
-func createBeside(path string) (*os.File, error) {
-	name := filepath.Join(filepath.Dir(path), ".anchored-"+rand.Text()[:10]+".tmp")
-	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
-
-// resolve follows symbolic links, so that the file is replaced and not the link.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(folder, filepath.Base(path))
-	}
-	return path
 }
 
 // Check reports, as bad input, why Write would fail or would replace one of
@@ -108,28 +99,25 @@ func Check(path string, inputs ...string) error {
 }
 
 func probe(path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case path == "":
-		return errors.New("the name is empty")
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
+	to, err := locate(path)
+	if err != nil {
 		return err
-	case info.IsDir():
-		return errors.New("it is a folder; name a file in it")
-	case !info.Mode().IsRegular():
-		return nil
-	case info.Mode().Perm()&0o222 == 0:
-		return errors.New("it is read-only; choose another name")
 	}
-	temp, err := createBeside(resolve(path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("the folder %s does not exist; create it first", filepath.Dir(path))
+	if to.isStream() {
+		return to.checkStream()
 	}
+	temp, err := to.createTemp()
 	if err != nil {
 		return err
 	}
 	return errors.Join(temp.Close(), os.Remove(temp.Name()))
+}
+
+// IsStream reports whether Write would add to a device, a pipe or an open
+// descriptor, from which what it wrote cannot be read back.
+func IsStream(path string) bool {
+	to, err := locate(path)
+	return err == nil && to.isStream()
 }
 
 // Same reports whether two paths name one file, which need not exist yet.
@@ -140,9 +128,11 @@ func Same(a, b string) bool {
 	if errA == nil && errB == nil {
 		return os.SameFile(infoA, infoB) && (infoA.Mode().IsRegular() || infoA.IsDir())
 	}
-	absA, errA := filepath.Abs(a)
-	absB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && resolve(absA) == resolve(absB)
+	if errA == nil || errB == nil {
+		return false
+	}
+	a, b = resolve(a), resolve(b)
+	return a == b || filepath.Base(a) == filepath.Base(b) && Same(filepath.Dir(a), filepath.Dir(b))
 }
 
 // Cause strips the operation and the path from an error of package os, for a
