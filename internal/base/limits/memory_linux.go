@@ -8,7 +8,6 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"strings"
-	"syscall"
 )
 
 func systemMemory() float64 {
@@ -25,40 +24,69 @@ func machineMemory(root fs.FS) float64 {
 	return 1024 * (free + swap)
 }
 
-// containerMemory is the least room in the process's control group and in those
-// above it. Cached files do not count as used, since the kernel drops them.
+// accounting names what a version of control groups keeps about memory, as in the
+// kernel's admin-guide/cgroup-v2 and cgroup-v1/memory.
+type accounting struct {
+	// limits are files. Above memory.high a process is not killed, but slowed to a crawl.
+	limits []string
+	// held are the keys of memory.stat that the kernel cannot drop. Cached files are
+	// not among them, except for shmem: the files of a tmpfs have no disk to go to.
+	held []string
+}
+
+// accountings is keyed by the controller in /proc/self/cgroup, which version 2 leaves empty.
+var accountings = map[string]accounting{
+	"":       {[]string{"memory.max", "memory.high"}, []string{"anon", "shmem", "slab_unreclaimable", "kernel_stack", "pagetables", "sock"}},
+	"memory": {[]string{"memory.limit_in_bytes"}, []string{"total_rss", "total_shmem"}},
+}
+
+// containerMemory is the least room in the process's control group and in those above it.
 func containerMemory(root fs.FS) float64 {
 	room := math.Inf(1)
 	groups, _ := fs.ReadFile(root, "proc/self/cgroup")
 	for line := range strings.Lines(string(groups)) {
 		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
 		controller, group, _ := strings.Cut(line, ":")
-		limitFile, usedKey := "memory.max", "anon "
-		if controller == "memory" { // version 1
-			limitFile, usedKey = "memory.limit_in_bytes", "total_rss "
-		} else if controller != "" {
-			continue
-		}
 		for group = path.Join("/", group, "child"); group != "/"; {
 			group = path.Dir(group)
-			folder := path.Join("sys/fs/cgroup", controller, group)
-			if limit, ok := number(root, path.Join(folder, limitFile), ""); ok {
-				used, _ := number(root, path.Join(folder, "memory.stat"), usedKey)
-				room = min(room, max(limit-used, 0))
-			}
+			room = min(room, accountings[controller].room(root, path.Join("sys/fs/cgroup", controller, group)))
 		}
 	}
 	return room
 }
 
+func (a accounting) room(root fs.FS, folder string) float64 {
+	room := math.Inf(1)
+	for _, name := range a.limits {
+		if limit, ok := number(root, path.Join(folder, name), ""); ok {
+			room = min(room, limit)
+		}
+	}
+	if math.IsInf(room, 1) {
+		return room
+	}
+	stat, _ := fs.ReadFile(root, path.Join(folder, "memory.stat"))
+	for _, key := range a.held {
+		used, _ := numberIn(string(stat), key+" ")
+		room -= used
+	}
+	return max(room, 0)
+}
+
+// arenaBytes is the step in which Go takes address space. It reserves up to one more
+// to align it, and ends the process if the system refuses.
+const arenaBytes = 64 << 20
+
 // processMemory is the room under ulimit -v and ulimit -d.
 func processMemory(root fs.FS) float64 {
 	room := math.Inf(1)
-	for resource, usedKey := range map[int]string{syscall.RLIMIT_AS: "VmSize:", syscall.RLIMIT_DATA: "VmData:"} {
-		var limit syscall.Rlimit
-		if syscall.Getrlimit(resource, &limit) == nil {
-			used, _ := number(root, "proc/self/status", usedKey)
-			room = min(room, max(float64(limit.Cur)-1024*used, 0))
+	for _, resource := range []struct {
+		limit, used string
+		reserve     float64
+	}{{"Max address space", "VmSize:", 2 * arenaBytes}, {"Max data size", "VmData:", 0}} {
+		if limit, ok := number(root, "proc/self/limits", resource.limit); ok {
+			used, _ := number(root, "proc/self/status", resource.used)
+			room = min(room, max(limit-1024*used-resource.reserve, 0))
 		}
 	}
 	return room
@@ -74,7 +102,11 @@ func idleHeap() float64 {
 // number reads the number that follows key at the start of a line of a file.
 func number(root fs.FS, name, key string) (float64, bool) {
 	text, _ := fs.ReadFile(root, name)
-	for line := range strings.Lines(string(text)) {
+	return numberIn(string(text), key)
+}
+
+func numberIn(text, key string) (float64, bool) {
+	for line := range strings.Lines(text) {
 		if rest, ok := strings.CutPrefix(line, key); ok {
 			word, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
 			value, err := strconv.ParseFloat(word, 64)
