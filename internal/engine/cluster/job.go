@@ -7,7 +7,6 @@ import (
 	"os"
 	"regexp"
 	"runtime"
-	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -24,26 +23,28 @@ type communicator interface {
 
 var errAbandoned = errors.New("another rank left the job early")
 
-// launched reports whether mpirun or a scheduler started this process as a rank.
-func launched() bool {
-	return slices.ContainsFunc([]string{"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"}, func(name string) bool { return os.Getenv(name) != "" })
-}
-
-// Run runs job as one rank, if this build supports MPI and the
-// process was launched as a rank; and otherwise alone. A process may call it once.
+// Run runs job as one rank if the process was launched as one, and otherwise alone. It
+// refuses to be one of several processes that cannot join. A process may call it once.
 //
 // When a job returns on one rank while others still need it, their next collective
 // panics, and their jobs must recover and return. Rank 0 then returns the first
 // error that did not merely follow from another. All other ranks return nil, so
 // that the launcher reports one message and one exit status.
 func Run(job func(Reducer) error) error {
-	if !Supported || !launched() {
+	l := findLauncher()
+	if !Supported || !l.connects {
+		if err := l.checkJoined(Alone{}); err != nil {
+			return err
+		}
 		return job(Alone{})
 	}
+	// The MPI standard has the thread that initialises also finalise.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	c := connect()
 	defer c.disconnect()
 	shareCores(c)
-	err := checkSameKernels(c)
+	err := errors.Join(l.checkJoined(c), checkSameKernels(c))
 	if err == nil {
 		err = job(c)
 	}
