@@ -1,11 +1,10 @@
-// Package cli is the anchored command line.
-//
-// A file adds a command with registerCommand, and adds flags, data sources,
-// models or outputs to the commands that state a problem with registerExtension.
+// Package cli is the anchored command line. It turns flags into a job.Request and a
+// job.Report into text, and decides nothing else.
 package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/anchored/anchored/internal/base/fault"
-	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/job"
 )
 
 // The exit statuses.
@@ -43,22 +42,9 @@ type app struct {
 	json bool
 	// ranks are the processes that share the command's work.
 	ranks cluster.Reducer
-	// follower is set on all ranks of a cluster but the one that writes files.
-	follower bool
-	// inputs and outputs are the files that the run has claimed.
-	inputs, outputs []claim
-	// reading holds the flags of addReadFlags.
-	reading dataio.Options
-	// warnings holds what warnf has printed.
-	warnings []string
-	// cleanups run when the command ends.
-	cleanups []func()
+	// started is set once the flags have been understood.
+	started bool
 }
-
-var commands []func(*app) *cobra.Command
-
-// registerCommand adds a command. Call it from an init function.
-func registerCommand(build func(*app) *cobra.Command) { commands = append(commands, build) }
 
 const signalGrace = time.Second
 
@@ -80,37 +66,28 @@ func Main() int {
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{ctx: ctx, stdout: stdout, stderr: stderr}
-	return a.exitStatus(a.onRanks(func() error { return a.execute(args) }))
+	if !cluster.Supported && os.Getenv("OMPI_COMM_WORLD_RANK") == "1" {
+		a.warn("this build has no MPI, so each process does all the work alone; build with 'go build -tags mpi ./cmd/anchored'")
+	}
+	return a.exitStatus(cluster.Run(func(ranks cluster.Reducer) error {
+		a.join(ranks)
+		return a.execute(args)
+	}))
 }
 
-func (a *app) execute(args []string) (err error) {
-	defer func() {
-		for _, cleanup := range a.cleanups {
-			cleanup()
-		}
-		// Left alone, a panic would exit with 2, which means bad input.
-		if r := recover(); r != nil {
-			err = fmt.Errorf("internal error: %v\n%s", r, debug.Stack())
-		}
-	}()
-	started := false
-	root := a.newRoot()
-	for _, cmd := range root.Commands() {
-		run := cmd.RunE
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			if started = true; !a.takesPart(cmd.Name()) {
-				return nil
-			}
-			if err := refuseEmptyFlags(cmd); err != nil {
-				return err
-			}
-			return run(cmd, args)
-		}
+// join makes this run one of the ranks. Only the first of them speaks.
+func (a *app) join(ranks cluster.Reducer) {
+	if a.ranks = ranks; ranks.Rank() > 0 {
+		a.stdout, a.stderr = io.Discard, io.Discard
 	}
+}
+
+func (a *app) execute(args []string) error {
+	root := a.newRoot()
 	// A nil slice would make cobra read the process's arguments.
 	root.SetArgs(append([]string{}, args...))
 	cmd, err := root.ExecuteContextC(a.ctx)
-	if err != nil && !started {
+	if err != nil && !a.started {
 		return fault.Inputf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	}
 	return err
@@ -132,8 +109,8 @@ Start with 'anchored demo'. For your own data, use 'anchored fit'.`,
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object in place of the summary")
-	for _, build := range commands {
-		root.AddCommand(build(a))
+	for _, c := range job.Commands() {
+		root.AddCommand(a.newCommand(c))
 	}
 	return root
 }
@@ -155,12 +132,35 @@ func (a *app) exitStatus(err error) int {
 	return exitFailure
 }
 
-// warnf prints a warning on standard error, and keeps it for the report.
-func (a *app) warnf(format string, args ...any) {
-	text := fmt.Sprintf(format, args...)
-	a.warnings = append(a.warnings, text)
-	fmt.Fprintln(a.stderr, "warning:", text)
+// run runs a request, and prints its report in the form that the user chose.
+func (a *app) run(request job.Request) error {
+	a.started = true
+	bar := progressBar{out: a.stderr, began: time.Now()}
+	if terminalWidth(a.stderr) > 0 {
+		request.Progress = bar.update
+	}
+	request.Ranks, request.Warn = a.ranks, func(text string) {
+		bar.remove()
+		a.warn(text)
+	}
+	report, err := job.Run(a.ctx, request, nil)
+	if bar.remove(); err != nil || report == nil {
+		return err
+	}
+	if a.json {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(report)
+	} else {
+		_, err = io.WriteString(a.stdout, report.Text(terminalWidth(a.stdout)))
+	}
+	if err == nil && report.Unproven {
+		return errUnproven
+	}
+	return err
 }
+
+func (a *app) warn(text string) { fmt.Fprintln(a.stderr, "warning:", text) }
 
 // version is the module's version, which the go command records in a build.
 func version() string {

@@ -6,12 +6,15 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/study/synth"
@@ -62,7 +65,7 @@ func TestSignalGivesTheBestPoint(t *testing.T) {
 			}
 			x, err := dataio.Read(out, dataio.Options{})
 			must(t, err)
-			if at, _ := findNonFinite(x.Data); at >= 0 || len(x.Data) != len(p.Truth) {
+			if !(floats.Norm(x.Data, 1) < math.Inf(1)) || len(x.Data) != len(p.Truth) {
 				t.Errorf("the best point is %v", x.Data)
 			}
 		})

@@ -1,0 +1,82 @@
+package job
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/anchored/anchored"
+)
+
+func estimateFields(e *anchored.Estimate) object {
+	stages := make([]object, len(e.Stages))
+	for i, s := range e.Stages {
+		stages[i] = object{{"name", s.Name}, {"convex", s.Convex}, {"gain", s.Gain}, {"iterations", s.Iterations}, {"passes", s.Passes}}
+	}
+	fields := object{
+		{"verdict", e.Verdict}, {"reason", e.Reason}, {"rms", e.RMS}, {"noise", e.Noise}, {"noise_level", e.NoiseLevel},
+		{"outliers", e.Outliers}, {"stages", stages}, {"warnings", e.Warnings},
+		{"passes", e.Passes}, {"seconds", e.Elapsed.Seconds()}, {"iterations", e.Iterations},
+	}
+	if e.Stopped != "" {
+		fields.set("stopped", e.Stopped)
+	}
+	if e.L1 > 0 {
+		fields.set("l1", e.L1)
+	}
+	return fields
+}
+
+// noiseTexts says what each noise model's loss is, and what its level measures.
+var noiseTexts = map[anchored.NoiseModel][2]string{
+	anchored.NoiseGaussian:  {"least squares", "standard deviation"},
+	anchored.NoiseLaplace:   {"least absolute deviations", "scale"},
+	anchored.NoisePoisson:   {"Poisson likelihood", "gain or dispersion"},
+	anchored.NoiseBinomial:  {"binomial likelihood", "dispersion"},
+	anchored.NoiseAmplitude: {"least squares on amplitudes", "standard deviation"},
+}
+
+func (t *task) describeEstimate(out *Report, e *anchored.Estimate) {
+	out.linef("Verdict", "%s: %s", e.Verdict, e.Reason)
+	if t.data.columns.LogLog {
+		out.linef("Residual", "%.5g RMS, in logs", e.RMS)
+	} else {
+		out.linef("Residual", "%.5g RMS", e.RMS)
+	}
+	if texts, known := noiseTexts[e.Noise]; known && e.Verdict != anchored.Exact {
+		text := fmt.Sprintf("%s (%s)", e.Noise, texts[0])
+		if isFinite(e.NoiseLevel) {
+			text += fmt.Sprintf(", %s %.4g", texts[1], e.NoiseLevel)
+		}
+		if noise := t.fitOptions.Noise; noise == "" || noise == anchored.NoiseAuto {
+			text += "; chosen from the data"
+		}
+		out.linef("Noise", "%s", text)
+	}
+	if len(e.Outliers) > 0 {
+		out.linef("Outliers", "%s left out: %s", counted(len(e.Outliers), "row"), t.places(e.Outliers))
+	}
+	if e.L1 > 0 {
+		out.linef("l1 weight", "%.4g, chosen from the data", e.L1)
+	}
+	stages := make([]string, len(e.Stages))
+	for i, s := range e.Stages {
+		stages[i] = describeStage(s)
+	}
+	out.linef("Stages", "%s", strings.Join(stages, "\n"))
+	out.linef("Work", "%.3g s, %d passes over the design", e.Elapsed.Seconds(), e.Passes)
+}
+
+func describeStage(s anchored.Stage) string {
+	kind := "not convex"
+	if s.Convex {
+		kind = "convex"
+	}
+	switch {
+	case !(s.Gain > 1e-6): // less is rounding, or nothing that a reader would miss
+		return fmt.Sprintf("%s (%s)", s.Name, kind)
+	case s.Gain > 0.999:
+		// Rounding would claim that no loss is left.
+		return fmt.Sprintf("%s (%s): loss down over 99.9%%", s.Name, kind)
+	}
+	return fmt.Sprintf("%s (%s): loss down %.3g%%", s.Name, kind, 100*s.Gain)
+}

@@ -1,0 +1,238 @@
+package job
+
+import (
+	"errors"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/camera"
+	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/operator/optics"
+)
+
+const (
+	groupInstrument = "Instrument"
+	groupCamera     = "Camera"
+)
+
+// imaging states a problem by an instrument and the frames of its camera.
+type imaging struct {
+	*task
+	instrument camera.Instrument
+	sensor     camera.Sensor
+	// stack is nil unless an instrument was given.
+	stack *optics.Stack
+	// unmeasured marks the entries of the unknown that no frame sees.
+	unmeasured []bool
+}
+
+func newImaging(t *task) extension {
+	im := &imaging{task: t}
+	im.declare(t.call)
+	return extension{prepare: im.checkFlags, load: im.load, adjust: im.hideUnmeasured, describe: im.describe}
+}
+
+// cameraOptions have a meaning only with an instrument.
+var cameraOptions = []string{"windows", "size", "frame-axis", "dark", "dead", "saturation", "centred"}
+
+func (im *imaging) declare(c *call) {
+	options, in := c.under(groupInstrument), &im.instrument
+	options.input(&in.Masks, "masks", "coded diffraction: `file` of L x H x W masks")
+	options.input(&in.Probe, "probe", "ptychography: `file` of the probe")
+	options.input(&in.Pupil, "pupil", "Fourier ptychography: `file` of the centred pupil")
+	declareScan(options, in)
+
+	options = c.under(groupCamera)
+	option(options, &in.Axis, "frame-axis", parseAxis, "`place` of the frame index, first or last (default: from the shapes)")
+	options.toggle(&im.sensor.Centred, "centred", "the frames are spectra with their zero frequency in the middle")
+	options.input(&im.sensor.Dark, "dark", "`level` or file of a dark frame, to subtract")
+	options.input(&im.sensor.Dead, "dead", "`file` that is not zero at the pixels to ignore")
+	option(options, &im.sensor.Saturation, "saturation", parsePositive, "raw `level` from which a pixel is only a lower bound")
+}
+
+func declareScan(options group, in *camera.Instrument) {
+	options.input(&in.Windows, "windows", "`file` of each window's top left corner: row and column, counted from 0")
+	option(options, &in.Size, "size", parseSize, "the object has `HxW` pixels")
+}
+
+func parseSize(text string) (optics.Size, error) {
+	if side, err := parseCount(text); err == nil {
+		return optics.Size{Rows: side, Cols: side}, nil
+	}
+	shape, err := parseShape(text)
+	if err != nil {
+		return optics.Size{}, err
+	}
+	return optics.Size{Rows: shape[0], Cols: shape[1]}, nil
+}
+
+func parseAxis(text string) (camera.Axis, error) {
+	axis, known := map[string]camera.Axis{"first": camera.First, "last": camera.Last}[strings.ToLower(text)]
+	if !known {
+		return axis, errors.New("give first or last")
+	}
+	return axis, nil
+}
+
+// instrumentFlag returns the flag that names the instrument, or "" if none does.
+func instrumentFlag(in camera.Instrument) (string, error) {
+	var given []string
+	for i, spec := range []string{in.Masks, in.Probe, in.Pupil} {
+		if spec != "" {
+			given = append(given, [...]string{"--masks", "--probe", "--pupil"}[i])
+		}
+	}
+	switch {
+	case len(given) > 1:
+		return "", fault.Inputf("%s are different instruments; give one", listed(given, "and"))
+	case in.Masks != "" && in.Windows != "":
+		return "", fault.Inputf("--windows belongs to --probe and --pupil; each of --masks covers the whole object")
+	}
+	return strings.Join(given, ""), nil
+}
+
+func (im *imaging) checkFlags() error {
+	in := &im.instrument
+	switch flag, err := instrumentFlag(*in); {
+	case err != nil:
+		return err
+	case flag == "":
+		return im.refuse("needs an instrument: add --masks, --probe or --pupil", cameraOptions...)
+	case im.data.design != "":
+		return fault.Inputf("%s takes the place of --design; give one of them", flag)
+	case im.data.obs == "":
+		return fault.Inputf("%s needs the camera's frames: add --obs FILE, or --obs FOLDER", flag)
+	case in.Masks == "" && in.Windows == "":
+		return fault.Inputf("%s needs the place of each frame: add --windows FILE", flag)
+	case in.Pupil != "" && in.Size == (optics.Size{}):
+		return fault.Inputf("--pupil needs the size of the spectrum that the windows lie in: add --size HxW")
+	case in.Pupil != "" && im.sensor.Centred:
+		return fault.Inputf("--centred is for frames that are spectra, and those of --pupil are pictures; leave it out")
+	case im.model.name != "square" && im.model.name != "abs":
+		return fault.Inputf("%s needs --model square if the frames are intensities, or --model abs if they are amplitudes", flag)
+	}
+	return nil
+}
+
+// connect lets an instrument read its files, and those of the flags in more.
+func (c *call) connect(in *camera.Instrument, more map[string]string) {
+	more[in.Masks], more[in.Probe], more[in.Pupil], more[in.Windows] = "--masks", "--probe", "--pupil", "--windows"
+	in.Read = func(spec string) (*dataio.Array, error) { return c.readArray(more[spec], spec) }
+	in.Warnf = c.warnf
+}
+
+func (im *imaging) load() error {
+	in := &im.instrument
+	if in.Masks == "" && in.Windows == "" {
+		return nil
+	}
+	if !im.Embedded {
+		// The heap is a few huge arrays without pointers, which cost nothing to scan often.
+		earlier := debug.SetGCPercent(20)
+		im.atEnd(func() { debug.SetGCPercent(earlier) })
+	}
+	im.connect(in, map[string]string{im.sensor.Dark: "--dark", im.sensor.Dead: "--dead", im.data.obs: "--obs"})
+	in.Phases, im.sensor.DropMissing = im.data.phases, im.data.dropMissing
+	shape, err := im.sharedShape()
+	if err != nil {
+		return err
+	}
+	var frames *camera.Frames
+	if shape != nil {
+		frames, err = im.readOwnFrames(shape)
+	} else {
+		frames, err = im.readFrames()
+	}
+	if err != nil {
+		return err
+	}
+	p := &im.problem
+	p.Observed, p.Missing, p.Saturated = mat.NewDense(len(frames.Values), 1, frames.Values), frames.Missing, frames.Saturated
+	im.dropped, im.place = im.total(frames.Dropped), func(row int) string { return im.sensor.Place(row, im.stack.Frame) }
+	return im.chooseUnknown()
+}
+
+// readFrames reads the camera's files, and the instrument's unless that is done.
+func (im *imaging) readFrames() (*camera.Frames, error) {
+	raw, err := im.instrument.Read(im.data.obs)
+	if err == nil && im.stack == nil {
+		im.stack, err = im.instrument.Stack(raw.Shape)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return im.instrument.Frames(raw, im.stack, im.sensor)
+}
+
+// chooseUnknown has Fourier ptychography work on the spectrum, where its Gram
+// matrix is diagonal, unless something is known of the picture.
+func (im *imaging) chooseUnknown() error {
+	f, object := &im.structure, im.stack.Object
+	shape := []int{object.Rows, object.Cols}
+	if f.shape != nil && !slices.Equal(f.shape, shape) {
+		return fault.Inputf("--shape is %s, but the instrument's object is %v; leave --shape out", dataio.ShapeText(f.shape), object)
+	}
+	hasPrior := f.real || f.nonneg || f.l1.auto || f.tv.auto || f.l1.value+f.tv.value+f.groupL1+f.nuclear > 0
+	if hasPrior || im.given("support") || im.given("sparsity") || im.given("rank") {
+		im.stack = im.stack.Pictured()
+	}
+	if im.stack.IsSpectrum() {
+		im.spectra = optics.NewSpectra(object, im.options.Threads)
+	}
+	f.shape, im.problem.Design, im.unmeasured = shape, im.stack, optics.Unlit(im.sumShares(im.stack.GramDiagonal()))
+	return nil
+}
+
+// hideUnmeasured keeps what no frame sees out of the distance from --truth.
+func (im *imaging) hideUnmeasured() error {
+	for i, dark := range im.unmeasured {
+		if dark && im.truths != nil {
+			clear(im.truths[0][2*i:][:2])
+		}
+	}
+	return nil
+}
+
+func (im *imaging) describe(r *result) error {
+	s, tv := im.stack, im.structure.tv
+	if s == nil {
+		return nil
+	}
+	if im.fits() && tv.value > 10*im.usualTV() {
+		im.warnf("--tv %g is likely to flatten the picture; --tv auto would take %.2g", tv.value, im.usualTV())
+	}
+	if x := r.answers[0].x; x != nil && s.Kind != optics.FourierPtychography && optics.Alternates(x, s.Object) {
+		im.warnf("the estimate changes sign from each pixel to the next, as it does if --centred is wrongly given or left out")
+	}
+	describeInstrument(&r.Report, s, im.equations()/s.Frame.Pixels())
+	if dead, saturated := im.total(countTrue(im.problem.Missing)), im.total(countTrue(im.problem.Saturated)); dead+saturated > 0 {
+		r.linef("Camera", "%s left out, and %d taken as lower bounds", counted(dead, "pixel"), saturated)
+	}
+	unmeasured := countTrue(im.unmeasured)
+	if r.set("unmeasured", unmeasured); unmeasured > 0 {
+		noun := "pixels"
+		if s.IsSpectrum() {
+			noun = "frequencies"
+		}
+		r.linef("Support", "no frame sees %d of the %d %s, so they are fixed at 0 and count toward no error", unmeasured, s.Cols, noun)
+	}
+	return nil
+}
+
+func describeInstrument(out *Report, s *optics.Stack, frames int) {
+	out.set("instrument", s.Kind.String())
+	out.linef("Instrument", "%v: %s of %v, an object of %v", s.Kind, counted(frames, "frame"), s.Frame, s.Object)
+}
+
+func countTrue(marks []bool) (count int) {
+	for _, marked := range marks {
+		if marked {
+			count++
+		}
+	}
+	return count
+}
