@@ -54,11 +54,11 @@ func (d *Design) rounded(key any, entryBytes int, round func(*matrix.Dense[float
 			return (*source)(nil)
 		}
 		s := &source{op: d.op, shape: d.shape, stored: round(exact, lengths), ranks: d.ranks, peers: d.peers, firstRow: d.firstRow, totalRows: d.totalRows}
-		s.newDesign(Config{}, nil).Shared(squaresKey{}, func() any { return lengths })
+		s.newDesign(Config{}, nil, nil).Shared(squaresKey{}, func() any { return lengths })
 		return s
 	}).(*source)
 	if copied == nil {
 		return d
 	}
-	return copied.newDesign(d.cfg, d.passes)
+	return copied.newDesign(d.cfg, d.passes, d.stop)
 }

@@ -9,5 +9,5 @@ func (d *Design) CountPass() { *d.passes++ }
 // Beside returns the design of an operator that has d's rows and another
 // unknown. Its passes count as d's.
 func (d *Design) Beside(op linop.Operator) *Design {
-	return New(Distribute(op, d.ranks), d.cfg).newDesign(d.cfg, d.passes)
+	return New(Distribute(op, d.ranks), d.cfg).newDesign(d.cfg, d.passes, d.stop)
 }

@@ -9,6 +9,7 @@ package design
 import (
 	"sync"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/engine/cluster"
 	"github.com/anchored/anchored/internal/num/parallel"
 	"github.com/anchored/anchored/internal/operator/matrix"
@@ -27,6 +28,7 @@ type Design struct {
 	pool   *parallel.Pool
 	pass   pass
 	gram   gram
+	stop   halt.Signal
 }
 
 // source is what the forks of a design share.
@@ -55,12 +57,12 @@ func New(op linop.Operator, cfg Config) *Design {
 	s.shape = matrix.Shape{Rows: rows, Cols: cols, Complex: op.IsComplex()}
 	s.stored, _ = s.op.(matrix.Stored)
 	s.framed, _ = s.op.(matrix.Framed)
-	return s.newDesign(cfg, new(int))
+	return s.newDesign(cfg, new(int), nil)
 }
 
-func (s *source) newDesign(cfg Config, passes *int) *Design {
+func (s *source) newDesign(cfg Config, passes *int, stop halt.Signal) *Design {
 	cfg = Config{Threads: parallel.Threads(cfg.Threads), Units: max(cfg.Units, 1), Group: max(cfg.Group, 1)}
-	return &Design{source: s, cfg: cfg, passes: passes, pool: parallel.NewPool(cfg.Threads)}
+	return &Design{source: s, cfg: cfg, passes: passes, pool: parallel.NewPool(cfg.Threads), stop: stop}
 }
 
 // Close frees the design's buffers. Its threads end by themselves when idle.
@@ -69,12 +71,12 @@ func (d *Design) Close() { d.pass, d.gram = pass{}, gram{} }
 // Fork returns a design with its own buffers and pass count, and the same caches.
 // Forks may run at the same time only if Ranks().Size() is 1.
 func (d *Design) Fork(threads int) *Design {
-	return d.newDesign(Config{threads, d.cfg.Units, d.cfg.Group}, new(int))
+	return d.newDesign(Config{threads, d.cfg.Units, d.cfg.Group}, new(int), d.stop)
 }
 
 // With returns the same operator in another block shape. Its passes count as d's.
 func (d *Design) With(units, group int) *Design {
-	return d.newDesign(Config{d.cfg.Threads, units, group}, d.passes)
+	return d.newDesign(Config{d.cfg.Threads, units, group}, d.passes, d.stop)
 }
 
 // Rows is the number of equations that this process holds.

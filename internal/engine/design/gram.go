@@ -3,6 +3,7 @@ package design
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -44,6 +45,7 @@ type gramScratch struct {
 // Gram sets the lower triangle of dst, which is Len x Len by rows, to the sum over
 // all ranks of A_m^T W_m A_m. weights holds the positive semidefinite blocks W_m,
 // Rows x Width x Width, or is nil for identities. The upper triangle is scratch.
+// A long sum may be abandoned: see StopWhen.
 func (d *Design) Gram(dst, weights []float64) {
 	n := d.Len()
 	dst = dst[:n*n]
@@ -54,7 +56,10 @@ func (d *Design) Gram(dst, weights []float64) {
 	case d.stored == nil:
 		d.gramByProducts(dst, weights)
 	default:
-		d.gramByRows(dst, weights)
+		finished := halt.Try(func() { d.gramByRows(dst, weights) })
+		if d.TotalRows() > d.sliceRows() && d.Any(!finished) {
+			halt.Abandon()
+		}
 		d.sumLower(dst)
 	}
 }
@@ -130,11 +135,11 @@ func (d *Design) runGramPart(i int) {
 	lo, hi := parallel.Split(d.Rows(), g.parts, i)
 	switch g.method {
 	case byEntries:
-		d.addEntries(sum, s, lo, hi)
+		d.inSlices(lo, hi, func(lo, hi int) { d.addEntries(sum, s, lo, hi) })
 	case byPairs:
-		d.addPairs(sum, s, lo, hi)
+		d.inSlices(lo, hi, func(lo, hi int) { d.addPairs(sum, s, lo, hi) })
 	case byTiles:
-		d.addTiles(sum, s, lo, hi)
+		d.inSlices(lo, hi, func(lo, hi int) { d.addTiles(sum, s, lo, hi) })
 	default:
 		threads := d.cfg.Threads
 		if g.parts > 1 {
@@ -142,12 +147,24 @@ func (d *Design) runGramPart(i int) {
 		}
 		outer := linalg.NewOuterSum(sum, d.Len(), threads)
 		if g.method == byPlainRows {
-			d.addPlainRows(&outer, s, lo, hi)
+			d.inSlices(lo, hi, func(lo, hi int) { d.addPlainRows(&outer, s, lo, hi) })
 		} else {
-			d.addFactors(&outer, s, lo, hi)
+			d.inSlices(lo, hi, func(lo, hi int) { d.addFactors(&outer, s, lo, hi) })
 		}
 		outer.Close()
 	}
+}
+
+// sliceRows is the number of dense equations whose Gram matrix is a halt.Slice of work.
+func (d *Design) sliceRows() int { return 1 + 2*halt.Slice/max(d.Len()*d.Len(), 1) }
+
+// inSlices adds up equations, and looks at this rank's own signal between slices.
+func (d *Design) inSlices(lo, hi int, add func(lo, hi int)) {
+	for step := d.sliceRows(); hi-lo > step; lo += step {
+		add(lo, lo+step)
+		d.stop.Check()
+	}
+	add(lo, hi)
 }
 
 // gramOfIdentity repeats the operator's own Gram matrix for each unit.
@@ -184,6 +201,7 @@ func (d *Design) gramByProducts(dst, weights []float64) {
 	}
 	basis := make([]float64, n)
 	for i := range n {
+		halt.Signal(d.Stopping).Check()
 		basis[i] = 1
 		d.Pass(dst[i*n:][:n], nil, basis, weigh)
 		basis[i] = 0

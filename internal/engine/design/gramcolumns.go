@@ -40,6 +40,9 @@ func newColumnIndex(a *matrix.Sparse) *columnIndex {
 func (d *Design) addColumns(part, parts int) {
 	a, n, index := d.stored.(*matrix.Sparse), d.Len(), d.gram.index
 	for i := part; i < n; i += parts {
+		if d.Rows() > d.sliceRows() {
+			d.stop.Check()
+		}
 		sums := d.gram.dst[i*n:][:i+1]
 		for _, e := range index.entries[index.start[i]:index.start[i+1]] {
 			columns, values := a.Entries(int(e.row))

@@ -36,7 +36,7 @@ func (d *Design) addPairs(sum []float64, s *shard, lo, hi int) {
 		i, k := row/units, row%units
 		for j := range i + 1 {
 			for l := range units {
-				sum[row*d.Len()+j*units+l] = p.C[pairIndex(k, l)*colPairs+pairIndex(i, j)]
+				sum[row*d.Len()+j*units+l] += p.C[pairIndex(k, l)*colPairs+pairIndex(i, j)]
 			}
 		}
 	}

@@ -86,7 +86,7 @@ func (d *Design) CheckFinite() error {
 }
 
 func (d *Design) squares() squares {
-	plain := d.newDesign(Config{Threads: d.cfg.Threads}, new(int))
+	plain := d.newDesign(Config{Threads: d.cfg.Threads}, new(int), d.stop)
 	return plain.Shared(squaresKey{}, func() any {
 		if d.stored != nil {
 			return plain.storedSquares()

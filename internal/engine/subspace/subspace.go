@@ -81,7 +81,7 @@ func (m *Maker) design(op linop.Operator, units, group int) *design.Design {
 	if m.A.Ranks().Size() > 1 {
 		op = design.Distribute(op, m.A.Ranks())
 	}
-	return design.New(op, design.Config{Threads: threads, Units: units, Group: group})
+	return m.A.Sibling(op, design.Config{Threads: threads, Units: units, Group: group})
 }
 
 // product is a design times a basis, for this process's rows.

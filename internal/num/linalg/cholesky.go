@@ -3,18 +3,22 @@ package linalg
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Cholesky overwrites the lower triangle of a, which is n x n by rows, with L such
 // that L L^T = a. The upper triangle is scratch. It reports whether a is positive definite.
-func Cholesky(a []float64, n, threads int) bool {
+func Cholesky(a []float64, n, threads int) bool { return CholeskyUntil(nil, a, n, threads) }
+
+// CholeskyUntil is Cholesky for a matrix that may be too large to wait for.
+func CholeskyUntil(stop halt.Signal, a []float64, n, threads int) bool {
 	if n <= smallest {
 		return factorSmall(ByRows(a, n, n))
 	}
 	w := borrow(threads)
 	defer w.release()
-	return w.factor(ByRows(a, n, n))
+	return w.factor(ByRows(a, n, n), halt.Meter{Signal: stop})
 }
 
 // smallest is the size of the diagonal blocks that are factored without kernels.
@@ -22,7 +26,7 @@ const smallest = 12
 
 // factor takes a block of columns at a time: it factors the diagonal block,
 // solves for the rows below, and takes their outer product from the rest.
-func (w *workspace) factor(a Matrix) bool {
+func (w *workspace) factor(a Matrix, meter halt.Meter) bool {
 	step := 96
 	switch {
 	case a.Rows <= smallest:
@@ -35,12 +39,13 @@ func (w *workspace) factor(a Matrix) bool {
 	for k := 0; ; k += step {
 		size := min(step, a.Rows-k)
 		pivots, rest := a.Block(k, k, size, size), a.Rows-k-size
-		if !w.factor(pivots) {
+		if !w.factor(pivots, halt.Meter{}) {
 			return false
 		}
 		if rest == 0 {
 			return true
 		}
+		meter.Spend(rest * rest * size / 2)
 		w.pivots, w.c = pivots, a.Block(k+size, k, rest, size)
 		w.right.reset(size, rest)
 		w.run(rest*size*size, blocks(rest, kernel.PanelWidth()), w.solveTask)

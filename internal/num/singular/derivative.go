@@ -24,6 +24,7 @@ func (s *SVD) AddClipDerivative(dst []float64, cut, factor float64, room []float
 		for j := i; j < s.short; j++ {
 			s.pairDirection(room[(j-i)*n:][:n], i, j, cut)
 		}
+		s.meter.Spend(n * n * (s.short - i) / 2)
 		linalg.Syrk(linalg.ByRows(dst, n, n), -factor*float64(s.Reals()), linalg.ByRows(room, s.short-i, n).T(), 1)
 	}
 	return room

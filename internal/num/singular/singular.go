@@ -10,9 +10,7 @@ package singular
 import (
 	"math"
 
-	"gonum.org/v1/gonum/lapack"
-	"gonum.org/v1/gonum/lapack/gonum"
-
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -37,6 +35,9 @@ func (s Shape) Len() int { return s.Rows * s.Cols * s.Reals() }
 // SVD is the decomposition of one matrix at a time. No method allocates.
 type SVD struct {
 	Shape
+	// Stop may abandon the decomposition of a large matrix.
+	Stop halt.Signal
+
 	long, short   int       // the sides of T
 	down, across  int       // T's strides along the rows and columns of the real form
 	tall, scratch []float64 // T, and room for another
@@ -44,7 +45,7 @@ type SVD struct {
 	right         []float64 // row i is v_i
 	left          []float64 // row i is T v_i, for the first `known` of them
 	known         int
-	work          []float64
+	bidiagonal
 }
 
 // New returns the buffers for matrices of one shape.
@@ -57,27 +58,27 @@ func New(shape Shape) *SVD {
 	size := rows * cols
 	s.tall, s.scratch, s.left = make([]float64, size), make([]float64, size), make([]float64, size)
 	s.values, s.right = make([]float64, s.short), make([]float64, s.short*s.short)
-	s.work = make([]float64, 1)
-	s.decompose(-1)
-	s.work = make([]float64, int(s.work[0]))
+	s.bidiagonal = newBidiagonal(s.long, s.short)
 	return s
 }
 
-func (s *SVD) decompose(room int) bool {
-	return gonum.Implementation{}.Dgesvd(lapack.SVDNone, lapack.SVDStore, s.long, s.short, s.scratch, s.short,
-		s.values, nil, 1, s.right, s.short, s.work, room)
-}
-
 // Factor decomposes x. If x is not finite, every value is NaN.
-func (s *SVD) Factor(x []float64) {
+func (s *SVD) Factor(x []float64) { s.factor(x, true) }
+
+// Measure is Factor for a caller that needs only Value, and is several times faster.
+func (s *SVD) Measure(x []float64) { s.factor(x, false) }
+
+func (s *SVD) factor(x []float64, vectors bool) {
 	s.unfold(s.tall, x)
-	copy(s.scratch, s.tall)
-	s.known = 0
-	if finite := kernel.MaxAbs(x) < math.Inf(1); !finite || !s.decompose(len(s.work)) {
-		for i := range s.values {
-			s.values[i] = math.NaN()
-		}
+	s.known, s.meter = 0, halt.Meter{Signal: s.Stop}
+	largest := kernel.MaxAbs(x)
+	// A power of two rounds nothing, and keeps the reflections clear of overflow.
+	scale := math.Ldexp(1, max(math.Ilogb(largest), -1000))
+	kernel.ScaleTo(s.scratch, 1/scale, s.tall)
+	if finite := largest < math.Inf(1); !finite || !s.decompose(vectors) {
+		scale = math.NaN()
 	}
+	kernel.Scale(s.values, scale)
 }
 
 // Count returns the number of singular values.
@@ -110,6 +111,7 @@ func (s *SVD) leading(rank int) int {
 func (s *SVD) rebuild(dst []float64, count int, cut float64) {
 	clear(s.scratch)
 	for i := range count {
+		s.meter.Spend(2 * vectorCost * len(s.tall))
 		w, v := s.pair(i)
 		s.addOuter(s.scratch, 1-cut/s.values[i], w, v)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/anchored/anchored/internal/base/halt"
 )
 
 func forEachShape(t *testing.T, check func(s *SVD, draw func() []float64)) {
@@ -106,5 +108,39 @@ func TestNaNSpreadsWithoutAPanic(t *testing.T) {
 	s.Factor([]float64{1, math.Inf(1), 0, 1})
 	if s.Shrink(got, 1); !floats.HasNaN(got) {
 		t.Errorf("got %v", got)
+	}
+}
+
+// The matrix is large enough to be rotated in strips. It has the singular values 3, 2 and 0.
+func TestALargeMatrixOfKnownValues(t *testing.T) {
+	const n = 520
+	wave := func(k, i int) float64 { return math.Sqrt(2.0/n) * math.Cos(math.Pi*float64(k)*(float64(i)+0.5)/n) }
+	s, x, want := New(Shape{Rows: n, Cols: n}), make([]float64, n*n), make([]float64, n*n)
+	for i := range x {
+		want[i] = 3 * wave(1, i/n) * wave(5, i%n)
+		x[i] = want[i] + 2*wave(2, i/n)*wave(7, i%n)
+	}
+	s.Measure(x)
+	if got := []float64{s.Value(0), s.Value(1), s.Value(2)}; !floats.EqualApprox(got, []float64{3, 2, 0}, 1e-12) {
+		t.Errorf("the values begin with %v", got)
+	}
+	s.Stop = func() bool { return true }
+	if halt.Try(func() { s.Factor(x) }) {
+		t.Error("the stop was ignored")
+	}
+	s.Stop = nil
+	s.Factor(x)
+	if s.Truncate(x, 1); !floats.EqualApprox(x, want, 1e-12) {
+		t.Errorf("the nearest matrix of rank 1 is off by %g", floats.Distance(x, want, 2))
+	}
+}
+
+func TestValuesAtExtremeScales(t *testing.T) {
+	s := New(Shape{Rows: 2, Cols: 2})
+	for _, scale := range []float64{0, 1e-310, 1e-200, 1e300} {
+		s.Factor([]float64{3 * scale, 0, 4 * scale, 5 * scale})
+		if math.Abs(s.Value(0)-math.Sqrt(45)*scale) > 1e-12*scale || math.IsNaN(s.Value(1)) {
+			t.Errorf("at the scale %g the values are %v", scale, s.values)
+		}
 	}
 }
