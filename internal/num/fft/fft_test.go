@@ -55,13 +55,16 @@ func near[C Complex](got []C, want []complex128, tol float64) bool {
 func TestAgainstGonum(t *testing.T) {
 	sizes := [][2]int{
 		{1, 1024}, {1, 4096}, {1, 1009}, {1, 1001}, {1, 2 * 509}, {1, 3 * 4096}, {700, 1}, {3, 200}, {4, 131},
-		{512, 17}, {17, 2048}, {17, 257}, {211, 16}, {55, 66}, {169, 121}, {128, 128}, {100, 100}, {16, 1680},
+		{512, 2}, {512, 17}, {17, 2048}, {17, 257}, {211, 16}, {55, 66}, {169, 121}, {128, 128}, {100, 100}, {16, 1680},
 	}
 	for n := 1; n <= 70; n++ {
 		sizes = append(sizes, [2]int{1, n}, [2]int{n, 19}, [2]int{16, n})
 	}
 	for _, size := range sizes {
 		rows, cols := size[0], size[1]
+		if testing.Short() && rows*cols > 1100 {
+			continue
+		}
 		input := random(rows*cols + 2*guards)
 		want := slices.Clone(input)
 		copy(want[guards:], byGonum(input[guards:][:rows*cols], rows, cols))

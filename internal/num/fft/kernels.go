@@ -1,6 +1,7 @@
 package fft
 
 //go:generate go run -C ../kernel/gen ./fft -pkg fft -out ../../fft/kernels_amd64.s -stubs ../../fft/kernels_amd64.go
+//go:generate go run -C ../kernel/gen ./neon -pkg fft -dir ../../fft
 
 // kernels are the inner loops, for one precision and one kind of processor.
 type kernels[C Complex] struct {

@@ -40,12 +40,6 @@ func (a Block[T]) Project(z, x []float64, vectors int) {
 
 // Accumulate adds u[r*vectors+v] times row r to row v of g, for all r and v.
 func (a Block[T]) Accumulate(g, u []float64, vectors int) {
-	if level == plain {
-		for i, weight := range u[:a.Rows*vectors] {
-			plainAxpy(g[i%vectors*a.Cols:], weight, a.Data[i/vectors*a.Stride:][:a.Cols])
-		}
-		return
-	}
 	done := accumulateGroups(g, a, u, vectors)
 	if done == a.Rows {
 		return

@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
+const avx2, narrowName = narrow, "AVX2"
+
 // extensions lists what each level needs beyond the one below it, here and in package
 // fft, under the names by which the generated assembly says what it requires.
 var extensions = [...]map[string]bool{
@@ -109,7 +111,10 @@ func pack[T Float](dst []float64, step int, x []T, mix Mix) {
 
 // projectGroups does as many of a's first rows as fill whole groups, and returns their number.
 func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) int {
-	if level == plain || vectors > 2 || a.Rows < lanes() {
+	if level == plain {
+		return plainProjectGroups(z, a, x, vectors)
+	}
+	if vectors > 2 || a.Rows < lanes() {
 		return 0
 	}
 	groups := a.Rows >> bits.TrailingZeros(uint(lanes()))
@@ -120,7 +125,10 @@ func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) i
 // accumulateGroups is projectGroups for Accumulate. It leaves short rows to update,
 // which keeps their sums in registers.
 func accumulateGroups[T Float](g []float64, a Block[T], u []float64, vectors int) int {
-	if level == plain || vectors > 2 || a.Rows < lanes() || a.Cols <= 2*PanelWidth() {
+	if level == plain {
+		return plainAccumulateGroups(g, a, u, vectors)
+	}
+	if vectors > 2 || a.Rows < lanes() || a.Cols <= 2*PanelWidth() {
 		return 0
 	}
 	_, _, _ = g[vectors*a.Cols-1], u[vectors*a.Rows-1], a.Data[(a.Rows-1)*a.Stride+a.Cols-1]
@@ -135,11 +143,10 @@ func pairGroups(adjoint bool, z []Pair, a Pairs, x []Pair, vectors int) int {
 		return 0
 	}
 	_, _ = x[vectors*a.Cols-1], z[vectors*a.Rows-1]
-	project, accumulate, stride, data := &projectPairs, &accumulatePairs, 8*a.Cols, unsafe.Pointer(nil)
-	if a.Halves == nil {
-		data = unsafe.Pointer(&a.Data[:a.Rows*a.Cols][0])
-	} else {
-		project, accumulate, stride, data = &projectHalves, &accumulateHalves, 4*a.Cols, unsafe.Pointer(&a.Halves[:2*a.Rows*a.Cols][0])
+	data, size := a.storage()
+	project, accumulate, stride := &projectPairs, &accumulatePairs, size*a.Cols
+	if a.Halves != nil {
+		project, accumulate = &projectHalves, &accumulateHalves
 	}
 	run, half := project[level-avx2][vectors-1], 0
 	if adjoint {

@@ -1,22 +1,18 @@
-//go:build !amd64 || noasm
+//go:build !(amd64 || arm64) || noasm
 
 package kernel
 
 func detect() instructionSet { return plain }
 
-func dot[T Float](x []T, y []float64) float64 { return plainDot(x, y) }
+const narrowName = ""
 
-func axpy(dst []float64, alpha float64, x []float64) { plainAxpy(dst, alpha, x) }
+func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) int {
+	return plainProjectGroups(z, a, x, vectors)
+}
 
-func squares[T Float](columns []float64, x []T) float64 { return plainSquares(columns, x) }
-
-func pack[T Float](dst []float64, step int, x []T, mix Mix) { plainPack(dst, step, x, mix) }
-
-func scaleFirstRows(_, _ []float64, _ int, _ []float64, _ int) int { return 0 }
-
-func projectGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }
-
-func accumulateGroups[T Float](_ []float64, _ Block[T], _ []float64, _ int) int { return 0 }
+func accumulateGroups[T Float](g []float64, a Block[T], u []float64, vectors int) int {
+	return plainAccumulateGroups(g, a, u, vectors)
+}
 
 func pairGroups(_ bool, _ []Pair, _ Pairs, _ []Pair, _ int) int { return 0 }
 

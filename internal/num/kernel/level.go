@@ -2,12 +2,14 @@ package kernel
 
 //go:generate go run -C gen . -isa AVX2 -pkg kernel -out ../avx2_amd64.s -stubs ../avx2_amd64.go
 //go:generate go run -C gen . -isa AVX512 -pkg kernel -out ../avx512_amd64.s -stubs ../avx512_amd64.go
+//go:generate go run -C gen ./neon -pkg kernel -dir ..
 
 type instructionSet int
 
 const (
 	plain instructionSet = iota
-	avx2
+	// narrow has vectors of four float64: AVX2, or two registers of NEON.
+	narrow
 	avx512
 )
 
@@ -15,7 +17,7 @@ const (
 var level = detect()
 
 // Instructions names the instruction set in use.
-func Instructions() string { return [...]string{"plain Go", "AVX2", "AVX-512"}[level] }
+func Instructions() string { return [...]string{"plain Go", narrowName, "AVX-512"}[level] }
 
 // lanes is the number of float64 values in a vector register.
 func lanes() int {

@@ -29,6 +29,16 @@ func (a Pairs) Slice(lo, hi int) Pairs {
 	return a
 }
 
+// storage returns the address of the first entry, and the size of each, once it has checked that all are there.
+func (a Pairs) storage() (data unsafe.Pointer, size int) {
+	if a.Halves == nil {
+		return unsafe.Pointer(&a.Data[:a.Rows*a.Cols][0]), 8
+	}
+	return unsafe.Pointer(&a.Halves[:2*a.Rows*a.Cols][0]), 4
+}
+
+func (p *Pair) addProduct(a, b Pair) { p[0], p[1] = p[0]+a[0]*b[0], p[1]+a[1]*b[1] }
+
 func (a Pairs) at(r, j int) Pair {
 	i := r*a.Cols + j
 	if a.Halves == nil {
@@ -43,9 +53,7 @@ func (a Pairs) Project(z, x []Pair, vectors int) {
 		var sum Pair
 		vector := x[i%vectors*a.Cols:][:a.Cols]
 		for j := range a.Cols {
-			entry := a.at(i/vectors, j)
-			sum[0] += entry[0] * vector[j][0]
-			sum[1] += entry[1] * vector[j][1]
+			sum.addProduct(a.at(i/vectors, j), vector[j])
 		}
 		z[i] = sum
 	}
@@ -56,9 +64,7 @@ func (a Pairs) Accumulate(g, u []Pair, vectors int) {
 	for i := pairGroups(true, u, a, g, vectors) * vectors; i < a.Rows*vectors; i++ {
 		weight, sums := u[i], g[i%vectors*a.Cols:][:a.Cols]
 		for j := range a.Cols {
-			entry := a.at(i/vectors, j)
-			sums[j][0] += weight[0] * entry[0]
-			sums[j][1] += weight[1] * entry[1]
+			sums[j].addProduct(weight, a.at(i/vectors, j))
 		}
 	}
 }

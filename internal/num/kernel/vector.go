@@ -1,5 +1,5 @@
-// Package kernel holds the innermost loops. Each has a plain Go form and, on
-// amd64, AVX2 and AVX-512 forms that are chosen at run time.
+// Package kernel holds the innermost loops. Each has a plain Go form and, on amd64,
+// AVX2 and AVX-512 forms that are chosen at run time. Those for blocks have NEON forms on arm64.
 package kernel
 
 import "math"

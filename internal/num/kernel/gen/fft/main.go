@@ -5,14 +5,14 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/anchored/anchored/internal/num/kernel/gen/butterfly"
 )
 
 // Sizes in bytes of the types in internal/num/fft.
 const (
-	cellBytes = 128
+	cellBytes = butterfly.CellBytes
 	cellShift = 7
-	rootBytes = cellBytes
-	sinOffset = cellBytes / 2
 )
 
 type (
@@ -55,7 +55,7 @@ func main() {
 	for _, p := range []precision{single, double} {
 		avx2, avx512 := isa{p, "AVX2", 32, build.YMM}, isa{p, "AVX512", 64, build.ZMM}
 		for _, v := range []isa{avx2, avx512} {
-			for _, radix := range []int{2, 3, 4, 5, 7, 8, 11, 13} {
+			for _, radix := range butterfly.Radices {
 				v.butterflies(radix)
 			}
 			v.modulate()
