@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/present"},
 	{"internal/study"},
 	{"internal/job"},
+	{"model", "command"},
 	{"internal/cli"},
 	{"cmd", "python", "internal/testkit", "bench"},
 }

@@ -20,6 +20,11 @@ func newPoint(a *design.Design, flat []float64) Point {
 	return Point{flat, a.Units(), a.IsComplex()}
 }
 
+// NewPoint returns the point with a copy of these entries, laid out as [Point.Flat] is.
+func NewPoint(flat []float64, units int, isComplex bool) Point {
+	return Point{slices.Clone(flat), max(units, 1), isComplex}
+}
+
 // IsEmpty reports whether there is no point.
 func (p Point) IsEmpty() bool { return len(p.flat) == 0 }
 
@@ -66,4 +71,10 @@ func (p Point) Complex() []complex128 {
 		}
 	}
 	return values
+}
+
+// isWhole reports whether the reals fill their last row.
+func (p Point) isWhole() bool {
+	rows := len(p.flat) / max(p.units, 1)
+	return rows*p.units == len(p.flat) && !(p.complex && rows%2 == 1)
 }

@@ -25,8 +25,9 @@ func newDemo(c *call) *Command {
 		Name:  "demo",
 		Short: "Recover an image from simulated intensities",
 		Long: `Draw a complex 256 x 256 picture, and record only the intensities of its diffraction
-patterns through 6 random masks. Then build a rough anchor from the intensities, improve it,
-solve and prove the anchored program, and draw the truth, the first anchor and the answer.`,
+patterns through 6 random masks. Then build a rough anchor from the intensities, and solve
+anchored programs, each anchored by the answer of the last. No step is a search that is not
+convex. Prove the last program, and draw the truth, the first anchor and the answer.`,
 	}
 	t := &task{call: c, files: resultOptions{out: "demo.png"}}
 	c.under(groupOutput).output(&t.files.out, "out", "PNG `file` to write (default demo.png)")
@@ -64,12 +65,12 @@ func (t *task) demo() (*Report, error) {
 	return &r.Report, nil
 }
 
-// recoverAndProve improves a spectral anchor by a fit, and solves the convex program that the fit anchors.
+// recoverAndProve re-anchors from a spectral anchor, and proves the last program.
 func (t *task) recoverAndProve(stack *optics.Stack, intensities []float64) (*result, error) {
 	t.problem = anchored.Problem{Design: stack, Link: link.Square(), Observed: mat.NewDense(stack.Rows, 1, intensities)}
 	began := time.Now()
 	anchor, passes := retrieve.Spectral(t.ctx, stack, intensities, t.options.Threads)
-	e, err := anchored.Fit(t.ctx, t.problem, anchored.FitOptions{Options: t.options, Anchor: anchored.GivenAnchor(anchor)})
+	e, err := anchored.Fit(t.ctx, t.problem, anchored.FitOptions{Options: t.options, Anchor: anchored.GivenAnchor(anchor), ConvexOnly: true})
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +79,15 @@ func (t *task) recoverAndProve(stack *optics.Stack, intensities []float64) (*res
 	if err = cmp.Or(err, t.ctx.Err()); err != nil {
 		return nil, err
 	}
-	s.AnchorRecipe = "spectral, then improved by frame sweeps (not convex)"
+	s.AnchorRecipe = "spectral, then the answer of each program for the next"
 	s.Elapsed, s.Passes = time.Since(began), passes+e.Passes+s.Passes
 	r := &result{answers: []answer{{x: s.X.Flat(), anchor: anchor, link: t.problem.Link}}}
-	r.Unproven, r.fields = s.Status != anchored.Optimal, solutionFields(s)
+	r.Unproven, r.fields = s.Status != anchored.Optimal, objectOf(s.Fields())
 	r.set("verdict", e.Verdict)
+	r.set("stages", e.Stages)
 	describeSolution(&r.Report, s)
 	r.linef("Verdict", "%s: %s", e.Verdict, e.Reason)
+	describeStages(&r.Report, e.Stages)
 	return r, nil
 }
 

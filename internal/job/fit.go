@@ -85,12 +85,12 @@ func (t *task) reportEstimates(estimates []*anchored.Estimate, elapsed time.Dura
 	each := make([]object, len(estimates))
 	for i, e := range estimates {
 		r.answers = append(r.answers, answer{x: e.X.Flat(), link: e.Link, outcome: string(e.Verdict)})
-		each[i] = estimateFields(e)
+		each[i] = objectOf(e.Fields())
 	}
 	t.warnOfEstimates(estimates)
 	worst, column := worstEstimate(estimates)
 	worst.Elapsed = elapsed
-	r.Unproven, r.fields = worst.Verdict == anchored.Doubtful, estimateFields(worst)
+	r.Unproven, r.fields = worst.Verdict == anchored.Doubtful, objectOf(worst.Fields())
 	if len(estimates) > 1 {
 		r.set("problems", each)
 		r.linef("Problems", "%s; the worst, below, is column %d", tally(r.answers, verdicts), column+1)

@@ -7,25 +7,6 @@ import (
 	"github.com/anchored/anchored"
 )
 
-func estimateFields(e *anchored.Estimate) object {
-	stages := make([]object, len(e.Stages))
-	for i, s := range e.Stages {
-		stages[i] = object{{"name", s.Name}, {"convex", s.Convex}, {"gain", s.Gain}, {"iterations", s.Iterations}, {"passes", s.Passes}}
-	}
-	fields := object{
-		{"verdict", e.Verdict}, {"reason", e.Reason}, {"rms", e.RMS}, {"noise", e.Noise}, {"noise_level", e.NoiseLevel},
-		{"outliers", e.Outliers}, {"stages", stages}, {"warnings", e.Warnings},
-		{"passes", e.Passes}, {"seconds", e.Elapsed.Seconds()}, {"iterations", e.Iterations},
-	}
-	if e.Stopped != "" {
-		fields.set("stopped", e.Stopped)
-	}
-	if e.L1 > 0 {
-		fields.set("l1", e.L1)
-	}
-	return fields
-}
-
 // noiseTexts says what each noise model's loss is, and what its level measures.
 var noiseTexts = map[anchored.NoiseModel][2]string{
 	anchored.NoiseGaussian:  {"least squares", "standard deviation"},
@@ -58,12 +39,16 @@ func (t *task) describeEstimate(out *Report, e *anchored.Estimate) {
 	if e.L1 > 0 {
 		out.linef("l1 weight", "%.4g, chosen from the data", e.L1)
 	}
-	stages := make([]string, len(e.Stages))
-	for i, s := range e.Stages {
-		stages[i] = describeStage(s)
-	}
-	out.linef("Stages", "%s", strings.Join(stages, "\n"))
+	describeStages(out, e.Stages)
 	out.linef("Work", "%.3g s, %d passes over the design", e.Elapsed.Seconds(), e.Passes)
+}
+
+func describeStages(out *Report, stages []anchored.Stage) {
+	lines := make([]string, len(stages))
+	for i, s := range stages {
+		lines[i] = describeStage(s)
+	}
+	out.linef("Stages", "%s", strings.Join(lines, "\n"))
 }
 
 func describeStage(s anchored.Stage) string {

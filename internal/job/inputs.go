@@ -41,6 +41,21 @@ func (c *call) readArray(flag, spec string) (*dataio.Array, error) {
 	return dataio.Read(spec, c.readOptions())
 }
 
+// checkFilled refuses a dense array in memory whose values do not fill its shape.
+func checkFilled(name string, a *dataio.Array) error {
+	if a == nil || a.IsSparse() {
+		return nil
+	}
+	reals := float64(a.Width())
+	for _, length := range a.Shape {
+		reals *= float64(length)
+	}
+	if held := len(a.Data) + len(a.Data32); reals != float64(held) || slices.Min(append([]int{0}, a.Shape...)) < 0 {
+		return fault.Inputf("--%s has the shape %s, but holds %d reals", name, dataio.ShapeText(a.Shape), held)
+	}
+	return nil
+}
+
 // borrow returns an array that shares only its values with the caller's.
 func borrow(spec string, values *dataio.Array) *dataio.Array {
 	a := *values

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"unsafe"
 
-
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/engine/cluster"

@@ -142,6 +142,9 @@ func (c *call) setOptions(arrays map[string]Array) error {
 		if o := c.find(name); o != nil && o.Type != Input {
 			return fault.Inputf("--%s takes no array", name)
 		}
+		if err := checkFilled(name, a.Values); err != nil {
+			return err
+		}
 		if texts[name] = a.File; a.File == "" {
 			texts[name] = "<" + name + ">"
 			c.held[texts[name]] = a

@@ -71,11 +71,11 @@ func (t *task) solve(o anchored.SolveOptions) (*result, error) {
 	for i, s := range solutions {
 		s.Advice = t.placeAdvice(s.Advice)
 		r.answers = append(r.answers, answer{x: s.X.Flat(), anchor: s.Anchor.Flat(), link: t.problem.Link, outcome: string(s.Status)})
-		each[i] = solutionFields(s)
+		each[i] = objectOf(s.Fields())
 	}
 	worst, column := worstSolution(solutions)
 	worst.Elapsed = elapsed
-	r.Unproven, r.fields = worst.Status != anchored.Optimal, solutionFields(worst)
+	r.Unproven, r.fields = worst.Status != anchored.Optimal, objectOf(worst.Fields())
 	if len(solutions) > 1 {
 		r.set("problems", each)
 		r.linef("Problems", "%s; the worst, below, is column %d", tally(r.answers, statuses), column+1)
@@ -97,18 +97,6 @@ func worstSolution(solutions []*anchored.Solution) (*anchored.Solution, int) {
 		worst.Passes, worst.Iterations = max(worst.Passes, s.Passes), max(worst.Iterations, s.Iterations)
 	}
 	return &worst, slices.Index(solutions, found)
-}
-
-func solutionFields(s *anchored.Solution) object {
-	fields := object{
-		{"status", s.Status}, {"objective", s.Objective}, {"bound", s.Bound}, {"dual_residual", s.DualResidual},
-		{"excess", s.Excess}, {"budget", s.Budget}, {"passes", s.Passes}, {"seconds", s.Elapsed.Seconds()},
-		{"iterations", s.Iterations}, {"method", s.Method}, {"anchor", s.AnchorRecipe},
-	}
-	if s.Advice != "" {
-		fields.set("advice", s.Advice)
-	}
-	return fields
 }
 
 func describeSolution(out *Report, s *anchored.Solution) {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
 )
 
 // parseList takes names with commas between them, quoted as in a CSV file.

@@ -52,15 +52,18 @@ type header struct {
 
 // Write replaces the file at path, atomically.
 func Write(path string, f *File) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(struct {
-			header
-			*File
-		}{header{format, Version}, f})
-	})
+	return atomicfile.Write(path, f.Encode)
+}
+
+// Encode writes what a model's file holds.
+func (f *File) Encode(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		header
+		*File
+	}{header{format, Version}, f})
 }
 
 // Read opens a saved model, and checks that its parts agree.
@@ -73,15 +76,20 @@ func Read(path string) (*File, error) {
 }
 
 func read(path string) (*File, error) {
-	const notAModel = "this is no model from 'anchored fit --save'"
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, atomicfile.Cause(err)
 	}
 	defer file.Close()
+	return Decode(file)
+}
+
+// Decode is Read for a model that is in no file.
+func Decode(r io.Reader) (*File, error) {
+	const notAModel = "this is no model from 'anchored fit --save'"
 	// A decoder gives up on a large file of another kind at its first bytes.
 	var text json.RawMessage
-	if err := json.NewDecoder(file).Decode(&text); err != nil {
+	if err := json.NewDecoder(r).Decode(&text); err != nil {
 		return nil, fmt.Errorf("%s, or it is damaged: %w", notAModel, atomicfile.Cause(err))
 	}
 	var h header
@@ -92,8 +100,9 @@ func read(path string) (*File, error) {
 		return nil, fmt.Errorf("the model has format version %d, and this release reads up to %d; install a newer anchored", h.Version, Version)
 	}
 	f := new(File)
-	if err = json.Unmarshal(text, f); err == nil {
-		err = f.check()
+	err := json.Unmarshal(text, f)
+	if err == nil {
+		err = f.Check()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
@@ -101,7 +110,8 @@ func read(path string) (*File, error) {
 	return f, nil
 }
 
-func (f *File) check() error {
+// Check says where the parts of a model disagree.
+func (f *File) Check() error {
 	switch {
 	case len(f.Fits) == 0 || f.Unknowns < 1:
 		return errors.New("it holds no coefficients")

@@ -1,44 +1,34 @@
-package job
+// Package jsonform writes results as JSON: fields in order, null for a number that
+// JSON cannot hold, and an empty list for a nil slice.
+package jsonform
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 )
 
-// object is a JSON object that keeps its fields in the order they were set.
-type object []member
+// Object yields the fields of a JSON object.
+type Object iter.Seq2[string, any]
 
-type member struct {
-	key   string
-	value any
-}
-
-func (o *object) set(key string, value any) {
-	if i := slices.IndexFunc(*o, func(m member) bool { return m.key == key }); i >= 0 {
-		(*o)[i].value = value
-		return
-	}
-	*o = append(*o, member{key, value})
-}
-
-// MarshalJSON writes null for the numbers that JSON cannot hold.
-func (o object) MarshalJSON() ([]byte, error) {
+// MarshalJSON implements json.Marshaler.
+func (o Object) MarshalJSON() ([]byte, error) {
 	out := []byte{'{'}
-	for i, m := range o {
-		key, err := json.Marshal(m.key)
+	for name, field := range o {
+		key, err := json.Marshal(name)
 		if err != nil {
 			return nil, err
 		}
-		value, err := json.Marshal(finite(reflect.ValueOf(m.value)))
+		value, err := json.Marshal(finite(reflect.ValueOf(field)))
 		if err != nil {
 			return nil, err
 		}
-		if i > 0 {
+		if len(out) > 1 {
 			out = append(out, ',')
 		}
 		out = fmt.Appendf(out, "%s:%s", key, value)
@@ -76,27 +66,27 @@ func finite(v reflect.Value) any {
 		}
 		return entries
 	case reflect.Struct:
-		return structMembers(v)
+		return Of(v.Interface())
 	}
 	return v.Interface()
 }
 
-// structMembers lists a struct's exported fields as their json tags direct.
-func structMembers(v reflect.Value) object {
-	var o object
-	for _, field := range reflect.VisibleFields(v.Type()) {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		value, err := v.FieldByIndexErr(field.Index)
-		if err != nil || !field.IsExported() || field.Anonymous || name == "-" {
-			continue
+// Of yields a struct's exported fields as their json tags direct.
+func Of(record any) Object {
+	v := reflect.ValueOf(record)
+	return func(yield func(string, any) bool) {
+		for _, field := range reflect.VisibleFields(v.Type()) {
+			name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+			value, err := v.FieldByIndexErr(field.Index)
+			if err != nil || !field.IsExported() || field.Anonymous || name == "-" {
+				continue
+			}
+			if strings.HasPrefix(options, "omit") && value.IsZero() {
+				continue
+			}
+			if !yield(cmp.Or(name, field.Name), value.Interface()) {
+				return
+			}
 		}
-		if strings.HasPrefix(options, "omit") && value.IsZero() {
-			continue
-		}
-		if name == "" {
-			name = field.Name
-		}
-		o.set(name, value.Interface())
 	}
-	return o
 }
