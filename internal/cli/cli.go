@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,7 +34,7 @@ var errUnproven = errors.New("the result is not proven")
 
 // app is one run of the program.
 type app struct {
-	// ctx ends at the first Ctrl-C or SIGTERM.
+	// ctx ends at the first of the stopSignals.
 	ctx            context.Context
 	stdout, stderr io.Writer
 	// json is set by --json.
@@ -51,7 +50,7 @@ const signalGrace = time.Second
 // Main runs the process's command line and returns its exit status.
 func Main() int {
 	delayFirstCollection()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	defer stop()
 	// The first signal asks for the best point, and a later one kills. The pause
 	// absorbs the twin that timeout(1) and launchers send to the process group.
@@ -66,9 +65,6 @@ func Main() int {
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{ctx: ctx, stdout: stdout, stderr: stderr}
-	if !cluster.Supported && os.Getenv("OMPI_COMM_WORLD_RANK") == "1" {
-		a.warn("this build has no MPI, so each process does all the work alone; build with 'go build -tags mpi ./cmd/anchored'")
-	}
 	return a.exitStatus(cluster.Run(func(ranks cluster.Reducer) error {
 		a.join(ranks)
 		return a.execute(args)

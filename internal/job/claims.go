@@ -1,6 +1,8 @@
 package job
 
 import (
+	"sync"
+
 	"github.com/anchored/anchored/internal/base/atomicfile"
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
@@ -13,6 +15,16 @@ type claim struct{ flag, path string }
 // can replace it. Inputs and outputs may be claimed in any order.
 func (c *call) claimInput(flag, spec string) error {
 	path, _ := dataio.Split(spec)
+	return c.claimFile(flag, path)
+}
+
+// claiming guards the claims, since a reader may open files on several cores.
+var claiming sync.Mutex
+
+// claimFile is claimInput for any file that the flag leads to, such as a frame in a folder.
+func (c *call) claimFile(flag, path string) error {
+	claiming.Lock()
+	defer claiming.Unlock()
 	input := claim{flag, path}
 	c.inputs = append(c.inputs, input)
 	for _, output := range c.outputs {

@@ -3,7 +3,6 @@ package job
 import (
 	"errors"
 	"regexp"
-	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -14,9 +13,12 @@ import (
 )
 
 const (
-	// leastMemory is what the program needs whatever the problem. Below it the
-	// garbage collector would never rest.
-	leastMemory = 32 << 20
+	// programBytes is the program's own code and tables, which the collector does not count.
+	programBytes = 20 << 20
+	// Below leastHeap the garbage collector would never rest.
+	leastHeap = 32 << 20
+	// manyValues is the length from which a solver's vectors outweigh leastHeap.
+	manyValues = 100_000
 	// designShare of --memory may go to the design. The rest is for vectors and factors.
 	designShare = 0.5
 )
@@ -29,7 +31,7 @@ func newLimits(t *task) extension {
 	option(options, &o.Threads, "threads", parseLimit, "use at most `N` cores (default all)")
 	option(options, &o.Seed, "seed", parseSeed, "`seed` of the random starts")
 	option(options, &t.memory, "memory", parseBytes, "keep each process within this `size`, as in 500MB or 8GiB, by leaving a .npy design on disk")
-	return extension{prepare: t.capMemory, describe: t.checkMemory}
+	return extension{prepare: t.capMemory, adjust: t.keepWithinSystem, describe: t.checkMemory}
 }
 
 // byteSize is an amount of memory.
@@ -54,23 +56,41 @@ func parseBytes(text string) (byteSize, error) {
 
 // capMemory has the garbage collector keep to --memory, and the readers refuse what exceeds it.
 func (t *task) capMemory() error {
-	if t.memory > 0 && !t.Embedded {
-		earlier := debug.SetMemoryLimit(int64(max(t.memory, leastMemory)))
-		t.atEnd(func() { debug.SetMemoryLimit(earlier) })
+	if t.memory > 0 {
+		t.limitHeap(max(float64(t.memory)-programBytes, leastHeap))
 	}
 	return nil
 }
 
-// checkMemory owns up to a cap that the solver's vectors overran.
+// keepWithinSystem tells the collector how much the system has left. It would otherwise
+// let garbage grow as large as the data, and be killed with half of the heap unused.
+func (t *task) keepWithinSystem() error {
+	if rows, cols := t.problem.Design.Dims(); rows+cols > manyValues || storedBytes(t.problem.Design) > leastHeap {
+		t.limitHeap(limits.LargestHeap())
+	}
+	return nil
+}
+
+// limitHeap lowers the collector's limit until the command ends.
+func (t *task) limitHeap(bytes float64) {
+	if earlier := debug.SetMemoryLimit(-1); !t.Embedded && bytes < float64(earlier) {
+		debug.SetMemoryLimit(int64(bytes))
+		t.atEnd(func() { debug.SetMemoryLimit(earlier) })
+	}
+}
+
+// checkMemory owns up to a cap that was overrun. In a process that it shares, only Go's memory counts.
 func (t *task) checkMemory(*result) error {
 	if t.memory == 0 {
 		return nil
 	}
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	if peak := float64(stats.HeapSys); peak > float64(t.memory)+leastMemory {
-		t.warnf("the run took up to %s, above --memory %s: only a .npy design can stay on disk, and the solver's vectors cannot",
-			limits.Bytes(peak), limits.Bytes(float64(t.memory)))
+	peak := []float64{limits.Peak()}
+	if t.Embedded {
+		peak[0] = limits.Heap()
+	}
+	if t.Ranks.Max(peak); peak[0] > float64(t.memory) {
+		t.warnf("the run took up to %s, above --memory %s: only a .npy design can stay on disk, and the program and the solver's vectors cannot",
+			limits.Bytes(peak[0]), limits.Bytes(float64(t.memory)))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/anchored/anchored/internal/base/fault"
 )
@@ -47,10 +48,42 @@ func Available() float64 {
 // The format names the job: "a 900000 x 40000 design". The size is a float so
 // that callers can multiply dimensions without overflow.
 func Memory(bytes float64, format string, args ...any) error {
+	return require(bytes, Available, format, args...)
+}
+
+// Workspace is Memory for a solver's own vectors. They cannot go to disk, so they may
+// overrun GOMEMLIMIT and --memory, which are wishes, but not what the system allows.
+func Workspace(bytes float64, format string, args ...any) error {
+	return require(bytes, systemMemory, format, args...)
+}
+
+// Affords reports whether there is room to spare for something that only saves time,
+// such as a rounded copy. It leaves as much again for what cannot be done without.
+func Affords(bytes float64) bool {
+	unused := float64(debug.SetMemoryLimit(-1)) - runtimeBytes("heap/objects")
+	return 2*bytes <= math.Min(systemMemory(), unused)
+}
+
+// Heap returns the memory that the Go runtime holds, which is what GOMEMLIMIT bounds.
+func Heap() float64 { return runtimeBytes("total") - runtimeBytes("heap/released") }
+
+// LargestHeap returns how far Heap may grow before the system runs out.
+func LargestHeap() float64 {
+	const share = 0.9 // the collector overshoots a little
+	return Heap() - runtimeBytes("heap/free") + share*systemMemory()
+}
+
+func runtimeBytes(class string) float64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/" + class + ":bytes"}}
+	metrics.Read(sample)
+	return float64(sample[0].Value.Uint64())
+}
+
+func require(bytes float64, available func() float64, format string, args ...any) error {
 	if bytes <= alwaysFits {
 		return nil
 	}
-	if free := Available(); bytes > free {
+	if free := available(); bytes > free {
 		return fault.Inputf("%s would need %s of memory, and %s is available",
 			fmt.Sprintf(format, args...), Bytes(bytes), Bytes(free))
 	}

@@ -5,14 +5,23 @@ import (
 	"math"
 	"os"
 	"path"
-	"runtime/metrics"
 	"strconv"
 	"strings"
 )
 
 func systemMemory() float64 {
 	root := os.DirFS("/")
-	return min(machineMemory(root), containerMemory(root), processMemory(root)) + idleHeap()
+	// The system counts as taken some memory that Go will reuse.
+	return min(machineMemory(root), containerMemory(root), processMemory(root)+runtimeBytes("heap/released")) + runtimeBytes("heap/free")
+}
+
+// Peak returns the most memory that the process has held at one time. Unlike the
+// figure of getrusage, it owes nothing to the program that started this one.
+func Peak() float64 {
+	if kilobytes, ok := number(os.DirFS("/"), "proc/self/status", "VmHWM:"); ok {
+		return 1024 * kilobytes
+	}
+	return runtimeBytes("total")
 }
 
 func machineMemory(root fs.FS) float64 {
@@ -90,13 +99,6 @@ func processMemory(root fs.FS) float64 {
 		}
 	}
 	return room
-}
-
-// idleHeap is memory that the system counts as taken but that Go will reuse.
-func idleHeap() float64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}}
-	metrics.Read(sample)
-	return float64(sample[0].Value.Uint64())
 }
 
 // number reads the number that follows key at the start of a line of a file.

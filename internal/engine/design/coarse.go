@@ -3,6 +3,7 @@ package design
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/operator/matrix"
 )
@@ -46,7 +47,8 @@ func (d *Design) rounded(key any, entryBytes int, round func(*matrix.Dense[float
 	lengths := d.squares()
 	copied := d.With(1, 1).Shared(key, func() any {
 		exact, ok := d.stored.(*matrix.Dense[float64])
-		unfit := !ok || 8*len(exact.Data) < smallestRounded || entryBytes*len(exact.Data) > largestCopy
+		unfit := !ok || 8*len(exact.Data) < smallestRounded || entryBytes*len(exact.Data) > largestCopy ||
+			!limits.Affords(float64(entryBytes*len(exact.Data)))
 		for _, square := range lengths.columns {
 			unfit = unfit || square != 0 && (square < 1e-20 || square > 1e20)
 		}
