@@ -81,7 +81,7 @@ func (in Instrument) scanned(frame optics.Size, probe []complex128, corners [][2
 	if err := in.checkObject(object); err != nil {
 		return nil, err
 	}
-	if err := optics.CheckWindows(object, frame, corners); err != nil {
+	if err := optics.CheckWindows(object, frame, optics.Positions(corners)); err != nil {
 		return nil, fault.Inputf("%s: %w; --windows gives top left corners counted from 0, as row and column, and --size the whole object", in.Windows, err)
 	}
 	if in.Pupil != "" {

@@ -31,7 +31,7 @@ type Corrector struct {
 	scatter func(lo, hi int)
 }
 
-// NewCorrector returns a corrector for the unknown of s.Windowed().
+// NewCorrector returns a corrector for the unknown of s.Windowed(), which must have one mode.
 func (s *Stack) NewCorrector(threads int, how Correction) *Corrector {
 	w, pixels := s.Windowed().NewWorker(threads).(*worker), s.Frame.Pixels()
 	c := &Corrector{
@@ -63,9 +63,7 @@ func (c *Corrector) Correct(x []float64, frame int) (cost float64) {
 	w := c.worker
 	w.ApplyFrame(kernel.Reals(c.frame), x, frame)
 	c.pool.Run(len(c.costs), c.turn)
-	_, dir := w.directions()
-	w.team.Columns(c.frame, dir)
-	w.team.Rows(c.frame, dir, nil, c.scatter)
+	w.toObject(c.scatter)
 	for _, part := range c.costs {
 		cost += part
 	}

@@ -2,8 +2,8 @@
 //
 //	frame k = DFT(mask_k * window_k(x))
 //
-// with a unitary two-dimensional transform, so A^H A is the diagonal sum of the
-// |mask_k|^2, each in its window.
+// with a unitary two-dimensional transform, or in the near field a propagation, so
+// A^H A is the diagonal sum of the |mask_k|^2, each in its window.
 package optics
 
 import (
@@ -36,32 +36,16 @@ func (s Size) Check(name string) error {
 	return nil
 }
 
-// Kind is an instrument.
-type Kind int
-
-// The instruments.
-const (
-	CodedDiffraction Kind = iota
-	Ptychography
-	// FourierPtychography has windows in the object's centred spectrum, and
-	// frames that are inverse transforms of them.
-	FourierPtychography
-)
-
-func (k Kind) String() string {
-	return [...]string{"coded diffraction", "ptychography", "Fourier ptychography"}[k]
-}
-
-// Stack is the operator that takes an object to a stack of frames. It never
-// changes, and may be used from several goroutines.
+// Stack is the operator that takes an object to the fields of a stack of frames.
+// It never changes, and may be used from several goroutines.
 type Stack struct {
 	matrix.Shape
-	Kind          Kind
-	Object, Frame Size
+	Instrument
 
-	masks   [][]complex128 // one a frame
-	corners [][2]int
-	plan    *fft.Plan
+	// modes is the instrument's probes, or what stands for them. modeSpectra
+	// holds their transforms if they must be shifted, and is otherwise nil.
+	modes, modeSpectra [][]complex128
+	plan               *fft.Plan
 	// pictured is the plan of the object's transform if the windows lie in its
 	// spectrum but the unknown is its picture, and otherwise nil.
 	pictured *fft.Plan
@@ -69,72 +53,24 @@ type Stack struct {
 
 // Coded returns coded diffraction through the masks, which it shares.
 func Coded(object Size, masks [][]complex128) (*Stack, error) {
-	if err := object.Check("object"); err != nil {
-		return nil, err
-	}
-	if len(masks) == 0 {
-		return nil, fault.Inputf("coded diffraction needs at least one mask")
-	}
-	for k, mask := range masks {
-		if err := checkMask(fmt.Sprintf("mask of frame %d", k+1), mask, object); err != nil {
-			return nil, err
-		}
-	}
-	return newStack(CodedDiffraction, object, object, masks, make([][2]int, len(masks))), nil
+	return Instrument{Kind: CodedDiffraction, Object: object, Frame: object, Masks: masks}.Stack()
 }
 
 // Scanned returns ptychography or Fourier ptychography: one probe or pupil, which
 // it shares, with its top left pixel at each 0-based (row, column) in corners.
 // The unknown of Fourier ptychography is the centred spectrum; see Pictured.
 func Scanned(kind Kind, object, frame Size, probe []complex128, corners [][2]int) (*Stack, error) {
-	name := "probe"
-	if kind == FourierPtychography {
-		name = "pupil"
-	}
-	for _, err := range []error{object.Check("object"), frame.Check(name), checkMask(name, probe, frame), CheckWindows(object, frame, corners)} {
-		if err != nil {
-			return nil, err
-		}
-	}
-	return newStack(kind, object, frame, slices.Repeat([][]complex128{probe}, len(corners)), slices.Clone(corners)), nil
+	return Instrument{Kind: kind, Object: object, Frame: frame, Probes: [][]complex128{probe}, Positions: Positions(corners)}.Stack()
 }
 
-// CheckWindows names the first window that does not lie within the object.
-func CheckWindows(object, frame Size, corners [][2]int) error {
-	if len(corners) == 0 {
-		return fault.Inputf("there are no windows")
-	}
+// Positions returns whole corners as positions.
+func Positions(corners [][2]int) [][2]float64 {
+	positions := make([][2]float64, len(corners))
 	for k, c := range corners {
-		if c[0] < 0 || c[1] < 0 || c[0] > object.Rows-frame.Rows || c[1] > object.Cols-frame.Cols {
-			return fault.Inputf("the window of frame %d (counted from 1), %v with its corner at row %d, column %d, lies outside the %v object",
-				k+1, frame, c[0], c[1], object)
-		}
+		positions[k] = [2]float64{float64(c[0]), float64(c[1])}
 	}
-	return nil
+	return positions
 }
-
-func newStack(kind Kind, object, frame Size, masks [][]complex128, corners [][2]int) *Stack {
-	return &Stack{
-		Shape: matrix.Shape{Rows: len(masks) * frame.Pixels(), Cols: object.Pixels(), Complex: true},
-		Kind:  kind, Object: object, Frame: frame,
-		masks: masks, corners: corners, plan: fft.New(frame.Rows, frame.Cols),
-	}
-}
-
-func checkMask(name string, mask []complex128, size Size) error {
-	if len(mask) != size.Pixels() {
-		return fault.Inputf("the %s has %d pixels, but should be %v", name, len(mask), size)
-	}
-	for i, v := range mask {
-		if finite := square(v) <= math.MaxFloat64; !finite {
-			return fault.Inputf("the %s holds %v at row %d, column %d (counted from 1): give a finite number, or 0 where no light passes",
-				name, v, i/size.Cols+1, i%size.Cols+1)
-		}
-	}
-	return nil
-}
-
-func square(v complex128) float64 { return real(v)*real(v) + imag(v)*imag(v) }
 
 // Pictured returns the same instrument with the object's picture as the
 // unknown, which priors on the picture need. Only Fourier ptychography changes:
@@ -163,63 +99,101 @@ func (s *Stack) IsSpectrum() bool { return s.Kind == FourierPtychography && s.pi
 // Part returns the operator of frames lo up to hi.
 func (s *Stack) Part(lo, hi int) *Stack {
 	t := *s
-	t.masks, t.corners, t.Rows = s.masks[lo:hi], s.corners[lo:hi], (hi-lo)*s.Frame.Pixels()
+	t.Masks, t.Positions, t.Gains = part(s.Masks, lo, hi), part(s.Positions, lo, hi), part(s.Gains, lo, hi)
+	t.Rows = (hi - lo) * s.frameRows()
 	return &t
 }
 
-// Frames returns the number of frames.
-func (s *Stack) Frames() int { return len(s.masks) }
+func part[T any](all []T, lo, hi int) []T {
+	if all == nil {
+		return nil
+	}
+	return all[lo:hi]
+}
 
-// Mask returns the mask, probe or pupil of a frame. It must not be changed.
-func (s *Stack) Mask(frame int) []complex128 { return s.masks[frame] }
+// Modes returns the number of consecutive rows whose intensities add up to a pixel.
+func (s *Stack) Modes() int { return max(len(s.modes), 1) }
+
+func (s *Stack) frameRows() int { return s.Frame.Pixels() * s.Modes() }
+
+// Mask returns the mask of a frame, or the first mode of its probe or pupil,
+// without its shift and gain. It must not be changed.
+func (s *Stack) Mask(frame int) []complex128 {
+	if s.Masks != nil {
+		return s.Masks[frame]
+	}
+	return s.modes[0]
+}
+
+// IsPlain reports whether each frame is one transform of its Mask times its window.
+func (s *Stack) IsPlain() bool {
+	return s.Modes() == 1 && s.modeSpectra == nil && s.Kind != NearField && s.Gains == nil && !s.Transposed
+}
 
 // Corner returns the row and column at which a frame's window starts.
-func (s *Stack) Corner(frame int) [2]int { return s.corners[frame] }
+func (s *Stack) Corner(frame int) (corner [2]int) {
+	if s.Positions != nil {
+		corner, _ = Nearest(s.Positions[frame])
+	}
+	return corner
+}
 
 // GramDiagonal returns the diagonal of A^H A, or nil if that is not all of it.
 func (s *Stack) GramDiagonal() []float64 {
-	if s.IsPictured() {
+	loses := func(h complex128) bool { return math.Abs(square(h)-1) > 1e-12 }
+	if s.IsPictured() || slices.ContainsFunc(s.Transfer, loses) {
 		return nil
 	}
+	return s.Light()
+}
+
+// Light returns, for each pixel in which the windows lie, the light that all frames shed on it.
+func (s *Stack) Light() []float64 {
 	return s.overMasks(func(sum, light float64) float64 { return sum + light })
 }
 
-// overMasks folds, for each pixel of the object, the |mask|^2 of the frames that cover it.
+// overMasks folds, for each pixel of the object, the light of each mode of the frames that cover it.
 func (s *Stack) overMasks(fold func(sofar, light float64) float64) []float64 {
-	light := make([]float64, s.Cols)
-	for k, mask := range s.masks {
-		for r := range s.Frame.Rows {
-			row := light[s.start(k, r):]
-			for c, v := range mask[r*s.Frame.Cols:][:s.Frame.Cols] {
-				row[c] = fold(row[c], square(v))
+	light, w := make([]float64, s.Cols), s.Windowed().NewWorker(0).(*worker)
+	for k := range s.Frames() {
+		w.goTo(k)
+		for mode := range s.Modes() {
+			w.light(mode)
+			for r := range s.Frame.Rows {
+				row := light[w.start(r):]
+				for c, v := range w.mask[r*s.Frame.Cols:][:s.Frame.Cols] {
+					row[c] = fold(row[c], square(v))
+				}
 			}
 		}
 	}
 	return light
 }
 
-// start is the place in the object at which row r of a frame's window begins.
-func (s *Stack) start(frame, r int) int {
-	return (s.corners[frame][0]+r)*s.Object.Cols + s.corners[frame][1]
-}
-
 // Apply sets dst to A x.
 func (s *Stack) Apply(dst, x []float64) {
-	w, size := s.NewWorker(0).(*worker), 2*s.Frame.Pixels()
+	w, size := s.NewWorker(0).(*worker), 2*s.frameRows()
 	w.BeginPass(x)
-	for k := range s.masks {
+	for k := range s.Frames() {
 		w.ApplyFrame(dst[k*size:][:size], x, k)
 	}
 }
 
-// Intensities returns |A x|^2.
+// Intensities returns the frames that x gives, background and all.
 func (s *Stack) Intensities(x []float64) []float64 {
-	w, field, y := s.NewWorker(0).(*worker), make([]complex128, s.Frame.Pixels()), make([]float64, 0, s.Rows)
+	pixels, modes := s.Frame.Pixels(), s.Modes()
+	w, field, y := s.NewWorker(0).(*worker), make([]complex128, s.frameRows()), make([]float64, s.Frames()*pixels)
 	w.BeginPass(x)
-	for k := range s.masks {
+	for k := range s.Frames() {
 		w.ApplyFrame(kernel.Reals(field), x, k)
-		for _, v := range field {
-			y = append(y, square(v))
+		frame := y[k*pixels:][:pixels]
+		for i, v := range field {
+			frame[i/modes] += square(v)
+		}
+		if s.Background != nil {
+			for i := range frame {
+				frame[i] += s.Background[i%len(s.Background)]
+			}
 		}
 	}
 	return y
@@ -227,9 +201,9 @@ func (s *Stack) Intensities(x []float64) []float64 {
 
 // Adjoint sets dst to A^H u.
 func (s *Stack) Adjoint(dst, u []float64) {
-	w, frame := s.NewWorker(0).(*worker), make([]float64, 2*s.Frame.Pixels())
+	w, frame := s.NewWorker(0).(*worker), make([]float64, 2*s.frameRows())
 	clear(dst)
-	for k := range s.masks {
+	for k := range s.Frames() {
 		copy(frame, u[k*len(frame):])
 		w.AddAdjointFrame(dst, frame, k)
 	}

@@ -73,7 +73,7 @@ const none = -1
 
 // Suits reports whether New takes the stack. Frames narrower than a strip would be mostly padding.
 func Suits(s *optics.Stack) bool {
-	return s.Kind == optics.CodedDiffraction && min(s.Frame.Rows, s.Frame.Cols) >= lanes
+	return s.Kind == optics.CodedDiffraction && s.IsPlain() && min(s.Frame.Rows, s.Frame.Cols) >= lanes
 }
 
 // New returns a projector whose object is 0.
