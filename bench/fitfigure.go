@@ -69,7 +69,7 @@ func recoveriesByMethod(env *harness.Env, spec synth.Spec) (counts [len(recovery
 	if err != nil {
 		return counts, err
 	}
-	var flows []flowResult
+	var flows []struct{ Error float64 }
 	if _, err := env.Python(&flows, "flow.py", design, observed, truth); err != nil {
 		return counts, err
 	}

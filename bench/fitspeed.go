@@ -3,47 +3,91 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/bench/internal/harness"
+	"github.com/anchored/anchored/internal/operator/optics"
 	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
 )
 
 func init() {
-	register(suite{"fit-speed", "noiseless phase retrieval against amplitude flow in NumPy", runFitSpeed})
+	register(suite{"fit-speed", "pictures, dense phase retrieval and tables, beside the strongest peers", runFitSpeed})
 	register(suite{"fit-median", "time and memory of median regression on 10 columns, as the rows grow", runFitMedian})
 }
 
-// flowResult is what peers/flow.py prints for each problem.
-type flowResult struct{ Error, Seconds float64 }
-
 func runFitSpeed(env *harness.Env) error {
-	const repeats = 3
-	fmt.Print("The least of 3 runs, anchor included and files not. The peer is told the truth, and stops at an error of 1e-6.\n\n")
-	harness.Header("Design", "fit", "Passes", "Error", "Amplitude flow", "Its error", "Speed-up")
-	for _, spec := range []synth.Spec{
-		{Rows: 1600, Cols: 200, Complex: true}, {Rows: 8000, Cols: 1000, Complex: true}, {Rows: 5000, Cols: 1000, Complex: true}, {Rows: 8000, Cols: 1000},
-	} {
-		spec.Link, spec.Seed = link.Square(), env.Seed
-		name := fmt.Sprintf("%s %d x %d", fieldName(spec), spec.Rows, spec.Cols)
-		if !env.Wants(name) {
+	fmt.Print("Least times on one thread, without files, to a relative error of 1e-6 as NumPy finds it. Ours includes the verdict\n" +
+		"and the error estimate or standard errors; no peer's does. The ratio is the peer's time over ours.\n\n")
+	harness.Header("Work", "fit", "On two threads", "Passes", "Error", "Peer", "Its time", "Its error", "Ratio")
+	for _, c := range slices.Concat(pictureRaces(), denseRaces(), tableRaces()) {
+		if !env.Wants(c.name) {
 			continue
 		}
-		design, observed, truth, err := saveProblems(env, synth.New(spec))
-		if err != nil {
+		if err := c.run(env); err != nil {
 			return err
 		}
-		ours, _, err := fastestFit(env, repeats, "--design", design, "--obs", observed, "--truth", truth, "--model", "square")
-		if err != nil {
-			return err
-		}
-		var peer []flowResult
-		if _, err := env.Python(&peer, "flow.py", design, observed, truth, fmt.Sprint(repeats)); err != nil {
-			return err
-		}
-		harness.Row(name, harness.Seconds(ours.Seconds), ours.Passes, ours.Error, harness.Seconds(peer[0].Seconds), peer[0].Error, peer[0].Seconds/ours.Seconds)
 	}
 	return nil
+}
+
+// fitRace is one problem for fit and its peers.
+type fitRace struct {
+	name string
+	// prepare writes the problem. It returns the arguments of fit and those of the peers'
+	// script, to which the file of our answer is added; or none, if the data are absent.
+	prepare func(*harness.Env) (ours, peers []string, err error)
+}
+
+func (c fitRace) run(env *harness.Env) error {
+	const repeats = 3
+	args, script, err := c.prepare(env)
+	if err != nil || args == nil {
+		return err
+	}
+	answer := env.Path("x.npy")
+	var ours [2]fitReport
+	for _, threads := range []int{2, 1} {
+		if ours[threads-1], _, err = fastestFit(env, repeats, append(args, "--threads", fmt.Sprint(threads), "--out", answer)...); err != nil {
+			return err
+		}
+	}
+	var checked struct {
+		Error float64
+		Peers []struct {
+			Name           string
+			Seconds, Error float64
+		}
+	}
+	if _, err := env.Python(&checked, script[0], append(script[1:], answer)...); err != nil {
+		return err
+	}
+	cells := []any{c.name, harness.Seconds(ours[0].Seconds), harness.Seconds(ours[1].Seconds), ours[0].Passes, fmt.Sprintf("%.0e", checked.Error)}
+	if len(checked.Peers) == 0 {
+		harness.Row(append(cells, "none reached the accuracy", "", "", "")...)
+	}
+	for _, peer := range checked.Peers {
+		harness.Row(append(cells, peer.Name, harness.Seconds(peer.Seconds), fmt.Sprintf("%.0e", peer.Error), peer.Seconds/ours[0].Seconds)...)
+		cells = []any{"", "", "", "", ""}
+	}
+	return nil
+}
+
+func pictureRaces() []fitRace {
+	return []fitRace{{"6 masks, 512 x 512", func(env *harness.Env) (ours, peers []string, err error) {
+		ours, err = photographObject(env, "picture", optics.Size{Rows: 512, Cols: 512}, 6)
+		return ours, []string{"projections.py", env.Path("frames")}, err
+	}}}
+}
+
+func denseRaces() (races []fitRace) {
+	for _, shape := range [][2]int{{1600, 200}, {8000, 1000}} {
+		races = append(races, fitRace{fmt.Sprintf("complex %d x %d", shape[0], shape[1]), func(env *harness.Env) (ours, peers []string, err error) {
+			design, observed, truth, err := saveProblems(env, synth.New(synth.Spec{Rows: shape[0], Cols: shape[1], Complex: true, Link: link.Square(), Seed: env.Seed}))
+			return []string{"--design", design, "--obs", observed, "--model", "square"}, []string{"fused_flow.py", design, observed, truth}, err
+		}})
+	}
+	return races
 }
 
 func fieldName(s synth.Spec) string {

@@ -1,19 +1,16 @@
-"""Spectrally started amplitude flow with L-BFGS: flow.py DESIGN INTENSITIES TRUTH [REPEATS].
+"""Spectrally started amplitude flow with L-BFGS: flow.py DESIGN INTENSITIES TRUTH.
 
-The files hold one problem, or a stack of them. For each, print the error and the
-least time. The descent is told the truth, and stops once its error is below 1e-6.
+The files hold one problem, or a stack of them. For each, print the error.
+The descent is told the truth, and stops once its error is below 1e-6.
 """
 
 import json
 import sys
-import time
 
 import numpy as np
-from numpy.typing import NDArray
+from recovery import Array, error
 from scipy.optimize import OptimizeResult, minimize
 from scipy.sparse.linalg import LinearOperator, eigsh
-
-Array = NDArray[np.inexact]
 
 
 def adjoint(a: Array, u: Array) -> Array:
@@ -33,11 +30,6 @@ def spectral(a: Array, y: Array) -> Array:
     start = np.random.default_rng(0).standard_normal((cols,)).astype(a.dtype)
     _, vectors = eigsh(hessian, k=1, which="LA", tol=0.1, ncv=12, v0=start)
     return np.ascontiguousarray(vectors[:, 0]) * np.sqrt(y.mean())
-
-
-def error(x: Array, truth: Array) -> float:
-    inner = np.vdot(x, truth)
-    return float(np.linalg.norm(x * inner / abs(inner) - truth) / np.linalg.norm(truth))
 
 
 def flow(a: Array, y: Array, truth: Array) -> Array:
@@ -68,18 +60,10 @@ def flow(a: Array, y: Array, truth: Array) -> Array:
 
 def main() -> None:
     designs, observed, truths = (np.load(name) for name in sys.argv[1:4])
-    repeats = int(sys.argv[4]) if len(sys.argv) > 4 else 1
     if designs.ndim == 2:
         designs, observed, truths = designs[None], observed[None], truths[None]
-    results = []
-    for a, y, truth in zip(designs, observed, truths, strict=True):
-        times = []
-        for _ in range(repeats):
-            began = time.perf_counter()
-            x = flow(a, y, truth)
-            times.append(time.perf_counter() - began)
-        results.append({"error": error(x, truth), "seconds": min(times)})
-    print(json.dumps(results))
+    problems = zip(designs, observed, truths, strict=True)
+    print(json.dumps([{"error": error(flow(a, y, x), x)} for a, y, x in problems]))
 
 
 if __name__ == "__main__":
