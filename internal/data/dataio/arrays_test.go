@@ -11,6 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/anchored/anchored/internal/data/array"
+	"github.com/anchored/anchored/internal/data/npy"
+	"github.com/anchored/anchored/internal/data/number"
 )
 
 // sampleArrays are those of testdata/arrays/arrays.py.
@@ -106,7 +110,7 @@ func TestColumnOrderAtManyShapes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, shape := range [][]int{{1, 1}, {700, 33}, {3, 20000}, {17000, 2}, {5, 1, 7, 65}} {
 		for _, isComplex := range []bool{false, true} {
-			want := must(newDense(shape, isComplex, false))
+			want := must(array.NewDense(shape, isComplex, false))
 			for i := range want.Data {
 				want.Data[i] = rng.Float64()
 			}
@@ -120,12 +124,14 @@ func TestColumnOrderAtManyShapes(t *testing.T) {
 }
 
 func TestTallMatricesInFortranOrder(t *testing.T) {
+	// The reader takes bands of so many rows, in tiles of so many columns.
+	const bandRows, tileColumns = 4088, 32
 	for _, c := range []struct {
 		rows, cols, threads int
 		isComplex, single   bool
 	}{{bandRows + 1, tileColumns + 9, 1, false, false}, {2*bandRows + 3, 5, 2, true, false}, {600, 9, 3, false, true}, {600, tileColumns + 1, 0, true, true}} {
-		want := must(newDense([]int{c.rows, c.cols}, c.isComplex, false))
-		transposed := must(newDense([]int{c.cols, c.rows}, c.isComplex, c.single))
+		want := must(array.NewDense([]int{c.rows, c.cols}, c.isComplex, false))
+		transposed := must(array.NewDense([]int{c.cols, c.rows}, c.isComplex, c.single))
 		for i, w := 0, want.Width(); i < len(want.Data); i++ {
 			at := (i/w%c.cols*c.rows+i/w/c.cols)*w + i%w
 			if want.Data[i] = float64(i); c.single {
@@ -135,7 +141,7 @@ func TestTallMatricesInFortranOrder(t *testing.T) {
 			}
 		}
 		header := bytes.Replace(NPYHeaderBytes(want.Shape, c.isComplex, c.single), []byte("False"), []byte("True "), 1)
-		got := must(Read(tempFile(t, slices.Concat(header, bytesOf(transposed.Data), bytesOf(transposed.Data32))), Options{Threads: c.threads}))
+		got := must(Read(tempFile(t, slices.Concat(header, number.Bytes(transposed.Data), number.Bytes(transposed.Data32))), Options{Threads: c.threads}))
 		if !slices.Equal(must(got.Dense()), want.Data) {
 			t.Errorf("%+v came back changed", c)
 		}
@@ -148,14 +154,14 @@ func TestArchiveMemberPast4GB(t *testing.T) {
 	file := must(os.OpenFile(path, os.O_WRONLY, 0))
 	archive := zip.NewWriter(file)
 	archive.SetOffset(must(file.Seek(1<<32+7, io.SeekStart)))
-	must(0, errors.Join(writeNPY(must(archive.Create("Z.npy")), want), archive.Close(), file.Close()))
+	must(0, errors.Join(npy.Format.Write(must(archive.Create("Z.npy")), want), archive.Close(), file.Close()))
 	wantArray(t, path, Options{}, want)
 }
 
 func TestVectorsOfAContainerMakeATable(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.mat")
 	must(0, Write(path, &Array{Name: "u", Shape: []int{1, 2}, Data: []float64{1, 2}}, &Array{Name: "v", Shape: []int{2, 1}, Data: []float64{3, 4}}))
-	got := must(must(ReadTable(path, Options{})).array())
+	got := must(must(ReadTable(path, Options{})).Array())
 	if compareArrays(t, path, got, matrixOf(2, 2, 1, 3, 2, 4)); !slices.Equal(got.Columns, []string{"u", "v"}) {
 		t.Errorf("the columns are %v", got.Columns)
 	}

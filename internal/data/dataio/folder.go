@@ -9,16 +9,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-func init() {
-	Register(Format{Name: "folder of frames", Match: func(src *Source) bool { return src.IsDir }, Open: openFolder})
-}
+	"github.com/anchored/anchored/internal/data/array"
+	"github.com/anchored/anchored/internal/data/format"
+)
 
 // frameExtensions are the kinds of file that a folder may hold its frames in.
 // Only the first kind that is present is read, so that a table of windows or a
 // mask may lie beside the pictures.
-var frameExtensions = [][]string{{".png", ".tif", ".tiff"}, {".npy"}}
+var frameExtensions = [][]string{{".png", ".tif", ".tiff"}, {".npy"}, {".jpg", ".jpeg"}}
 
 // FrameFiles lists the frames in a folder in natural order, where frame2 comes
 // before frame10. Hidden files and those of other kinds are left out.
@@ -42,7 +41,7 @@ func FrameFiles(folder string) ([]string, error) {
 			return names, nil
 		}
 	}
-	return nil, errors.New("it is a folder with no .png, .tif or .npy frames in it; name a file")
+	return nil, errors.New("it is a folder with no .png, .tif, .npy or .jpg frames in it; name a file")
 }
 
 var digitsOrText = regexp.MustCompile(`\d+|\D+`)
@@ -62,14 +61,14 @@ func compareNaturally(a, b string) int {
 }
 
 // openFolder stacks a folder's frames, with the frame index first.
-func openFolder(src *Source) ([]Entry, error) {
+func openFolder(src *format.Source) ([]Entry, error) {
 	files, err := FrameFiles(src.Path)
 	if err != nil {
 		return nil, err
 	}
 	var first Entry
 	for i, file := range files {
-		f, err := Open(file, Options{})
+		f, err := Open(file, Options{Context: src.Options.Context})
 		if err != nil {
 			return nil, err
 		}
@@ -80,21 +79,21 @@ func openFolder(src *Source) ([]Entry, error) {
 		}
 		switch {
 		case err != nil:
-			return nil, f.source.blame(err)
+			return nil, f.source.Blame(err)
 		case len(entry.Shape) != 2:
 			return nil, fmt.Errorf("%s is %s, and each file in a folder of frames must be one picture; name one file, or move this one out",
 				filepath.Base(file), ShapeText(entry.Shape))
 		case !slices.Equal(entry.Shape, first.Shape) || entry.Complex != first.Complex:
-			return nil, errUnequalFrames(fmt.Sprintf("frame %d (%s)", i+1, filepath.Base(file)), entry.Shape, filepath.Base(files[0]), first.Shape)
+			return nil, format.ErrUnequalFrames(fmt.Sprintf("frame %d (%s)", i+1, filepath.Base(file)), entry.Shape, filepath.Base(files[0]), first.Shape)
 		}
 	}
 	stack := Entry{Type: first.Type, Shape: slices.Concat([]int{len(files)}, first.Shape), Complex: first.Complex}
-	stack.Load = func() (*Array, error) { return loadFrames(files, stack, src.options) }
+	stack.Load = func() (*Array, error) { return loadFrames(files, stack, src.Options) }
 	return []Entry{stack}, nil
 }
 
 func loadFrames(files []string, stack Entry, opt Options) (*Array, error) {
-	a, err := newDense(stack.Shape, stack.Complex, false)
+	a, err := array.NewDense(stack.Shape, stack.Complex, false)
 	if err != nil {
 		return nil, err
 	}

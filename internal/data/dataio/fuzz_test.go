@@ -1,13 +1,16 @@
 package dataio
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"testing"
+
+	"github.com/anchored/anchored/internal/data/array"
+	"github.com/anchored/anchored/internal/data/format"
+	"github.com/anchored/anchored/internal/data/text"
 )
 
 // fuzzMemory is the memory that the readers are told of. What they would need
@@ -37,15 +40,19 @@ func fuzzReader(f *testing.F) {
 }
 
 func readEverything(t *testing.T, data []byte, opt Options) {
-	file := &File{source: &Source{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), options: opt}}
-	if file.source.readHead() != nil || file.list() != nil {
+	src, err := format.InMemory(data, opt)
+	if err != nil {
+		return
+	}
+	file, err := list(src)
+	if err != nil {
 		return
 	}
 	for _, e := range file.Entries {
-		if !e.readable() {
+		if !e.Readable() {
 			continue
 		}
-		if a, err := e.array(); err == nil {
+		if a, err := e.Array(); err == nil {
 			checkArray(t, a)
 		}
 	}
@@ -55,7 +62,7 @@ func readEverything(t *testing.T, data []byte, opt Options) {
 }
 
 func checkArray(t *testing.T, a *Array) {
-	stored := count(a.Shape)
+	stored := array.Count(a.Shape)
 	if a.IsSparse() {
 		stored = float64(len(a.Index))
 		if len(a.RowStart) != a.Shape[0]+1 || !slices.IsSorted(a.RowStart) || a.RowStart[a.Shape[0]] != len(a.Index) {
@@ -79,7 +86,7 @@ func checkTable(t *testing.T, table *Table) {
 	if table.Rows*len(table.Columns) > 1000 {
 		return
 	}
-	if err := writeTextTable(io.Discard, table, ','); err != nil {
+	if err := text.Format(".csv", ',').WriteTable(io.Discard, table); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/anchored/anchored/internal/data/array"
 )
 
 // table returns the text, the sheet or the matrix that the spec names, or else
@@ -14,7 +16,7 @@ func (f *File) table() (*Table, error) {
 		return nil, err
 	}
 	vectors := slices.DeleteFunc(slices.Clone(selected), func(e Entry) bool {
-		return e.Load == nil || len((&Array{Shape: e.Shape}).Squeezed()) != 1 || count(e.Shape) == 0
+		return e.Load == nil || len((&Array{Shape: e.Shape}).Squeezed()) != 1 || array.Count(e.Shape) == 0
 	})
 	if len(vectors) > 1 {
 		return f.gather(vectors, len(selected))
@@ -26,18 +28,18 @@ func (f *File) table() (*Table, error) {
 	if entry.Table != nil {
 		return entry.Table()
 	}
-	a, err := entry.array()
+	a, err := entry.Array()
 	if err != nil {
 		return nil, err
 	}
-	return tableOf(a)
+	return array.TableOf(a)
 }
 
 // gather makes each vector a column, named without the struct that all are in.
 func (f *File) gather(vectors []Entry, among int) (*Table, error) {
 	prefix := vectors[0].Name[:strings.LastIndexByte(vectors[0].Name, '.')+1]
 	for _, e := range vectors {
-		if count(e.Shape) != count(vectors[0].Shape) {
+		if array.Count(e.Shape) != array.Count(vectors[0].Shape) {
 			return nil, fmt.Errorf("its vectors differ in length, so they make no table: %s", describe(vectors))
 		}
 		if !strings.HasPrefix(e.Name, prefix) {
@@ -46,21 +48,21 @@ func (f *File) gather(vectors []Entry, among int) (*Table, error) {
 	}
 	t := &Table{Named: true}
 	for _, e := range vectors {
-		a, err := e.array()
+		a, err := e.Array()
 		if err != nil {
 			return nil, err
 		}
 		if a.Data, err = a.Dense(); err != nil {
 			return nil, err
 		}
-		one, err := tableOf(&Array{Shape: a.Squeezed(), Complex: a.Complex, Data: a.Data, Columns: []string{e.Name[len(prefix):]}})
+		one, err := array.TableOf(&Array{Shape: a.Squeezed(), Complex: a.Complex, Data: a.Data, Columns: []string{e.Name[len(prefix):]}})
 		if err != nil {
 			return nil, err
 		}
 		t.Rows, t.Columns = one.Rows, append(t.Columns, one.Columns...)
 	}
 	if among > len(vectors) {
-		f.source.notef("the table is made of the vectors %s; the other variables are left out", shortList(t.Names()))
+		f.source.Notef("the table is made of the vectors %s; the other variables are left out", array.ShortList(t.Names()))
 	}
 	return t, nil
 }

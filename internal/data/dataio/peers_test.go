@@ -2,15 +2,12 @@ package dataio
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"math"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/testkit/peer"
 )
 
 // printedArray is an array as another program prints it.
@@ -36,29 +34,10 @@ func (p printedArray) array() *Array {
 	return a
 }
 
-func output(t *testing.T, program string, args ...string) []byte {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil || testing.Short() {
-		t.Skipf("this needs %s, and no -short; bench/install-peers installs Python, or ANCHORED_PEERS names its folder", program)
-	}
-	var stderr bytes.Buffer
-	cmd := exec.Command(program, args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, &stderr)
-	}
-	return out
-}
-
 // readByPython gives each file's numeric arrays by name, or nil if Python cannot read it.
 func readByPython(t *testing.T, paths []string) (files map[string]map[string]printedArray) {
 	t.Helper()
-	peers := os.Getenv("ANCHORED_PEERS")
-	if !filepath.IsAbs(peers) {
-		peers = filepath.Join("..", "..", "..", cmp.Or(peers, ".peers"))
-	}
-	out := output(t, filepath.Join(peers, "bin", "python"), append([]string{"testdata/peer.py"}, paths...)...)
+	out := peer.Python(t, append([]string{"testdata/peer.py"}, paths...)...)
 	if err := json.Unmarshal(out, &files); err != nil {
 		t.Fatal(err)
 	}
@@ -85,8 +64,8 @@ func TestCorpusReadsAsInPython(t *testing.T) {
 		if want == nil {
 			want = unreadByPython[filepath.Base(path)]
 		}
-		for name, array := range want {
-			wantArray(t, strings.TrimSuffix(path+":"+name, ":"), Options{}, array.array())
+		for name, printed := range want {
+			wantArray(t, strings.TrimSuffix(path+":"+name, ":"), Options{}, printed.array())
 			arrays++
 		}
 		if len(want) == 0 {
@@ -131,7 +110,7 @@ func writeAwkward(t *testing.T, extensions ...string) map[string]*Array {
 				t.Fatal(err)
 			}
 			if extension == ".csv" || extension == ".mtx" || extension == ".mat" && len(a.Shape) == 1 {
-				rows, cols := a.flatSize()
+				rows, cols := a.FlatSize()
 				a.Shape = []int{rows, cols}
 			}
 			written[path] = a
@@ -169,7 +148,7 @@ func TestOctaveReadsWrittenFiles(t *testing.T) {
 			printf('{"shape": %s, "complex": %s, "values": [%s]}', jsonencode(size(x)), mat2str(iscomplex(x)), sprintf('"%.17g",', v)(1:end-1));
 		`
 	}
-	printed := json.NewDecoder(bytes.NewReader(output(t, "octave", "--quiet", "--norc", "--eval", script)))
+	printed := json.NewDecoder(bytes.NewReader(peer.Output(t, "octave", "--quiet", "--norc", "--eval", script)))
 	for _, path := range paths {
 		var got printedArray
 		if err := printed.Decode(&got); err != nil {

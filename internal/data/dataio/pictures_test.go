@@ -70,18 +70,6 @@ func TestTIFFRoundTrip(t *testing.T) {
 	}
 }
 
-// tinyTIFF has a description, one directory for a row of two bytes, and then the pixels.
-func tinyTIFF(description string, width, next int, pixels ...byte) []byte {
-	const fields = 6
-	out := binary.LittleEndian.AppendUint32([]byte("II*\x00"), uint32(8+len(description)))
-	out = appendTIFFDirectory(append(out, description...), [][3]int{
-		{tagDescription, 2, 8}, {tagWidth, fieldLong, width}, {tagHeight, fieldLong, 1}, {tagBitsPerSample, fieldShort, 8},
-		{tagStripOffsets, fieldLong, 8 + len(description) + 2 + 12*fields + 4}, {tagStripBytes, fieldLong, 2},
-	})
-	out[8+len(description)+2+4] = byte(len(description))
-	return append(binary.LittleEndian.AppendUint32(out, uint32(next)), pixels...)
-}
-
 func TestImageJStackUnderOneDirectory(t *testing.T) {
 	a, err := readPictureBytes(t, tinyTIFF("ImageJ=1.54\nimages=3\n", 2, 0, 1, 2, 3, 4, 5, 6))
 	if err != nil || !slices.Equal(a.Shape, []int{3, 1, 2}) || !slices.Equal(a.Data, []float64{1, 2, 3, 4, 5, 6}) {
@@ -125,21 +113,27 @@ func TestFolderOfFrames(t *testing.T) {
 	}
 }
 
-func FuzzTIFF(f *testing.F) {
-	f.Add(tinyTIFF("ImageJ=1.54\nimages=2\n", 2, 0, 1, 2, 3, 4))
-	for _, name := range []string{"u1.tif", "u8-rgb-lzw.tif", "u16-tiled-bigtiff.tif", "u16-packbits.tif", "u16-lzw-big-endian.tif", "f32-predicted.tif"} {
-		f.Add(samplePicture(f, name))
+// tinyTIFF has a description, one directory for a row of two bytes, and then the pixels.
+func tinyTIFF(description string, width, next uint32, pixels ...byte) []byte {
+	type field struct {
+		Tag, Type    uint16
+		Count, Value uint32
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if len(data) == 0 {
-			return
-		}
-		entries, err := openTIFF(&Source{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), Head: data})
-		if err != nil {
-			return
-		}
-		if a, err := entries[0].Load(); err == nil && float64(len(a.Data)) != count(a.Shape)*float64(a.Width()) {
-			t.Errorf("%d values for the shape %v", len(a.Data), a.Shape)
-		}
-	})
+	const ascii, long, directoryBytes = 2, 4, 2 + 6*12 + 4
+	length := uint32(len(description))
+	file := bytes.NewBufferString("II*\x00")
+	for _, part := range []any{8 + length, []byte(description), uint16(6), []field{
+		{256, long, 1, width}, {257, long, 1, 1}, {258, long, 1, 8}, {270, ascii, length, 8}, {273, long, 1, 8 + length + directoryBytes}, {279, long, 1, 2},
+	}, next, pixels} {
+		must(0, binary.Write(file, binary.LittleEndian, part))
+	}
+	return file.Bytes()
+}
+
+func FuzzPictures(f *testing.F) {
+	f.Add(tinyTIFF("ImageJ=1.54\nimages=2\n", 2, 0, 1, 2, 3, 4))
+	for _, path := range must(filepath.Glob(filepath.Join("testdata", "pictures", "*.[tpj][inp][fg]"))) {
+		f.Add(must(os.ReadFile(path)))
+	}
+	fuzzReader(f)
 }

@@ -2,7 +2,7 @@ package dataio
 
 import (
 	"bytes"
-	"fmt"
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/data/matlab"
 )
 
 func allocatedBy(work func()) uint64 {
@@ -26,10 +27,24 @@ func npyWith(descr string, shape ...int) string {
 	return strings.Replace(string(NPYHeaderBytes(shape, false, false)), "<f8", descr, 1)
 }
 
+func matWords(words ...int) (raw []byte) {
+	for _, word := range words {
+		raw = binary.NativeEndian.AppendUint32(raw, uint32(word))
+	}
+	return raw
+}
+
+func matElement(kind int, data []byte) []byte {
+	return slices.Concat(matWords(kind, len(data)), data, make([]byte, -len(data)&7))
+}
+
+// The types of elements, and the class of a cell.
+const miInt8, miInt32, miUint32, miMatrix, mxCell = 1, 5, 6, 14, 1
+
 // nestedCells is a MAT-file of one cell within another, depth times.
 func nestedCells(depth int) []byte {
 	var file bytes.Buffer
-	must(0, writeMAT5(&file, nil))
+	must(0, matlab.Version5.WriteAll(&file, nil))
 	element := matElement(miMatrix, nil)
 	for range depth {
 		element = matElement(miMatrix, slices.Concat(matElement(miUint32, matWords(mxCell, 0)), matElement(miInt32, matWords(1, 1)), matElement(miInt8, []byte("c")), element))
@@ -43,7 +58,7 @@ func TestRefusalsTakeLittleMemory(t *testing.T) {
 		{npyWith("<f8", 100000, 100000), "needs 80 GB, and the file holds at most 0 bytes"},
 		{npyWith("<f8", 1<<62, 1<<62), "the header promises"},
 		{npyWith("<f8", make([]int, limits.Dimensions+1)...), "65 axes, and the limit is 64"},
-		{npyMagic + "\x02\x00\xff\xff\xff\x7f", "its header claims 2.15 GB"},
+		{"\x93NUMPY" + "\x02\x00\xff\xff\xff\x7f", "its header claims 2.15 GB"},
 		{npyWith("|O8", 1), "pickled"},
 		{npyWith("<f8", 1)[:20], "cut short"},
 		{strings.Replace(npyWith("<f8", 1), "'<f8', ", "'<f16',", 1) + strings.Repeat("\x00", 14) + "\xff\x3f", "not those of x86"},
@@ -54,8 +69,7 @@ func TestRefusalsTakeLittleMemory(t *testing.T) {
 		{"%%MatrixMarket matrix array real general\n100000 100000\n1\n", "promises 10000000000 entries"},
 		{"%%MatrixMarket matrix coordinate real general\n100000000000000 2 1\n1 1 1\n", "would need 800 TB"},
 		{"%%MatrixMarket matrix coordinate real general\n2 2 1\n3 1 1\n", "line 3: row 3 and column 1 lie outside"},
-		{fmt.Sprintf("%-124s\x00\x02IM", "MATLAB 7.3"), "save('-v7'"},
-		{"\x89HDF\r\n\x1a\n", "import h5py"},
+		{"\x89HDF\r\n\x1a\n", "superblock ends too soon"},
 		{"\x80\x04\x95", "pickled"},
 	} {
 		path := tempFile(t, c[0])
