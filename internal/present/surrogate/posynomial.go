@@ -10,6 +10,10 @@ import (
 // fitted rows, well inside the 709 at which a float64 overflows.
 const safeExponent = 300
 
+// largestPower is the largest exponent in a constraint. CVXPY approximates the reciprocal
+// of an exponent by a fraction with a denominator of up to 1,024, and divides by that.
+const largestPower = 1000
+
 // Posynomial returns constraints, one to a line, that hold exactly when the
 // target is at least the model's value. It is empty unless the model is max or
 // logsumexp in logs.
@@ -31,12 +35,12 @@ func (f Fit) Posynomial() string {
 		for _, p := range w.pieces {
 			terms = append(terms, w.monomial(p.times(w.sharpness)))
 		}
-		lines = append(lines, fmt.Sprintf("%s**%s >= (\n    %s\n)", w.target, w.number(w.sharpness), strings.Join(terms, "\n  + ")))
+		lines = append(lines, fmt.Sprintf("%s >= (\n    %s\n)", w.power(w.target, w.sharpness), strings.Join(terms, "\n  + ")))
 	default:
 		for k, p := range w.pieces {
 			ratio := w.identifier(fmt.Sprint("r", k+1))
 			lines = append(lines, w.atLeast("("+ratio+" * "+w.target+")", p))
-			terms = append(terms, ratio+"**"+w.number(w.sharpness))
+			terms = append(terms, w.power(ratio, w.sharpness))
 		}
 		lines = append(lines, "1 >= "+strings.Join(terms, " + "))
 	}
@@ -72,13 +76,21 @@ func (w *writer) atLeast(left string, p piece) string {
 	return left + " >= " + w.monomial(p.times(power))
 }
 
+// power writes a large exponent as a power of a power.
+func (w *writer) power(base string, exponent float64) string {
+	for ; math.Abs(exponent) > largestPower && !math.IsInf(exponent, 0); exponent /= largestPower {
+		base = fmt.Sprintf("(%s**%d)", base, largestPower)
+	}
+	return base + "**" + w.number(exponent)
+}
+
 func (w *writer) monomial(p piece) string {
 	text := w.number(math.Exp(p.offset))
 	for j, v := range w.variables {
 		if v.indicator {
 			text += " * " + w.number(math.Exp(p.slopes[j])) + "**" + v.name
 		} else {
-			text += " * " + v.name + "**" + w.number(p.slopes[j])
+			text += " * " + w.power(v.name, p.slopes[j])
 		}
 	}
 	return text

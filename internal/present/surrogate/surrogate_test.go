@@ -1,7 +1,9 @@
 package surrogate_test
 
 import (
+	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,6 +56,11 @@ func TestColumnNamesBecomeDistinctIdentifiers(t *testing.T) {
 	}
 }
 
+var (
+	nested    = regexp.MustCompile(`\((\w+)\*\*([\d.e+]+)\)\*\*([-\d.e+]+)`)
+	exponents = regexp.MustCompile(`\*\*([-\d.e+]+)`)
+)
+
 // posynomial evaluates text in plain floating point, as a user's program would.
 func posynomial(t *testing.T, text string, values map[string]float64) (sum float64) {
 	t.Helper()
@@ -68,6 +75,10 @@ func posynomial(t *testing.T, text string, values map[string]float64) (sum float
 		return value
 	}
 	for term := range strings.SplitSeq(text, " + ") {
+		for nested.MatchString(term) {
+			part := nested.FindStringSubmatch(term)
+			term = strings.Replace(term, part[0], fmt.Sprint(part[1], "**", number(part[2])*number(part[3])), 1)
+		}
 		product, power := 1.0, "1"
 		if inner, outer, found := strings.Cut(term, ")**"); found {
 			term, power = inner, outer
@@ -119,6 +130,11 @@ func TestConstraintsAreTightAtTheModelsValue(t *testing.T) {
 			for i := range fit.Coefficients {
 				if fit.Coefficients[i] *= steepness; i < 2 {
 					fit.Coefficients[i] -= offset
+				}
+			}
+			for _, exponent := range exponents.FindAllStringSubmatch(fit.Posynomial(), -1) {
+				if value, _ := strconv.ParseFloat(exponent[1], 64); math.Abs(value) > 1024 {
+					t.Errorf("CVXPY cannot take the exponent %g", value)
 				}
 			}
 			g, err := fit.Model.Link()
