@@ -89,6 +89,9 @@ func (m *Model) Terms() []string {
 // offsets is nil unless the fit had them. For a table's model the design has a column
 // for each of its Terms; package command predicts from the table itself.
 func (m *Model) Predict(design linop.Operator, offsets []float64) ([][]float64, error) {
+	if offsets == nil && (m.stored.Offset || m.stored.Exposure) {
+		return nil, fault.Inputf("the model was fitted with an offset or an exposure: give the offsets, with an exposure in logs")
+	}
 	columns := make([][]float64, len(m.Fits))
 	for i, fit := range m.Fits {
 		var err error

@@ -46,13 +46,18 @@ func (t *task) describeCoefficients(r *result, standardErrors []float64) {
 	}
 	r.set("coefficients", list)
 	r.table(rows)
-	describeCoding(&r.Report, t.table.Schema)
+	describeCoding(&r.Report, t.table)
 }
 
 // describeCoding says what the numbers stand for where the table has text.
-func describeCoding(out *Report, schema *table.Schema) {
+func describeCoding(out *Report, schema *table.Data) {
+	for _, note := range schema.Notes {
+		out.linef("Columns", "%s", printable(note))
+	}
+	out.set("column_notes", schema.Notes)
 	if o := schema.Outcomes; o != nil {
 		out.linef("Target", "%s is 0 for %q and 1 for %q", printable(schema.Target), o[0], o[1])
+		out.set("outcomes", o)
 	}
 	var baselines []string
 	for _, f := range schema.Features {

@@ -12,6 +12,7 @@ import (
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/data/modelfile"
+	"github.com/anchored/anchored/internal/data/table"
 )
 
 // prediction is one run of predict.
@@ -23,7 +24,10 @@ type prediction struct {
 	// design is a matrix without gaps. observed is nil unless the table has the target.
 	design   *dataio.Array
 	observed []float64
-	dropped  int
+	// kept lists the rows of the input that the design holds, of rows in all.
+	kept    []int
+	rows    int
+	offsets []float64
 }
 
 func newPredict(c *call) *Command {
@@ -43,7 +47,9 @@ line for each row.`,
 	options.argument(&p.data.table, "table", "a table with the model's features")
 	options.input(&p.data.design, "design", "`file` or file:name of the design A, in place of a table")
 	options.toggle(&p.data.phases, "phases", "the design holds angles in radians (default: as in the fit)")
-	options.toggle(&p.data.dropMissing, "drop-missing", "leave out rows with an empty or non-finite value")
+	options.toggle(&p.data.dropMissing, "drop-missing", "give an empty prediction for a row that the model cannot take, such as one with an empty value")
+	options.input(&p.data.columns.Offset, "offset", "`column` or, with --design, file to add to A x (default: the column of the fit)")
+	options.input(&p.data.columns.Exposure, "exposure", "`column` or file whose log is added to A x (default: the column of the fit)")
 	c.under(groupOutput).output(&p.out, "out", "write the predictions to this `file`, in the format that its extension names")
 	c.declareReading()
 	return cmd
@@ -60,7 +66,7 @@ func (p *prediction) run() (_ *Report, err error) {
 		err = p.loadTable(p.data.table)
 	} else {
 		p.data.design = cmp.Or(p.data.design, p.data.table)
-		err = p.loadDesign()
+		err = inOrder(p.loadDesign, p.loadOffsets)
 	}
 	if err != nil {
 		return nil, err
@@ -69,7 +75,7 @@ func (p *prediction) run() (_ *Report, err error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, err := p.model.Evaluate(op)
+	columns, err := p.model.Evaluate(op, p.offsets)
 	if err != nil {
 		return nil, fault.Inputf("%s: %w", p.design.Source, err)
 	}
@@ -107,15 +113,46 @@ func (p *prediction) loadTable(spec string) error {
 	if err != nil {
 		return err
 	}
-	return p.encode(source)
+	// An option stands in for the model's column of the same kind, or for its only one.
+	schema, given := *p.model.Table, p.data.columns
+	switch {
+	case schema.Offset != "" && schema.Exposure != "":
+		schema.Offset, schema.Exposure = cmp.Or(given.Offset, schema.Offset), cmp.Or(given.Exposure, schema.Exposure)
+	case given.Offset != "" || given.Exposure != "":
+		schema.Offset, schema.Exposure = given.Offset, given.Exposure
+	}
+	inMemory := table.Spec{Offset: p.takeHeld(&schema.Offset), Exposure: p.takeHeld(&schema.Exposure)}
+	if err := p.encode(&schema, source); err != nil {
+		return err
+	}
+	return p.addOffsets(inMemory)
 }
 
-func (p *prediction) encode(source *dataio.Table) error {
-	encoded, err := p.model.Table.Encode(source, p.data.dropMissing)
+// loadOffsets reads the offsets that go with a design.
+func (p *prediction) loadOffsets() error { return p.addOffsets(p.data.columns) }
+
+// addOffsets adds those of some files, and checks that the model has all that it needs.
+func (p *prediction) addOffsets(files table.Spec) error {
+	described, err := p.readRowFiles(files, p.rows, p.kept)
 	if err != nil {
 		return err
 	}
-	p.dropped = p.noteDropped(len(encoded.Rows), source.Rows)
+	if p.offsets = addOffsets(p.offsets, described.Offsets); p.offsets == nil && (p.model.Offset || p.model.Exposure) {
+		flag := "--offset"
+		if p.model.Exposure {
+			flag = "--exposure"
+		}
+		return fault.Inputf("the model was fitted with %s, so a prediction needs it too; give %s for these rows", flag, flag)
+	}
+	return nil
+}
+
+func (p *prediction) encode(schema *table.Schema, source *dataio.Table) error {
+	encoded, err := schema.Encode(source, p.data.dropMissing)
+	if err != nil {
+		return err
+	}
+	p.kept, p.rows, p.offsets = encoded.Rows, source.Rows, encoded.Offsets
 	for _, note := range encoded.Warnings {
 		p.warnf("%s", note)
 	}
@@ -143,11 +180,12 @@ func (p *prediction) loadDesign() (err error) {
 	if shape[1] != n {
 		return fault.Inputf("%s is %d x %d, but the model has %s; give a design with one column for each", p.design.Source, shape[0], shape[1], counted(n, "unknown"))
 	}
-	rows := shape[0]
-	if _, err := keepComplete(p.data.dropMissing, p.design); err != nil {
+	p.rows = shape[0]
+	kept, err := keepComplete(p.data.dropMissing, p.design)
+	if err != nil {
 		return err
 	}
-	p.dropped = p.noteDropped(shape[0], rows)
+	p.kept = keptRows(shape[0], kept)
 	return nil
 }
 
@@ -169,17 +207,21 @@ func (p *prediction) encodeFeatures() error {
 	for i, values := range unstack(a.Data, len(features), 1) {
 		source.Columns = append(source.Columns, dataio.Column{Name: names[i], Values: values})
 	}
-	return p.encode(source)
+	schema := *p.model.Table
+	schema.Offset, schema.Exposure = "", ""
+	return p.encode(&schema, source)
 }
 
 func (p *prediction) report(columns [][]float64) (*Report, error) {
 	out := new(Report)
-	rows := len(columns[0])
-	out.set("rows", rows)
-	out.set("dropped", p.dropped)
+	out.set("rows", p.rows)
+	out.set("dropped", p.rows-len(p.kept))
+	if len(p.kept) < p.rows {
+		p.warnf("%s of %d cannot be predicted, and the output is empty there", counted(p.rows-len(p.kept), "row"), p.rows)
+	}
 	inLogs := p.model.Table != nil && p.model.Table.LogLog
 	p.describeResidual(out, columns[0], inLogs)
-	values := &dataio.Array{Name: "y", Shape: []int{rows}, Data: stack(columns, 1)}
+	values := &dataio.Array{Name: "y", Shape: []int{p.rows}, Data: stack(columns, 1)}
 	if len(columns) > 1 {
 		values.Shape = append(values.Shape, len(columns))
 	}
@@ -189,8 +231,9 @@ func (p *prediction) report(columns [][]float64) (*Report, error) {
 		}
 	}
 	if at, value := findNonFinite(values.Data); at >= 0 {
-		p.warnf("not every prediction is finite: number %d is %g, as its row lies where the model overflows or is undefined", at/len(columns)+1, value)
+		p.warnf("not every prediction is finite: number %d is %g, as its row lies where the model overflows or is undefined", p.kept[at/len(columns)]+1, value)
 	}
+	values.Data = p.withGaps(values.Data, len(columns))
 	out.set("warnings", p.warnings)
 	if out.Arrays = append(out.Arrays, values); p.out == "" {
 		out.plain = func() string { return rowsText(values.Data, len(columns)) }
@@ -210,11 +253,29 @@ func (p *prediction) report(columns [][]float64) (*Report, error) {
 	return out, nil
 }
 
+// withGaps returns a row of values for each row of the input, with NaN for those left out.
+func (p *prediction) withGaps(values []float64, perRow int) []float64 {
+	if len(p.kept) == p.rows {
+		return values
+	}
+	all := slices.Repeat([]float64{math.NaN()}, p.rows*perRow)
+	for i, row := range p.kept {
+		copy(all[row*perRow:][:perRow], values[i*perRow:])
+	}
+	return all
+}
+
 func (p *prediction) describeResidual(out *Report, predicted []float64, inLogs bool) {
-	if p.observed == nil {
+	var misses []float64
+	for i, y := range p.observed {
+		if isFinite(y) {
+			misses = append(misses, y-predicted[i])
+		}
+	}
+	if misses == nil {
 		return
 	}
-	rms := floats.Distance(predicted, p.observed, 2) / math.Sqrt(float64(len(predicted)))
+	rms := floats.Norm(misses, 2) / math.Sqrt(float64(len(misses)))
 	units := ""
 	if inLogs {
 		units = ", in logs"
@@ -227,7 +288,10 @@ func rowsText(values []float64, perRow int) string {
 	var text []byte
 	for row := range slices.Chunk(values, perRow) {
 		for _, v := range row {
-			text = append(strconv.AppendFloat(text, v, 'g', -1, 64), ',')
+			if !math.IsNaN(v) {
+				text = strconv.AppendFloat(text, v, 'g', -1, 64)
+			}
+			text = append(text, ',')
 		}
 		text[len(text)-1] = '\n'
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 // Version is the version that Write writes. Read takes it and every earlier one.
-const Version = 1
+// Version 2 added offsets, prices and dates, and the choice of how levels match.
+const Version = 2
 
 const format = "anchored-model"
 
@@ -27,6 +28,12 @@ type File struct {
 	Complex bool `json:"complex,omitempty"`
 	// Phases is set if the fitted design was given as angles.
 	Phases bool `json:"phases,omitempty"`
+	// Offset and Exposure are set if the fit added these to A x, the second in logs,
+	// so that a prediction needs them too.
+	Offset   bool `json:"offset,omitempty"`
+	Exposure bool `json:"exposure,omitempty"`
+	// RowWeights names the column or file that weighted the rows.
+	RowWeights string `json:"row_weights,omitempty"`
 	// Table is set if the design came from a table.
 	Table *table.Schema `json:"table,omitempty"`
 	// Fits has one entry for each column of observations.
@@ -40,6 +47,9 @@ type Fit struct {
 	Coefficients []float64 `json:"coefficients"`
 	// Outcome is the verdict of a fit, or the status of a program.
 	Outcome string `json:"outcome,omitempty"`
+	// Quantile is set if the fit gives that quantile in place of the mean, and Ridge if it had that penalty.
+	Quantile float64 `json:"quantile,omitempty"`
+	Ridge    float64 `json:"ridge,omitempty"`
 	// Formula and Posynomial restate a surrogate for people. Nothing reads them back.
 	Formula    string `json:"formula,omitempty"`
 	Posynomial string `json:"posynomial,omitempty"`
@@ -106,6 +116,9 @@ func Decode(r io.Reader) (*File, error) {
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
+	}
+	if h.Version == 1 && f.Table != nil {
+		f.Table.SpacesCount = true
 	}
 	return f, nil
 }

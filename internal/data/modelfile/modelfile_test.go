@@ -26,11 +26,14 @@ func TestVersion1Opens(t *testing.T) {
 	if got := strings.Join(f.Table.Names(), " "); got != "intercept size side=north side=south" {
 		t.Fatalf("the terms are %s", got)
 	}
+	if !f.Table.SpacesCount {
+		t.Error("its levels no longer match as they did")
+	}
 	rows, err := linop.FromRows(2, 4, []float64{1, 2, 0, 0, 1, 4, 0, 1})
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, err := f.Evaluate(rows)
+	got, err := f.Evaluate(rows, nil)
 	if want := []float64{math.Exp(1 + 2*0.25), math.Exp(1 + 4*0.25 - 0.75)}; err != nil || !floats.EqualApprox(got[0], want, 1e-14) {
 		t.Errorf("the predictions are %v, want %v; error: %v", got, want, err)
 	}
@@ -38,6 +41,7 @@ func TestVersion1Opens(t *testing.T) {
 
 // A change to what Write writes needs a new Version, and a sample of its own.
 func TestWriteKeepsToTheFormat(t *testing.T) {
+	const sample = "testdata/version2.json"
 	f, err := Read(sample)
 	if err != nil {
 		t.Fatal(err)
@@ -53,7 +57,7 @@ func TestWriteKeepsToTheFormat(t *testing.T) {
 
 func TestSpoiledModelsAreRefused(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{`"version": 1`, `"version": 2`, "install a newer"},
+		{`"version": 1`, `"version": 3`, "install a newer"},
 		{`"anchored-model"`, `"other"`, "no model"},
 		{`"unknowns": 4`, `"unknowns": 5`, "not those of its table"},
 		{`0.25,`, ``, "3 coefficients"},
@@ -85,7 +89,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if columns, err := m.Evaluate(row); err != nil || len(columns) != len(m.Fits) {
+		if columns, err := m.Evaluate(row, nil); err != nil || len(columns) != len(m.Fits) {
 			t.Errorf("%d fits gave %d predictions; error: %v", len(m.Fits), len(columns), err)
 		}
 	})

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -20,31 +21,52 @@ type Data struct {
 	Cols int
 	// Y holds the observations. Encode leaves it nil where the table has none.
 	Y []float64
+	// Weights, Offsets and Clusters are nil unless a column gives them. Offsets includes
+	// the log of the exposure, and clusters are numbered from 0.
+	Weights, Offsets []float64
+	Clusters         []int
+	// Notes says how the columns were read, where there was a choice.
+	Notes []string
 	// Warnings describes doubtful categories, and values that leave the fitted range.
 	Warnings []string
 }
 
-// Encode applies the schema to a table, which need not have the target.
+// Encode applies the schema to a table, which need not have the target. With dropMissing
+// it leaves out every row that the model cannot take, such as one with a level never seen.
 func (s *Schema) Encode(t *dataio.Table, dropMissing bool) (*Data, error) {
+	t = ownColumns(t)
 	columns := make([]*dataio.Column, len(s.Features))
+	var err error
 	for i, f := range s.Features {
-		at, err := t.Find(f.Name)
-		if err != nil {
-			return nil, fmt.Errorf("the model needs a column %s: %w", f.Name, err)
-		}
-		columns[i] = &t.Columns[at]
-		if !f.IsCategory() {
-			if err := requireNumbers(t, columns[i], "the model was fitted with numbers in this column"); err != nil {
-				return nil, err
-			}
+		if columns[i], err = s.column(t, f.Name, !f.IsCategory()); err != nil {
+			return nil, err
 		}
 	}
-	rows, err := completeRows(t, columns, dropMissing)
+	var extra rowColumns
+	if extra.offset, err = s.column(t, s.Offset, true); err != nil {
+		return nil, err
+	}
+	if extra.exposure, err = s.column(t, s.Exposure, true); err != nil {
+		return nil, err
+	}
+	rows, err := completeRows(t, append(extra.all(), columns...), dropMissing)
 	if err != nil {
 		return nil, err
 	}
+	var refusal error
+	if dropMissing {
+		if rows, refusal = s.takenRows(t, columns, rows); len(rows) == 0 {
+			return nil, refusal
+		}
+	}
 	d, err := s.encode(t, columns, rows)
 	if err != nil {
+		return nil, err
+	}
+	if refusal != nil {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("%v; such rows have no prediction", refusal))
+	}
+	if err := extra.fill(t, d); err != nil {
 		return nil, err
 	}
 	for i := range s.Features {
@@ -52,11 +74,58 @@ func (s *Schema) Encode(t *dataio.Table, dropMissing bool) (*Data, error) {
 			d.Warnings = append(d.Warnings, note)
 		}
 	}
-	if at, err := t.Find(s.Target); err == nil {
-		// A prediction needs no target, so one that cannot be used is no error.
-		d.Y, _ = s.encodeTarget(t, &t.Columns[at], rows)
+	// A prediction needs no target, so one that cannot be used is no error.
+	if target, err := s.column(t, s.Target, s.Outcomes == nil); err == nil && target != nil {
+		d.Y, _ = s.encodeTarget(t, target, rows)
 	}
 	return d, nil
+}
+
+// takenRows leaves out the rows whose features the model cannot take, and says why it left out one of them.
+func (s *Schema) takenRows(t *dataio.Table, columns []*dataio.Column, rows []int) (_ []int, first error) {
+	for i, c := range columns {
+		f := &s.Features[i]
+		check := func(row int) error { return s.checkPositive(t, c, []int{row}) }
+		if f.IsCategory() {
+			find := s.spelling(f).finder(t, c, f.Levels)
+			check = func(row int) (err error) {
+				_, err = find(row)
+				return err
+			}
+		}
+		rows = slices.DeleteFunc(rows, func(row int) bool {
+			err := check(row)
+			first = cmp.Or(first, err)
+			return err != nil
+		})
+	}
+	return rows, first
+}
+
+// column finds a column that the model needs. It is nil for an empty name.
+func (s *Schema) column(t *dataio.Table, name string, numeric bool) (*dataio.Column, error) {
+	if name == "" {
+		return nil, nil
+	}
+	at, err := t.Find(name)
+	if err != nil {
+		return nil, fmt.Errorf("the model needs a column %s: %w", name, err)
+	}
+	c := &t.Columns[at]
+	if !numeric {
+		return c, nil
+	}
+	if notation, known := s.Notations[name]; known {
+		return c, notation.orKindred(c).rewrite(t, c)
+	}
+	return c, requireNumbers(t, c, "the model was fitted with numbers in this column")
+}
+
+// ownColumns returns a table whose columns may be replaced.
+func ownColumns(t *dataio.Table) *dataio.Table {
+	own := *t
+	own.Columns = slices.Clone(t.Columns)
+	return &own
 }
 
 func isMissing(c *dataio.Column, row int) bool {
@@ -151,7 +220,7 @@ func (d *Data) filler(t *dataio.Table, f *Feature, c *dataio.Column, first int) 
 			}
 		}, d.checkPositive(t, c, d.Rows)
 	}
-	level, err := levelsOf(t, c, d.Rows, f.Levels)
+	level, err := d.spelling(f).levelsOf(t, c, d.Rows, f.Levels)
 	skipped := len(f.Levels) - len(f.names())
 	return func(x []float64, lo, hi int) {
 		for i, at := range level[lo:hi] {
@@ -174,9 +243,9 @@ func (s *Schema) encodeTarget(t *dataio.Table, c *dataio.Column, rows []int) ([]
 		return y, nil
 	}
 	if s.LogLog {
-		return nil, fault.Inputf("%s: the target %s is text, which has no logarithm; leave out --loglog", t.Source, c.Name)
+		return nil, fault.Inputf("%s: the target %s has two outcomes, which have no logarithm; leave out --loglog", t.Source, c.Name)
 	}
-	outcome, err := levelsOf(t, c, rows, s.Outcomes)
+	outcome, err := spelling{keepSpaces: s.SpacesCount}.levelsOf(t, c, rows, s.Outcomes)
 	if err != nil {
 		return nil, err
 	}

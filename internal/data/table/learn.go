@@ -17,81 +17,124 @@ type Spec struct {
 	// Categorical names columns that are categories although they hold numbers.
 	Categorical                      []string
 	NoIntercept, LogLog, DropMissing bool
+	// Weights, Offset, Exposure and Cluster name columns that describe the rows.
+	Weights, Offset, Exposure, Cluster string
+	// Case says whether letter case sets levels apart.
+	Case Case
+	// Probability is set if the target is modelled as one, so that two other values stand for 0 and 1.
+	Probability bool
+}
+
+// learner holds the columns of a table whose schema is being worked out.
+type learner struct {
+	Spec
+	t                *dataio.Table
+	target           *dataio.Column
+	features, forced []*dataio.Column
+	extra            rowColumns
+	rows             []int
+	schema           *Schema
+	notes            []string
 }
 
 // Learn works out the schema of a table, and encodes the table by it.
-func Learn(t *dataio.Table, spec Spec) (*Data, error) {
-	target, features, err := spec.choose(t)
-	if err != nil {
-		return nil, err
-	}
-	forced, err := findAll(t, spec.Categorical)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkKinds(t, target, features, forced); err != nil {
-		return nil, err
-	}
-	rows, err := completeRows(t, append([]*dataio.Column{target}, features...), spec.DropMissing)
-	if err != nil {
-		return nil, err
-	}
-	schema := &Schema{Target: target.Name, Intercept: !spec.NoIntercept, LogLog: spec.LogLog}
-	if target.FirstText() >= 0 {
-		if schema.Outcomes, err = outcomes(t, target, rows); err != nil {
+func Learn(t *dataio.Table, spec Spec) (d *Data, err error) {
+	l := &learner{Spec: spec, t: ownColumns(t), schema: &Schema{Intercept: !spec.NoIntercept, LogLog: spec.LogLog}}
+	for _, step := range []func() error{l.choose, l.readNotations, l.checkKinds, l.keepRows, l.learnTarget, l.learnFeatures} {
+		if err := step(); err != nil {
 			return nil, err
 		}
 	}
+	if d, err = l.encode(); err != nil {
+		return nil, err
+	}
+	if d, err = l.settleCase(d); err != nil {
+		return nil, err
+	}
+	for i, c := range l.features {
+		if f := &l.schema.Features[i]; f.IsCategory() && !slices.Contains(l.forced, c) {
+			d.Warnings = append(d.Warnings, d.spelling(f).doubtCategory(t, c, l.rows, f.Levels)...)
+		}
+	}
+	d.Notes = l.notes
+	return d, nil
+}
+
+func (l *learner) keepRows() (err error) {
+	l.rows, err = completeRows(l.t, slices.Concat([]*dataio.Column{l.target}, l.features, l.extra.all()), l.DropMissing)
+	return err
+}
+
+func (l *learner) learnTarget() (err error) {
+	switch {
+	case l.target.FirstText() >= 0:
+		l.schema.Outcomes, err = outcomes(l.t, l.target, l.rows)
+	case l.Probability:
+		l.schema.Outcomes = twoOutcomes(l.target, l.rows)
+	}
+	return err
+}
+
+func (l *learner) learnFeatures() (err error) {
 	// Without an intercept the first category keeps all its levels, and stands in for one.
-	spansOnes := schema.Intercept
-	var doubts []string
-	for _, c := range features {
-		f := Feature{Name: c.Name}
-		if c.FirstText() < 0 && !slices.Contains(forced, c) {
-			f.Min, f.Max = extent(c, rows)
+	spansOnes := l.schema.Intercept
+	for _, c := range l.features {
+		f, confirmed := Feature{Name: c.Name}, slices.Contains(l.forced, c)
+		if c.FirstText() < 0 && !confirmed {
+			f.Min, f.Max = extent(c, l.rows)
 		} else {
-			if f.Levels, err = categoryLevels(t, c, rows); err != nil {
-				return nil, err
+			f.KeepCase = l.Case == CaseKeep
+			if f.Levels, err = l.schema.spelling(&f).categoryLevels(l.t, c, l.rows, confirmed); err != nil {
+				return err
 			}
 			f.Baseline, spansOnes = spansOnes, true
-			if !slices.Contains(forced, c) {
-				doubts = append(doubts, doubtCategory(t, c, rows, f.Levels)...)
-			}
 		}
-		schema.Features = append(schema.Features, f)
+		l.schema.Features = append(l.schema.Features, f)
 	}
-	d, err := schema.encode(t, features, rows)
+	return nil
+}
+
+func (l *learner) encode() (*Data, error) {
+	d, err := l.schema.encode(l.t, l.features, l.rows)
 	if err != nil {
 		return nil, err
 	}
-	d.Warnings = doubts
-	d.Y, err = schema.encodeTarget(t, target, rows)
-	return d, err
+	if d.Y, err = l.schema.encodeTarget(l.t, l.target, l.rows); err != nil {
+		return nil, err
+	}
+	return d, l.extra.fill(l.t, d)
 }
 
-func (spec Spec) choose(t *dataio.Table) (target *dataio.Column, features []*dataio.Column, err error) {
-	at, err := t.Find(spec.Target)
+func (l *learner) choose() error {
+	t := l.t
+	at, err := t.Find(l.Target)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	target = &t.Columns[at]
-	if features, err = findAll(t, spec.Features); err != nil {
-		return nil, nil, err
+	l.target, l.schema.Target = &t.Columns[at], t.Columns[at].Name
+	if l.features, err = findAll(t, l.Features); err != nil {
+		return err
 	}
-	if slices.Contains(features, target) {
-		return nil, nil, fault.Inputf("%s is the target, so it cannot be among --features", target.Name)
+	if l.forced, err = findAll(t, l.Categorical); err != nil {
+		return err
 	}
-	if len(spec.Features) == 0 {
+	if err := l.chooseRowColumns(); err != nil {
+		return err
+	}
+	if slices.Contains(l.features, l.target) {
+		return fault.Inputf("%s is the target, so it cannot be among --features", l.target.Name)
+	}
+	if len(l.Features) == 0 {
 		for i := range t.Columns {
-			if i != at {
-				features = append(features, &t.Columns[i])
+			if c := &t.Columns[i]; i != at && !slices.Contains(l.extra.all(), c) {
+				l.features = append(l.features, c)
 			}
 		}
 	}
-	if len(features) == 0 && spec.NoIntercept {
-		return nil, nil, fault.Inputf("%s has no column but the target, so --no-intercept leaves nothing to fit", t.Source)
+	if len(l.features) == 0 && l.NoIntercept {
+		return fault.Inputf("%s has no column but the target, so --no-intercept leaves nothing to fit", t.Source)
 	}
-	return target, features, checkDistinct(t, features)
+	return checkDistinct(t, l.features)
 }
 
 // checkDistinct refuses features that a saved model could not tell apart.
@@ -123,21 +166,26 @@ func findAll(t *dataio.Table, names []string) ([]*dataio.Column, error) {
 
 // checkKinds refuses text in a column of numbers, where it is more likely a
 // slip than a category.
-func checkKinds(t *dataio.Table, target *dataio.Column, features, forced []*dataio.Column) error {
-	if mostlyNumbers(target) {
-		if err := requireNumbers(t, target, "correct the cell, or empty it and add --drop-missing"); err != nil {
-			return err
+func (l *learner) checkKinds() error {
+	for _, c := range append(l.extra.numeric(), l.target) {
+		if c != l.target || mostlyNumbers(c) {
+			if err := requireNumbers(l.t, c, "correct the cell, or empty it and add --drop-missing"); err != nil {
+				return err
+			}
 		}
 	}
-	for _, c := range features {
-		if mostlyNumbers(c) && !slices.Contains(forced, c) {
-			remedy := "correct the cell or, if the column is a category, add --categorical " + c.Name
-			if err := requireNumbers(t, c, remedy); err != nil {
+	for _, c := range l.features {
+		if mostlyNumbers(c) && !slices.Contains(l.forced, c) {
+			if err := requireNumbers(l.t, c, orCategory(c)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func orCategory(c *dataio.Column) string {
+	return "correct the cell or, if the column is a category, add --categorical " + c.Name
 }
 
 func mostlyNumbers(c *dataio.Column) bool {

@@ -8,11 +8,18 @@ package table
 // Saved models hold it as JSON.
 type Schema struct {
 	Target string `json:"target"`
-	// Outcomes are the two texts of a target that stand for 0 and 1, if it is text.
+	// Outcomes are the two values of a target that stand for 0 and 1, if it is coded.
 	Outcomes  []string  `json:"outcomes,omitempty"`
 	Intercept bool      `json:"intercept"`
 	LogLog    bool      `json:"loglog"`
 	Features  []Feature `json:"features"`
+	// Offset and Exposure name the columns that are added to the linear predictor, as they are and in logs.
+	Offset   string `json:"offset,omitempty"`
+	Exposure string `json:"exposure,omitempty"`
+	// Notations says, by name, how the columns of prices, percentages and dates were written.
+	Notations map[string]Notation `json:"notations,omitempty"`
+	// SpacesCount is set if a space within a level sets it apart, as in models of format version 1.
+	SpacesCount bool `json:"spaces_count,omitempty"`
 }
 
 // Feature is one column of the table.
@@ -26,6 +33,8 @@ type Feature struct {
 	// Baseline is set if the first level has no column of the design, so that
 	// the other levels' coefficients are differences from it.
 	Baseline bool `json:"baseline,omitempty"`
+	// KeepCase is set if letter case sets the levels apart.
+	KeepCase bool `json:"keep_case,omitempty"`
 }
 
 // InterceptName is the name of the design's column of ones.

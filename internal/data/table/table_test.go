@@ -64,10 +64,8 @@ func TestSpellingsOfALevelAreOne(t *testing.T) {
 
 func TestDoubtfulCategoriesGetAWarning(t *testing.T) {
 	for cells, want := range map[string]string{
-		"5 mg|10 mg|5 mg|10 mg":                       "look like amounts",
-		"$5|$7.50|$5|$5":                              "look like amounts",
-		"2024-01-05|2024-02-15|2024-01-05|2024-02-15": "amounts or dates",
-		"east|west|eats|east|west":                    `"eats" only at line 4`,
+		"5 mg|10 mg|5 mg|10 mg":    "look like amounts",
+		"east|west|eats|east|west": `"eats" only at line 4`,
 	} {
 		text := "y,c\n1.5," + strings.ReplaceAll(cells, "|", "\n2.5,") + "\n"
 		if got := learn(t, text, table.Spec{Target: "y"}).Warnings; len(got) != 1 || !strings.Contains(got[0], want) {

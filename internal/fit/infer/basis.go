@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
 )
@@ -98,7 +99,9 @@ func (b *Basis) orthogonalise(gram []float64) (settled bool) {
 	size, shift := b.rank, 4e-16*float64(b.rank+100)
 	var kept []int
 	settled = true
+	meter := halt.Meter{Signal: b.j.A.Stopping}
 	for k := range size {
+		meter.Spend(k * k)
 		rank, own, end := len(kept), gram[k*size+k], b.last[k]+1
 		if b.j.Fixed != nil && b.j.Fixed[b.last[k]] {
 			continue

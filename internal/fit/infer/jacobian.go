@@ -6,6 +6,7 @@
 package infer
 
 import (
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -45,7 +46,7 @@ func (j Jacobian) stored() Jacobian {
 			dense.Data[i/w*n+c] += v
 		}
 	}
-	return Jacobian{A: design.New(design.Distribute(dense, a.Ranks()), design.Config{Threads: a.Threads()}), Fixed: j.Fixed}
+	return Jacobian{A: a.Sibling(design.Distribute(dense, a.Ranks()), design.Config{Threads: a.Threads()}), Fixed: j.Fixed}
 }
 
 // gram returns the lower triangle of J^T W J, over all ranks.
@@ -76,7 +77,8 @@ func (j Jacobian) sweep(shards int, begin func(shard int) func(lo, hi int, rows 
 	parallel.For(shards, shards, func(shard int) {
 		visit, read := begin(shard), j.reader()
 		lo, end := parallel.Split(j.A.Rows(), shards, shard)
-		for ; lo < end; lo += tileRows {
+		for meter := (halt.Meter{Signal: j.A.Stopping}); lo < end; lo += tileRows {
+			meter.Spend(tileRows * j.A.Len() * j.A.Len())
 			hi := min(lo+tileRows, end)
 			visit(lo, hi, read(lo, hi))
 		}
