@@ -2,6 +2,7 @@ package design
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -21,7 +22,9 @@ type gram struct {
 	method       gramMethod
 	index        *columnIndex
 	parts        int
-	runPart      func(i int)
+	// rough lets byPlainRows sum in float32.
+	rough   bool
+	runPart func(i int)
 }
 
 // gramMethod is a way to sum over equations.
@@ -62,6 +65,20 @@ func (d *Design) Gram(dst, weights []float64) {
 		}
 		d.sumLower(dst)
 	}
+}
+
+// RoughGram is Gram where seven digits will do, as for the Hessian of well-conditioned
+// columns. It takes half the time on a wide dense design.
+func (d *Design) RoughGram(dst, weights []float64) {
+	// Products of numbers within this range are far from float32's limits.
+	const span = 1e12
+	within := func(v float64) bool { return v <= 0 || v > 1/span && v < span }
+	all := func(values []float64) bool {
+		return !slices.ContainsFunc(values, func(v float64) bool { return !within(v) })
+	}
+	d.gram.rough = d.stored != nil && d.Len() > shortRow && all(d.ColumnSquares()) && all(weights) && kernel.PairsPay()
+	defer func() { d.gram.rough = false }()
+	d.Gram(dst, weights)
 }
 
 func (d *Design) gramByRows(dst, weights []float64) {

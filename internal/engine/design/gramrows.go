@@ -18,7 +18,11 @@ func (d *Design) addPlainRows(outer *linalg.OuterSum, s *shard, lo, hi int) {
 			}
 			scale = math.Sqrt(weights[m*size])
 		}
-		outer.Add(s.stored.View(m, s.gram.row), kernel.Times(scale))
+		if row := s.stored.View(m, s.gram.row); d.gram.rough {
+			outer.AddRough(row, scale)
+		} else {
+			outer.Add(row, kernel.Times(scale))
+		}
 	}
 }
 

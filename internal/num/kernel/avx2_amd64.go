@@ -14,6 +14,9 @@ func scaleRowsAVX2(dst *float64, a *float64, n int, rows int, weights *float64, 
 func halveAVX2(dst *uint16, x *float64, n int, scale float64)
 
 //go:noescape
+func packPairsAVX2(dst *float64, step int, x *float64, y *float64, n int, scale float64)
+
+//go:noescape
 func dotF64AVX2(x *byte, y *float64, n int) float64
 
 //go:noescape
@@ -86,10 +89,16 @@ func update1x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b 
 func update1x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update1x1PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update1x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update1x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update1x2PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update1x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -98,10 +107,16 @@ func update1x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b 
 func update1x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update1x3PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update2x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update2x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update2x1PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update2x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -110,10 +125,16 @@ func update2x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b 
 func update2x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update2x2PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update2x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update2x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update2x3PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update4x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -122,13 +143,22 @@ func update4x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b 
 func update4x1F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update4x1PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update4x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update4x2F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update4x2PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update4x3F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update4x3F32AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update4x3PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)

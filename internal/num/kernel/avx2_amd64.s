@@ -137,6 +137,105 @@ entriesDone:
 	VZEROUPPER
 	RET
 
+// func packPairsAVX2(dst *float64, step int, x *float64, y *float64, n int, scale float64)
+// Requires: AVX, AVX2
+TEXT ·packPairsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         n+32(FP), AX
+	ANDQ         $0x03, AX
+	LEAQ         masks<>+0(SB), CX
+	NEGQ         AX
+	VMOVUPD      32(CX)(AX*8), Y15
+	VMOVUPS      32(CX)(AX*4), X14
+	MOVQ         dst+0(FP), AX
+	MOVQ         step+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         y+24(FP), BX
+	VBROADCASTSD scale+40(FP), Y0
+	MOVQ         n+32(FP), SI
+	CMPQ         SI, $0x0c
+	JL           entriesUnrolledDone
+
+entriesUnrolled:
+	VMOVUPD    (DX), Y1
+	VMOVUPD    (BX), Y2
+	VMULPD     Y0, Y2, Y2
+	VCVTPD2PSY Y1, X1
+	VPMOVZXDQ  X1, Y1
+	VCVTPD2PSY Y2, X2
+	VPMOVZXDQ  X2, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VORPD      Y2, Y1, Y1
+	VMOVUPD    Y1, (AX)
+	VMOVUPD    32(DX), Y1
+	VMOVUPD    32(BX), Y2
+	VMULPD     Y0, Y2, Y2
+	VCVTPD2PSY Y1, X1
+	VPMOVZXDQ  X1, Y1
+	VCVTPD2PSY Y2, X2
+	VPMOVZXDQ  X2, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VORPD      Y2, Y1, Y1
+	VMOVUPD    Y1, 32(AX)
+	VMOVUPD    64(DX), Y1
+	VMOVUPD    64(BX), Y2
+	VMULPD     Y0, Y2, Y2
+	VCVTPD2PSY Y1, X1
+	VPMOVZXDQ  X1, Y1
+	VCVTPD2PSY Y2, X2
+	VPMOVZXDQ  X2, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VORPD      Y2, Y1, Y1
+	VMOVUPD    Y1, 64(AX)
+	ADDQ       $0x00000060, DX
+	ADDQ       $0x00000060, BX
+	ADDQ       CX, AX
+	SUBQ       $0x0c, SI
+	CMPQ       SI, $0x0c
+	JGE        entriesUnrolled
+
+entriesUnrolledDone:
+	CMPQ SI, $0x04
+	JL   entriesSingleDone
+
+entriesSingle:
+	VMOVUPD    (DX), Y1
+	VMOVUPD    (BX), Y2
+	VMULPD     Y0, Y2, Y2
+	VCVTPD2PSY Y1, X1
+	VPMOVZXDQ  X1, Y1
+	VCVTPD2PSY Y2, X2
+	VPMOVZXDQ  X2, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VORPD      Y2, Y1, Y1
+	VMOVUPD    Y1, (AX)
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000020, BX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x04, SI
+	CMPQ       SI, $0x04
+	JGE        entriesSingle
+
+entriesSingleDone:
+	TESTQ      SI, SI
+	JE         entriesEnd
+	VMASKMOVPD (DX), Y15, Y1
+	VMASKMOVPD (BX), Y15, Y2
+	VMULPD     Y0, Y2, Y2
+	VCVTPD2PSY Y1, X1
+	VPMOVZXDQ  X1, Y1
+	VCVTPD2PSY Y2, X2
+	VPMOVZXDQ  X2, Y2
+	VPSLLQ     $0x20, Y2, Y2
+	VORPD      Y2, Y1, Y1
+	VMASKMOVPD Y1, Y15, (AX)
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000020, BX
+	ADDQ       $0x00000020, AX
+
+entriesEnd:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX2(x *byte, y *float64, n int) float64
 // Requires: AVX, FMA3, SSE2
 TEXT ·dotF64AVX2(SB), NOSPLIT, $0-32
@@ -2280,6 +2379,49 @@ deeper:
 	VZEROUPPER
 	RET
 
+// func update1x1PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update1x1PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ    count+72(FP), AX
+	LEAQ    masks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPD 32(CX)(AX*8), Y15
+	VMOVUPS 32(CX)(AX*4), X14
+	MOVQ    sRow+24(FP), AX
+	MOVQ    sDepth+32(FP), CX
+	MOVQ    bDepth+48(FP), DX
+	MOVQ    apart+104(FP), BX
+	MOVQ    pace+96(FP), DI
+	MOVQ    ahead+88(FP), SI
+	VXORPD  Y0, Y0, Y0
+	MOVQ    s+16(FP), AX
+	MOVQ    b+40(FP), R8
+	MOVQ    depth+64(FP), R9
+
+deeper:
+	VMASKMOVPD   (R8), Y15, Y1
+	VBROADCASTSD (AX), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	DECQ         R9
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y2
+	VMOVSHDUP    Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VSHUFPS      $0x88, X1, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMASKMOVPD   (AX), Y15, Y1
+	VFMADD213PD  Y1, Y2, Y0
+	VMASKMOVPD   Y0, Y15, (AX)
+	VZEROUPPER
+	RET
+
 // func update1x2F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·update1x2F64AVX2(SB), NOSPLIT, $0-112
@@ -2363,6 +2505,60 @@ deeper:
 	VMOVUPD      (AX), Y2
 	VFMADD213PD  Y2, Y4, Y0
 	VMOVUPD      Y0, (AX)
+	VMASKMOVPD   32(AX), Y15, Y2
+	VFMADD213PD  Y2, Y4, Y1
+	VMASKMOVPD   Y1, Y15, 32(AX)
+	VZEROUPPER
+	RET
+
+// func update1x2PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update1x2PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ    count+72(FP), AX
+	LEAQ    masks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPD 32(CX)(AX*8), Y15
+	VMOVUPS 32(CX)(AX*4), X14
+	MOVQ    sRow+24(FP), AX
+	MOVQ    sDepth+32(FP), CX
+	MOVQ    bDepth+48(FP), DX
+	MOVQ    apart+104(FP), BX
+	MOVQ    pace+96(FP), DI
+	MOVQ    ahead+88(FP), SI
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	MOVQ    s+16(FP), AX
+	MOVQ    b+40(FP), R8
+	MOVQ    depth+64(FP), R9
+
+deeper:
+	VMOVUPD      (R8), Y2
+	VMASKMOVPD   32(R8), Y15, Y3
+	VBROADCASTSD (AX), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	DECQ         R9
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y4
+	VMOVSHDUP    Y0, Y2
+	VADDPS       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VSHUFPS      $0x88, X2, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      (AX), Y2
+	VFMADD213PD  Y2, Y4, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVSHDUP    Y1, Y2
+	VADDPS       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VSHUFPS      $0x88, X2, X1, X1
+	VCVTPS2PD    X1, Y1
 	VMASKMOVPD   32(AX), Y15, Y2
 	VFMADD213PD  Y2, Y4, Y1
 	VMASKMOVPD   Y1, Y15, 32(AX)
@@ -2479,6 +2675,76 @@ done:
 	VZEROUPPER
 	RET
 
+// func update1x3PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update1x3PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	MOVQ sDepth+32(FP), CX
+	MOVQ bDepth+48(FP), DX
+	MOVQ apart+104(FP), BX
+	MOVQ pace+96(FP), DI
+	MOVQ ahead+88(FP), SI
+
+tile:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   s+16(FP), AX
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
+
+deeper:
+	VMOVUPD      (R8), Y3
+	VMOVUPD      32(R8), Y4
+	VMOVUPD      64(R8), Y5
+	VBROADCASTSD (AX), Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	DECQ         R9
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y6
+	VMOVSHDUP    Y0, Y3
+	VADDPS       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VSHUFPS      $0x88, X3, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      (AX), Y3
+	VFMADD213PD  Y3, Y6, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVSHDUP    Y1, Y3
+	VADDPS       Y3, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X3
+	VSHUFPS      $0x88, X3, X1, X1
+	VCVTPS2PD    X1, Y1
+	VMOVUPD      32(AX), Y3
+	VFMADD213PD  Y3, Y6, Y1
+	VMOVUPD      Y1, 32(AX)
+	VMOVSHDUP    Y2, Y3
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VSHUFPS      $0x88, X3, X2, X2
+	VCVTPS2PD    X2, Y2
+	VMOVUPD      64(AX), Y3
+	VFMADD213PD  Y3, Y6, Y2
+	VMOVUPD      Y2, 64(AX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x00000060, c+0(FP)
+	MOVQ         bTile+56(FP), AX
+	ADDQ         AX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
 // func update2x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·update2x1F64AVX2(SB), NOSPLIT, $0-112
@@ -2564,6 +2830,61 @@ deeper:
 	VFMADD213PD  Y2, Y3, Y0
 	VMASKMOVPD   Y0, Y15, (AX)
 	ADDQ         cRow+8(FP), AX
+	VMASKMOVPD   (AX), Y15, Y2
+	VFMADD213PD  Y2, Y3, Y1
+	VMASKMOVPD   Y1, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func update2x1PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update2x1PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ    count+72(FP), AX
+	LEAQ    masks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPD 32(CX)(AX*8), Y15
+	VMOVUPS 32(CX)(AX*4), X14
+	MOVQ    sRow+24(FP), AX
+	MOVQ    sDepth+32(FP), DX
+	MOVQ    bDepth+48(FP), BX
+	MOVQ    apart+104(FP), SI
+	MOVQ    pace+96(FP), R8
+	MOVQ    ahead+88(FP), DI
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R9
+	MOVQ    depth+64(FP), R10
+
+deeper:
+	VMASKMOVPD   (R9), Y15, Y2
+	VBROADCASTSD (CX), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VBROADCASTSD (CX)(AX*1), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y3
+	VMOVSHDUP    Y0, Y2
+	VADDPS       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VSHUFPS      $0x88, X2, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMASKMOVPD   (AX), Y15, Y2
+	VFMADD213PD  Y2, Y3, Y0
+	VMASKMOVPD   Y0, Y15, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y1, Y2
+	VADDPS       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VSHUFPS      $0x88, X2, X1, X1
+	VCVTPS2PD    X1, Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD213PD  Y2, Y3, Y1
 	VMASKMOVPD   Y1, Y15, (AX)
@@ -2677,6 +2998,82 @@ deeper:
 	VMOVUPD      (AX), Y4
 	VFMADD213PD  Y4, Y6, Y2
 	VMOVUPD      Y2, (AX)
+	VMASKMOVPD   32(AX), Y15, Y4
+	VFMADD213PD  Y4, Y6, Y3
+	VMASKMOVPD   Y3, Y15, 32(AX)
+	VZEROUPPER
+	RET
+
+// func update2x2PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update2x2PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ    count+72(FP), AX
+	LEAQ    masks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPD 32(CX)(AX*8), Y15
+	VMOVUPS 32(CX)(AX*4), X14
+	MOVQ    sRow+24(FP), AX
+	MOVQ    sDepth+32(FP), DX
+	MOVQ    bDepth+48(FP), BX
+	MOVQ    apart+104(FP), SI
+	MOVQ    pace+96(FP), R8
+	MOVQ    ahead+88(FP), DI
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R9
+	MOVQ    depth+64(FP), R10
+
+deeper:
+	VMOVUPD      (R9), Y4
+	VMASKMOVPD   32(R9), Y15, Y5
+	VBROADCASTSD (CX), Y6
+	VFMADD231PS  Y6, Y4, Y0
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSD (CX)(AX*1), Y6
+	VFMADD231PS  Y6, Y4, Y2
+	VFMADD231PS  Y6, Y5, Y3
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y6
+	VMOVSHDUP    Y0, Y4
+	VADDPS       Y4, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VSHUFPS      $0x88, X4, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      (AX), Y4
+	VFMADD213PD  Y4, Y6, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVSHDUP    Y1, Y4
+	VADDPS       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X4
+	VSHUFPS      $0x88, X4, X1, X1
+	VCVTPS2PD    X1, Y1
+	VMASKMOVPD   32(AX), Y15, Y4
+	VFMADD213PD  Y4, Y6, Y1
+	VMASKMOVPD   Y1, Y15, 32(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y2, Y4
+	VADDPS       Y4, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X4
+	VSHUFPS      $0x88, X4, X2, X2
+	VCVTPS2PD    X2, Y2
+	VMOVUPD      (AX), Y4
+	VFMADD213PD  Y4, Y6, Y2
+	VMOVUPD      Y2, (AX)
+	VMOVSHDUP    Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VSHUFPS      $0x88, X4, X3, X3
+	VCVTPS2PD    X3, Y3
 	VMASKMOVPD   32(AX), Y15, Y4
 	VFMADD213PD  Y4, Y6, Y3
 	VMASKMOVPD   Y3, Y15, 32(AX)
@@ -2827,6 +3224,108 @@ done:
 	VZEROUPPER
 	RET
 
+// func update2x3PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update2x3PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	MOVQ sDepth+32(FP), DX
+	MOVQ bDepth+48(FP), BX
+	MOVQ apart+104(FP), SI
+	MOVQ pace+96(FP), R8
+	MOVQ ahead+88(FP), DI
+
+tile:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
+
+deeper:
+	VMOVUPD      (R9), Y6
+	VMOVUPD      32(R9), Y7
+	VMOVUPD      64(R9), Y8
+	VBROADCASTSD (CX), Y9
+	VFMADD231PS  Y9, Y6, Y0
+	VFMADD231PS  Y9, Y7, Y1
+	VFMADD231PS  Y9, Y8, Y2
+	VBROADCASTSD (CX)(AX*1), Y9
+	VFMADD231PS  Y9, Y6, Y3
+	VFMADD231PS  Y9, Y7, Y4
+	VFMADD231PS  Y9, Y8, Y5
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Y9
+	VMOVSHDUP    Y0, Y6
+	VADDPS       Y6, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X6
+	VSHUFPS      $0x88, X6, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      (CX), Y6
+	VFMADD213PD  Y6, Y9, Y0
+	VMOVUPD      Y0, (CX)
+	VMOVSHDUP    Y1, Y6
+	VADDPS       Y6, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X6
+	VSHUFPS      $0x88, X6, X1, X1
+	VCVTPS2PD    X1, Y1
+	VMOVUPD      32(CX), Y6
+	VFMADD213PD  Y6, Y9, Y1
+	VMOVUPD      Y1, 32(CX)
+	VMOVSHDUP    Y2, Y6
+	VADDPS       Y6, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VSHUFPS      $0x88, X6, X2, X2
+	VCVTPS2PD    X2, Y2
+	VMOVUPD      64(CX), Y6
+	VFMADD213PD  Y6, Y9, Y2
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Y3, Y6
+	VADDPS       Y6, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X6
+	VSHUFPS      $0x88, X6, X3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVUPD      (CX), Y6
+	VFMADD213PD  Y6, Y9, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVSHDUP    Y4, Y6
+	VADDPS       Y6, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X6
+	VSHUFPS      $0x88, X6, X4, X4
+	VCVTPS2PD    X4, Y4
+	VMOVUPD      32(CX), Y6
+	VFMADD213PD  Y6, Y9, Y4
+	VMOVUPD      Y4, 32(CX)
+	VMOVSHDUP    Y5, Y6
+	VADDPS       Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X6
+	VSHUFPS      $0x88, X6, X5, X5
+	VCVTPS2PD    X5, Y5
+	VMOVUPD      64(CX), Y6
+	VFMADD213PD  Y6, Y9, Y5
+	VMOVUPD      Y5, 64(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x00000060, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
 // func update4x1F64AVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, FMA3, MMX+
 TEXT ·update4x1F64AVX2(SB), NOSPLIT, $0-112
@@ -2942,6 +3441,86 @@ deeper:
 	VFMADD213PD  Y4, Y5, Y2
 	VMASKMOVPD   Y2, Y15, (AX)
 	ADDQ         cRow+8(FP), AX
+	VMASKMOVPD   (AX), Y15, Y4
+	VFMADD213PD  Y4, Y5, Y3
+	VMASKMOVPD   Y3, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func update4x1PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update4x1PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ    count+72(FP), AX
+	LEAQ    masks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPD 32(CX)(AX*8), Y15
+	VMOVUPS 32(CX)(AX*4), X14
+	MOVQ    sRow+24(FP), AX
+	LEAQ    (AX)(AX*2), DX
+	MOVQ    sDepth+32(FP), BX
+	MOVQ    bDepth+48(FP), SI
+	MOVQ    apart+104(FP), DI
+	MOVQ    pace+96(FP), R9
+	MOVQ    ahead+88(FP), R8
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R10
+	MOVQ    depth+64(FP), R11
+
+deeper:
+	VMASKMOVPD   (R10), Y15, Y4
+	VBROADCASTSD (CX), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VBROADCASTSD (CX)(AX*1), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VBROADCASTSD (CX)(AX*2), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VBROADCASTSD (CX)(DX*1), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y5
+	VMOVSHDUP    Y0, Y4
+	VADDPS       Y4, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VSHUFPS      $0x88, X4, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMASKMOVPD   (AX), Y15, Y4
+	VFMADD213PD  Y4, Y5, Y0
+	VMASKMOVPD   Y0, Y15, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y1, Y4
+	VADDPS       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X4
+	VSHUFPS      $0x88, X4, X1, X1
+	VCVTPS2PD    X1, Y1
+	VMASKMOVPD   (AX), Y15, Y4
+	VFMADD213PD  Y4, Y5, Y1
+	VMASKMOVPD   Y1, Y15, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y2, Y4
+	VADDPS       Y4, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X4
+	VSHUFPS      $0x88, X4, X2, X2
+	VCVTPS2PD    X2, Y2
+	VMASKMOVPD   (AX), Y15, Y4
+	VFMADD213PD  Y4, Y5, Y2
+	VMASKMOVPD   Y2, Y15, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y3, Y4
+	VADDPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VSHUFPS      $0x88, X4, X3, X3
+	VCVTPS2PD    X3, Y3
 	VMASKMOVPD   (AX), Y15, Y4
 	VFMADD213PD  Y4, Y5, Y3
 	VMASKMOVPD   Y3, Y15, (AX)
@@ -3105,6 +3684,127 @@ deeper:
 	VMOVUPD      (AX), Y8
 	VFMADD213PD  Y8, Y10, Y6
 	VMOVUPD      Y6, (AX)
+	VMASKMOVPD   32(AX), Y15, Y8
+	VFMADD213PD  Y8, Y10, Y7
+	VMASKMOVPD   Y7, Y15, 32(AX)
+	VZEROUPPER
+	RET
+
+// func update4x2PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update4x2PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ    count+72(FP), AX
+	LEAQ    masks<>+0(SB), CX
+	NEGQ    AX
+	VMOVUPD 32(CX)(AX*8), Y15
+	VMOVUPS 32(CX)(AX*4), X14
+	MOVQ    sRow+24(FP), AX
+	LEAQ    (AX)(AX*2), DX
+	MOVQ    sDepth+32(FP), BX
+	MOVQ    bDepth+48(FP), SI
+	MOVQ    apart+104(FP), DI
+	MOVQ    pace+96(FP), R9
+	MOVQ    ahead+88(FP), R8
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	MOVQ    s+16(FP), CX
+	MOVQ    b+40(FP), R10
+	MOVQ    depth+64(FP), R11
+
+deeper:
+	VMOVUPD      (R10), Y8
+	VMASKMOVPD   32(R10), Y15, Y9
+	VBROADCASTSD (CX), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y1
+	VBROADCASTSD (CX)(AX*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y3
+	VBROADCASTSD (CX)(AX*2), Y10
+	VFMADD231PS  Y10, Y8, Y4
+	VFMADD231PS  Y10, Y9, Y5
+	VBROADCASTSD (CX)(DX*1), Y10
+	VFMADD231PS  Y10, Y8, Y6
+	VFMADD231PS  Y10, Y9, Y7
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Y10
+	VMOVSHDUP    Y0, Y8
+	VADDPS       Y8, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X8
+	VSHUFPS      $0x88, X8, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      (AX), Y8
+	VFMADD213PD  Y8, Y10, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVSHDUP    Y1, Y8
+	VADDPS       Y8, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X8
+	VSHUFPS      $0x88, X8, X1, X1
+	VCVTPS2PD    X1, Y1
+	VMASKMOVPD   32(AX), Y15, Y8
+	VFMADD213PD  Y8, Y10, Y1
+	VMASKMOVPD   Y1, Y15, 32(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y2, Y8
+	VADDPS       Y8, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X8
+	VSHUFPS      $0x88, X8, X2, X2
+	VCVTPS2PD    X2, Y2
+	VMOVUPD      (AX), Y8
+	VFMADD213PD  Y8, Y10, Y2
+	VMOVUPD      Y2, (AX)
+	VMOVSHDUP    Y3, Y8
+	VADDPS       Y8, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X8
+	VSHUFPS      $0x88, X8, X3, X3
+	VCVTPS2PD    X3, Y3
+	VMASKMOVPD   32(AX), Y15, Y8
+	VFMADD213PD  Y8, Y10, Y3
+	VMASKMOVPD   Y3, Y15, 32(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y4, Y8
+	VADDPS       Y8, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X8
+	VSHUFPS      $0x88, X8, X4, X4
+	VCVTPS2PD    X4, Y4
+	VMOVUPD      (AX), Y8
+	VFMADD213PD  Y8, Y10, Y4
+	VMOVUPD      Y4, (AX)
+	VMOVSHDUP    Y5, Y8
+	VADDPS       Y8, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X8
+	VSHUFPS      $0x88, X8, X5, X5
+	VCVTPS2PD    X5, Y5
+	VMASKMOVPD   32(AX), Y15, Y8
+	VFMADD213PD  Y8, Y10, Y5
+	VMASKMOVPD   Y5, Y15, 32(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Y6, Y8
+	VADDPS       Y8, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X8
+	VSHUFPS      $0x88, X8, X6, X6
+	VCVTPS2PD    X6, Y6
+	VMOVUPD      (AX), Y8
+	VFMADD213PD  Y8, Y10, Y6
+	VMOVUPD      Y6, (AX)
+	VMOVSHDUP    Y7, Y8
+	VADDPS       Y8, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X8
+	VSHUFPS      $0x88, X8, X7, X7
+	VCVTPS2PD    X7, Y7
 	VMASKMOVPD   32(AX), Y15, Y8
 	VFMADD213PD  Y8, Y10, Y7
 	VMASKMOVPD   Y7, Y15, 32(AX)
@@ -3311,6 +4011,173 @@ deeper:
 	VMOVUPD      32(CX), Y12
 	VFMADD213PD  Y12, Y15, Y10
 	VMOVUPD      Y10, 32(CX)
+	VMOVUPD      64(CX), Y12
+	VFMADD213PD  Y12, Y15, Y11
+	VMOVUPD      Y11, 64(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x00000060, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
+// func update4x3PairsAVX2(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·update4x3PairsAVX2(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
+	MOVQ sDepth+32(FP), BX
+	MOVQ bDepth+48(FP), SI
+	MOVQ apart+104(FP), DI
+	MOVQ pace+96(FP), R9
+	MOVQ ahead+88(FP), R8
+
+tile:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (CX), Y15
+	VFMADD231PS  Y15, Y12, Y0
+	VFMADD231PS  Y15, Y13, Y1
+	VFMADD231PS  Y15, Y14, Y2
+	VBROADCASTSD (CX)(AX*1), Y15
+	VFMADD231PS  Y15, Y12, Y3
+	VFMADD231PS  Y15, Y13, Y4
+	VFMADD231PS  Y15, Y14, Y5
+	VBROADCASTSD (CX)(AX*2), Y15
+	VFMADD231PS  Y15, Y12, Y6
+	VFMADD231PS  Y15, Y13, Y7
+	VFMADD231PS  Y15, Y14, Y8
+	VBROADCASTSD (CX)(DX*1), Y15
+	VFMADD231PS  Y15, Y12, Y9
+	VFMADD231PS  Y15, Y13, Y10
+	VFMADD231PS  Y15, Y14, Y11
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Y15
+	VMOVSHDUP    Y0, Y12
+	VADDPS       Y12, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X12
+	VSHUFPS      $0x88, X12, X0, X0
+	VCVTPS2PD    X0, Y0
+	VMOVUPD      (CX), Y12
+	VFMADD213PD  Y12, Y15, Y0
+	VMOVUPD      Y0, (CX)
+	VMOVSHDUP    Y1, Y12
+	VADDPS       Y12, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X12
+	VSHUFPS      $0x88, X12, X1, X1
+	VCVTPS2PD    X1, Y1
+	VMOVUPD      32(CX), Y12
+	VFMADD213PD  Y12, Y15, Y1
+	VMOVUPD      Y1, 32(CX)
+	VMOVSHDUP    Y2, Y12
+	VADDPS       Y12, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X12
+	VSHUFPS      $0x88, X12, X2, X2
+	VCVTPS2PD    X2, Y2
+	VMOVUPD      64(CX), Y12
+	VFMADD213PD  Y12, Y15, Y2
+	VMOVUPD      Y2, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Y3, Y12
+	VADDPS       Y12, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X12
+	VSHUFPS      $0x88, X12, X3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVUPD      (CX), Y12
+	VFMADD213PD  Y12, Y15, Y3
+	VMOVUPD      Y3, (CX)
+	VMOVSHDUP    Y4, Y12
+	VADDPS       Y12, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X12
+	VSHUFPS      $0x88, X12, X4, X4
+	VCVTPS2PD    X4, Y4
+	VMOVUPD      32(CX), Y12
+	VFMADD213PD  Y12, Y15, Y4
+	VMOVUPD      Y4, 32(CX)
+	VMOVSHDUP    Y5, Y12
+	VADDPS       Y12, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X12
+	VSHUFPS      $0x88, X12, X5, X5
+	VCVTPS2PD    X5, Y5
+	VMOVUPD      64(CX), Y12
+	VFMADD213PD  Y12, Y15, Y5
+	VMOVUPD      Y5, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Y6, Y12
+	VADDPS       Y12, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X12
+	VSHUFPS      $0x88, X12, X6, X6
+	VCVTPS2PD    X6, Y6
+	VMOVUPD      (CX), Y12
+	VFMADD213PD  Y12, Y15, Y6
+	VMOVUPD      Y6, (CX)
+	VMOVSHDUP    Y7, Y12
+	VADDPS       Y12, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X12
+	VSHUFPS      $0x88, X12, X7, X7
+	VCVTPS2PD    X7, Y7
+	VMOVUPD      32(CX), Y12
+	VFMADD213PD  Y12, Y15, Y7
+	VMOVUPD      Y7, 32(CX)
+	VMOVSHDUP    Y8, Y12
+	VADDPS       Y12, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X12
+	VSHUFPS      $0x88, X12, X8, X8
+	VCVTPS2PD    X8, Y8
+	VMOVUPD      64(CX), Y12
+	VFMADD213PD  Y12, Y15, Y8
+	VMOVUPD      Y8, 64(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Y9, Y12
+	VADDPS       Y12, Y9, Y9
+	VEXTRACTF128 $0x01, Y9, X12
+	VSHUFPS      $0x88, X12, X9, X9
+	VCVTPS2PD    X9, Y9
+	VMOVUPD      (CX), Y12
+	VFMADD213PD  Y12, Y15, Y9
+	VMOVUPD      Y9, (CX)
+	VMOVSHDUP    Y10, Y12
+	VADDPS       Y12, Y10, Y10
+	VEXTRACTF128 $0x01, Y10, X12
+	VSHUFPS      $0x88, X12, X10, X10
+	VCVTPS2PD    X10, Y10
+	VMOVUPD      32(CX), Y12
+	VFMADD213PD  Y12, Y15, Y10
+	VMOVUPD      Y10, 32(CX)
+	VMOVSHDUP    Y11, Y12
+	VADDPS       Y12, Y11, Y11
+	VEXTRACTF128 $0x01, Y11, X12
+	VSHUFPS      $0x88, X12, X11, X11
+	VCVTPS2PD    X11, Y11
 	VMOVUPD      64(CX), Y12
 	VFMADD213PD  Y12, Y15, Y11
 	VMOVUPD      Y11, 64(CX)

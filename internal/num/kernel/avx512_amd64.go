@@ -14,6 +14,9 @@ func scaleRowsAVX512(dst *float64, a *float64, n int, rows int, weights *float64
 func halveAVX512(dst *uint16, x *float64, n int, scale float64)
 
 //go:noescape
+func packPairsAVX512(dst *float64, step int, x *float64, y *float64, n int, scale float64)
+
+//go:noescape
 func dotF64AVX512(x *byte, y *float64, n int) float64
 
 //go:noescape
@@ -86,10 +89,16 @@ func update1x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, 
 func update1x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update1x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update1x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update1x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update1x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update1x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -98,10 +107,16 @@ func update1x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, 
 func update1x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update1x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update2x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update2x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update2x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update2x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -110,10 +125,16 @@ func update2x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, 
 func update2x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update2x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update2x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update2x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update2x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -122,10 +143,16 @@ func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, 
 func update4x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update4x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update4x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update4x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update4x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update4x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -134,10 +161,16 @@ func update4x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, 
 func update4x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update4x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update8x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update8x1F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update8x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update8x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
@@ -146,7 +179,13 @@ func update8x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, 
 func update8x2F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
+func update8x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
 func update8x3F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 
 //go:noescape
 func update8x3F32AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+
+//go:noescape
+func update8x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)

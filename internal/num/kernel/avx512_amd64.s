@@ -127,6 +127,105 @@ entriesDone:
 	VZEROUPPER
 	RET
 
+// func packPairsAVX512(dst *float64, step int, x *float64, y *float64, n int, scale float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·packPairsAVX512(SB), NOSPLIT, $0-48
+	MOVQ         n+32(FP), AX
+	ANDQ         $0x07, AX
+	XORQ         CX, CX
+	BTSQ         AX, CX
+	DECQ         CX
+	KMOVW        CX, K1
+	MOVQ         dst+0(FP), AX
+	MOVQ         step+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         y+24(FP), BX
+	VBROADCASTSD scale+40(FP), Z0
+	MOVQ         n+32(FP), SI
+	CMPQ         SI, $0x18
+	JL           entriesUnrolledDone
+
+entriesUnrolled:
+	VMOVUPD   (DX), Z1
+	VMOVUPD   (BX), Z2
+	VMULPD    Z0, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VPMOVZXDQ Y1, Z1
+	VCVTPD2PS Z2, Y2
+	VPMOVZXDQ Y2, Z2
+	VPSLLQ    $0x20, Z2, Z2
+	VORPD     Z2, Z1, Z1
+	VMOVUPD   Z1, (AX)
+	VMOVUPD   64(DX), Z1
+	VMOVUPD   64(BX), Z2
+	VMULPD    Z0, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VPMOVZXDQ Y1, Z1
+	VCVTPD2PS Z2, Y2
+	VPMOVZXDQ Y2, Z2
+	VPSLLQ    $0x20, Z2, Z2
+	VORPD     Z2, Z1, Z1
+	VMOVUPD   Z1, 64(AX)
+	VMOVUPD   128(DX), Z1
+	VMOVUPD   128(BX), Z2
+	VMULPD    Z0, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VPMOVZXDQ Y1, Z1
+	VCVTPD2PS Z2, Y2
+	VPMOVZXDQ Y2, Z2
+	VPSLLQ    $0x20, Z2, Z2
+	VORPD     Z2, Z1, Z1
+	VMOVUPD   Z1, 128(AX)
+	ADDQ      $0x000000c0, DX
+	ADDQ      $0x000000c0, BX
+	ADDQ      CX, AX
+	SUBQ      $0x18, SI
+	CMPQ      SI, $0x18
+	JGE       entriesUnrolled
+
+entriesUnrolledDone:
+	CMPQ SI, $0x08
+	JL   entriesSingleDone
+
+entriesSingle:
+	VMOVUPD   (DX), Z1
+	VMOVUPD   (BX), Z2
+	VMULPD    Z0, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VPMOVZXDQ Y1, Z1
+	VCVTPD2PS Z2, Y2
+	VPMOVZXDQ Y2, Z2
+	VPSLLQ    $0x20, Z2, Z2
+	VORPD     Z2, Z1, Z1
+	VMOVUPD   Z1, (AX)
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000040, BX
+	ADDQ      $0x00000040, AX
+	SUBQ      $0x08, SI
+	CMPQ      SI, $0x08
+	JGE       entriesSingle
+
+entriesSingleDone:
+	TESTQ     SI, SI
+	JE        entriesEnd
+	VMOVUPD.Z (DX), K1, Z1
+	VMOVUPD.Z (BX), K1, Z2
+	VMULPD    Z0, Z2, Z2
+	VCVTPD2PS Z1, Y1
+	VPMOVZXDQ Y1, Z1
+	VCVTPD2PS Z2, Y2
+	VPMOVZXDQ Y2, Z2
+	VPSLLQ    $0x20, Z2, Z2
+	VORPD     Z2, Z1, Z1
+	VMOVUPD   Z1, K1, (AX)
+	ADDQ      $0x00000040, DX
+	ADDQ      $0x00000040, BX
+	ADDQ      $0x00000040, AX
+
+entriesEnd:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX512(x *byte, y *float64, n int) float64
 // Requires: AVX, AVX512DQ, AVX512F, SSE2
 TEXT ·dotF64AVX512(SB), NOSPLIT, $0-32
@@ -2929,6 +3028,48 @@ deeper:
 	VZEROUPPER
 	RET
 
+// func update1x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update1x1PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	MOVQ   sDepth+32(FP), CX
+	MOVQ   bDepth+48(FP), DX
+	MOVQ   apart+104(FP), BX
+	MOVQ   pace+96(FP), DI
+	MOVQ   ahead+88(FP), SI
+	VXORPD Z0, Z0, Z0
+	MOVQ   s+16(FP), AX
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
+
+deeper:
+	VMOVUPD.Z    (R8), K1, Z1
+	VBROADCASTSD (AX), Z2
+	VFMADD231PS  Z2, Z1, Z0
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	DECQ         R9
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z2
+	VMOVSHDUP    Z0, Z1
+	VADDPS       Z1, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VFMADD213PD  Z1, Z2, Z0
+	VMOVUPD      Z0, K1, (AX)
+	VZEROUPPER
+	RET
+
 // func update1x2F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·update1x2F64AVX512(SB), NOSPLIT, $0-112
@@ -3011,6 +3152,58 @@ deeper:
 	VMOVUPD      (AX), Z2
 	VFMADD213PD  Z2, Z4, Z0
 	VMOVUPD      Z0, (AX)
+	VMOVUPD.Z    64(AX), K1, Z2
+	VFMADD213PD  Z2, Z4, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func update1x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update1x2PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	MOVQ   sDepth+32(FP), CX
+	MOVQ   bDepth+48(FP), DX
+	MOVQ   apart+104(FP), BX
+	MOVQ   pace+96(FP), DI
+	MOVQ   ahead+88(FP), SI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   s+16(FP), AX
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
+
+deeper:
+	VMOVUPD      (R8), Z2
+	VMOVUPD.Z    64(R8), K1, Z3
+	VBROADCASTSD (AX), Z4
+	VFMADD231PS  Z4, Z2, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	DECQ         R9
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z4
+	VMOVSHDUP    Z0, Z2
+	VADDPS       Z2, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (AX), Z2
+	VFMADD213PD  Z2, Z4, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVSHDUP    Z1, Z2
+	VADDPS       Z2, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
 	VMOVUPD.Z    64(AX), K1, Z2
 	VFMADD213PD  Z2, Z4, Z1
 	VMOVUPD      Z1, K1, 64(AX)
@@ -3127,6 +3320,73 @@ done:
 	VZEROUPPER
 	RET
 
+// func update1x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update1x3PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	MOVQ sDepth+32(FP), CX
+	MOVQ bDepth+48(FP), DX
+	MOVQ apart+104(FP), BX
+	MOVQ pace+96(FP), DI
+	MOVQ ahead+88(FP), SI
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   s+16(FP), AX
+	MOVQ   b+40(FP), R8
+	MOVQ   depth+64(FP), R9
+
+deeper:
+	VMOVUPD      (R8), Z3
+	VMOVUPD      64(R8), Z4
+	VMOVUPD      128(R8), Z5
+	VBROADCASTSD (AX), Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VFMADD231PS  Z6, Z4, Z1
+	VFMADD231PS  Z6, Z5, Z2
+	PREFETCHT1   (SI)
+	PREFETCHT1   (SI)(BX*1)
+	ADDQ         DI, SI
+	ADDQ         CX, AX
+	ADDQ         DX, R8
+	DECQ         R9
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z6
+	VMOVSHDUP    Z0, Z3
+	VADDPS       Z3, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (AX), Z3
+	VFMADD213PD  Z3, Z6, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVSHDUP    Z1, Z3
+	VADDPS       Z3, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD      64(AX), Z3
+	VFMADD213PD  Z3, Z6, Z1
+	VMOVUPD      Z1, 64(AX)
+	VMOVSHDUP    Z2, Z3
+	VADDPS       Z3, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      128(AX), Z3
+	VFMADD213PD  Z3, Z6, Z2
+	VMOVUPD      Z2, 128(AX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x000000c0, c+0(FP)
+	MOVQ         bTile+56(FP), AX
+	ADDQ         AX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
 // func update2x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·update2x1F64AVX512(SB), NOSPLIT, $0-112
@@ -3211,6 +3471,59 @@ deeper:
 	VFMADD213PD  Z2, Z3, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z2
+	VFMADD213PD  Z2, Z3, Z1
+	VMOVUPD      Z1, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func update2x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update2x1PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	MOVQ   sDepth+32(FP), DX
+	MOVQ   bDepth+48(FP), BX
+	MOVQ   apart+104(FP), SI
+	MOVQ   pace+96(FP), R8
+	MOVQ   ahead+88(FP), DI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
+
+deeper:
+	VMOVUPD.Z    (R9), K1, Z2
+	VBROADCASTSD (CX), Z3
+	VFMADD231PS  Z3, Z2, Z0
+	VBROADCASTSD (CX)(AX*1), Z3
+	VFMADD231PS  Z3, Z2, Z1
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z3
+	VMOVSHDUP    Z0, Z2
+	VADDPS       Z2, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD.Z    (AX), K1, Z2
+	VFMADD213PD  Z2, Z3, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z1, Z2
+	VADDPS       Z2, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
 	VMOVUPD.Z    (AX), K1, Z2
 	VFMADD213PD  Z2, Z3, Z1
 	VMOVUPD      Z1, K1, (AX)
@@ -3323,6 +3636,78 @@ deeper:
 	VMOVUPD      (AX), Z4
 	VFMADD213PD  Z4, Z6, Z2
 	VMOVUPD      Z2, (AX)
+	VMOVUPD.Z    64(AX), K1, Z4
+	VFMADD213PD  Z4, Z6, Z3
+	VMOVUPD      Z3, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func update2x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update2x2PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	MOVQ   sDepth+32(FP), DX
+	MOVQ   bDepth+48(FP), BX
+	MOVQ   apart+104(FP), SI
+	MOVQ   pace+96(FP), R8
+	MOVQ   ahead+88(FP), DI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
+
+deeper:
+	VMOVUPD      (R9), Z4
+	VMOVUPD.Z    64(R9), K1, Z5
+	VBROADCASTSD (CX), Z6
+	VFMADD231PS  Z6, Z4, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSD (CX)(AX*1), Z6
+	VFMADD231PS  Z6, Z4, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z6
+	VMOVSHDUP    Z0, Z4
+	VADDPS       Z4, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (AX), Z4
+	VFMADD213PD  Z4, Z6, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVSHDUP    Z1, Z4
+	VADDPS       Z4, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD.Z    64(AX), K1, Z4
+	VFMADD213PD  Z4, Z6, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z2, Z4
+	VADDPS       Z4, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      (AX), Z4
+	VFMADD213PD  Z4, Z6, Z2
+	VMOVUPD      Z2, (AX)
+	VMOVSHDUP    Z3, Z4
+	VADDPS       Z4, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
 	VMOVUPD.Z    64(AX), K1, Z4
 	VFMADD213PD  Z4, Z6, Z3
 	VMOVUPD      Z3, K1, 64(AX)
@@ -3473,6 +3858,102 @@ done:
 	VZEROUPPER
 	RET
 
+// func update2x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update2x3PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	MOVQ sDepth+32(FP), DX
+	MOVQ bDepth+48(FP), BX
+	MOVQ apart+104(FP), SI
+	MOVQ pace+96(FP), R8
+	MOVQ ahead+88(FP), DI
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R9
+	MOVQ   depth+64(FP), R10
+
+deeper:
+	VMOVUPD      (R9), Z6
+	VMOVUPD      64(R9), Z7
+	VMOVUPD      128(R9), Z8
+	VBROADCASTSD (CX), Z9
+	VFMADD231PS  Z9, Z6, Z0
+	VFMADD231PS  Z9, Z7, Z1
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSD (CX)(AX*1), Z9
+	VFMADD231PS  Z9, Z6, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VFMADD231PS  Z9, Z8, Z5
+	PREFETCHT1   (DI)
+	PREFETCHT1   (DI)(SI*1)
+	ADDQ         R8, DI
+	ADDQ         DX, CX
+	ADDQ         BX, R9
+	DECQ         R10
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Z9
+	VMOVSHDUP    Z0, Z6
+	VADDPS       Z6, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (CX), Z6
+	VFMADD213PD  Z6, Z9, Z0
+	VMOVUPD      Z0, (CX)
+	VMOVSHDUP    Z1, Z6
+	VADDPS       Z6, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD      64(CX), Z6
+	VFMADD213PD  Z6, Z9, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMOVSHDUP    Z2, Z6
+	VADDPS       Z6, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      128(CX), Z6
+	VFMADD213PD  Z6, Z9, Z2
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z3, Z6
+	VADDPS       Z6, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
+	VMOVUPD      (CX), Z6
+	VFMADD213PD  Z6, Z9, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVSHDUP    Z4, Z6
+	VADDPS       Z6, Z4, Z4
+	VPMOVQD      Z4, Y4
+	VCVTPS2PD    Y4, Z4
+	VMOVUPD      64(CX), Z6
+	VFMADD213PD  Z6, Z9, Z4
+	VMOVUPD      Z4, 64(CX)
+	VMOVSHDUP    Z5, Z6
+	VADDPS       Z6, Z5, Z5
+	VPMOVQD      Z5, Y5
+	VCVTPS2PD    Y5, Z5
+	VMOVUPD      128(CX), Z6
+	VFMADD213PD  Z6, Z9, Z5
+	VMOVUPD      Z5, 128(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x000000c0, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
 // func update4x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·update4x1F64AVX512(SB), NOSPLIT, $0-112
@@ -3587,6 +4068,82 @@ deeper:
 	VFMADD213PD  Z4, Z5, Z2
 	VMOVUPD      Z2, K1, (AX)
 	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z3
+	VMOVUPD      Z3, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func update4x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x1PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), BX
+	MOVQ   bDepth+48(FP), SI
+	MOVQ   apart+104(FP), DI
+	MOVQ   pace+96(FP), R9
+	MOVQ   ahead+88(FP), R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VMOVUPD.Z    (R10), K1, Z4
+	VBROADCASTSD (CX), Z5
+	VFMADD231PS  Z5, Z4, Z0
+	VBROADCASTSD (CX)(AX*1), Z5
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSD (CX)(AX*2), Z5
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSD (CX)(DX*1), Z5
+	VFMADD231PS  Z5, Z4, Z3
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z5
+	VMOVSHDUP    Z0, Z4
+	VADDPS       Z4, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z1, Z4
+	VADDPS       Z4, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z1
+	VMOVUPD      Z1, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z2, Z4
+	VADDPS       Z4, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD.Z    (AX), K1, Z4
+	VFMADD213PD  Z4, Z5, Z2
+	VMOVUPD      Z2, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z3, Z4
+	VADDPS       Z4, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
 	VMOVUPD.Z    (AX), K1, Z4
 	VFMADD213PD  Z4, Z5, Z3
 	VMOVUPD      Z3, K1, (AX)
@@ -3749,6 +4306,119 @@ deeper:
 	VMOVUPD      (AX), Z8
 	VFMADD213PD  Z8, Z10, Z6
 	VMOVUPD      Z6, (AX)
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z7
+	VMOVUPD      Z7, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func update4x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x2PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), BX
+	MOVQ   bDepth+48(FP), SI
+	MOVQ   apart+104(FP), DI
+	MOVQ   pace+96(FP), R9
+	MOVQ   ahead+88(FP), R8
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VMOVUPD      (R10), Z8
+	VMOVUPD.Z    64(R10), K1, Z9
+	VBROADCASTSD (CX), Z10
+	VFMADD231PS  Z10, Z8, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSD (CX)(AX*1), Z10
+	VFMADD231PS  Z10, Z8, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSD (CX)(AX*2), Z10
+	VFMADD231PS  Z10, Z8, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSD (CX)(DX*1), Z10
+	VFMADD231PS  Z10, Z8, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z10
+	VMOVSHDUP    Z0, Z8
+	VADDPS       Z8, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVSHDUP    Z1, Z8
+	VADDPS       Z8, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z2, Z8
+	VADDPS       Z8, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z2
+	VMOVUPD      Z2, (AX)
+	VMOVSHDUP    Z3, Z8
+	VADDPS       Z8, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z3
+	VMOVUPD      Z3, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z4, Z8
+	VADDPS       Z8, Z4, Z4
+	VPMOVQD      Z4, Y4
+	VCVTPS2PD    Y4, Z4
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVSHDUP    Z5, Z8
+	VADDPS       Z8, Z5, Z5
+	VPMOVQD      Z5, Y5
+	VCVTPS2PD    Y5, Z5
+	VMOVUPD.Z    64(AX), K1, Z8
+	VFMADD213PD  Z8, Z10, Z5
+	VMOVUPD      Z5, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z6, Z8
+	VADDPS       Z8, Z6, Z6
+	VPMOVQD      Z6, Y6
+	VCVTPS2PD    Y6, Z6
+	VMOVUPD      (AX), Z8
+	VFMADD213PD  Z8, Z10, Z6
+	VMOVUPD      Z6, (AX)
+	VMOVSHDUP    Z7, Z8
+	VADDPS       Z8, Z7, Z7
+	VPMOVQD      Z7, Y7
+	VCVTPS2PD    Y7, Z7
 	VMOVUPD.Z    64(AX), K1, Z8
 	VFMADD213PD  Z8, Z10, Z7
 	VMOVUPD      Z7, K1, 64(AX)
@@ -3969,6 +4639,161 @@ done:
 	VZEROUPPER
 	RET
 
+// func update4x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update4x3PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
+	MOVQ sDepth+32(FP), BX
+	MOVQ bDepth+48(FP), SI
+	MOVQ apart+104(FP), DI
+	MOVQ pace+96(FP), R9
+	MOVQ ahead+88(FP), R8
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	MOVQ   s+16(FP), CX
+	MOVQ   b+40(FP), R10
+	MOVQ   depth+64(FP), R11
+
+deeper:
+	VMOVUPD      (R10), Z12
+	VMOVUPD      64(R10), Z13
+	VMOVUPD      128(R10), Z14
+	VBROADCASTSD (CX), Z15
+	VFMADD231PS  Z15, Z12, Z0
+	VFMADD231PS  Z15, Z13, Z1
+	VFMADD231PS  Z15, Z14, Z2
+	VBROADCASTSD (CX)(AX*1), Z15
+	VFMADD231PS  Z15, Z12, Z3
+	VFMADD231PS  Z15, Z13, Z4
+	VFMADD231PS  Z15, Z14, Z5
+	VBROADCASTSD (CX)(AX*2), Z15
+	VFMADD231PS  Z15, Z12, Z6
+	VFMADD231PS  Z15, Z13, Z7
+	VFMADD231PS  Z15, Z14, Z8
+	VBROADCASTSD (CX)(DX*1), Z15
+	VFMADD231PS  Z15, Z12, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z15, Z14, Z11
+	PREFETCHT1   (R8)
+	PREFETCHT1   (R8)(DI*1)
+	ADDQ         R9, R8
+	ADDQ         BX, CX
+	ADDQ         SI, R10
+	DECQ         R11
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Z15
+	VMOVSHDUP    Z0, Z12
+	VADDPS       Z12, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z0
+	VMOVUPD      Z0, (CX)
+	VMOVSHDUP    Z1, Z12
+	VADDPS       Z12, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMOVSHDUP    Z2, Z12
+	VADDPS       Z12, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z2
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z3, Z12
+	VADDPS       Z12, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVSHDUP    Z4, Z12
+	VADDPS       Z12, Z4, Z4
+	VPMOVQD      Z4, Y4
+	VCVTPS2PD    Y4, Z4
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z4
+	VMOVUPD      Z4, 64(CX)
+	VMOVSHDUP    Z5, Z12
+	VADDPS       Z12, Z5, Z5
+	VPMOVQD      Z5, Y5
+	VCVTPS2PD    Y5, Z5
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z5
+	VMOVUPD      Z5, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z6, Z12
+	VADDPS       Z12, Z6, Z6
+	VPMOVQD      Z6, Y6
+	VCVTPS2PD    Y6, Z6
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVSHDUP    Z7, Z12
+	VADDPS       Z12, Z7, Z7
+	VPMOVQD      Z7, Y7
+	VCVTPS2PD    Y7, Z7
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVSHDUP    Z8, Z12
+	VADDPS       Z12, Z8, Z8
+	VPMOVQD      Z8, Y8
+	VCVTPS2PD    Y8, Z8
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z8
+	VMOVUPD      Z8, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z9, Z12
+	VADDPS       Z12, Z9, Z9
+	VPMOVQD      Z9, Y9
+	VCVTPS2PD    Y9, Z9
+	VMOVUPD      (CX), Z12
+	VFMADD213PD  Z12, Z15, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVSHDUP    Z10, Z12
+	VADDPS       Z12, Z10, Z10
+	VPMOVQD      Z10, Y10
+	VCVTPS2PD    Y10, Z10
+	VMOVUPD      64(CX), Z12
+	VFMADD213PD  Z12, Z15, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVSHDUP    Z11, Z12
+	VADDPS       Z12, Z11, Z11
+	VPMOVQD      Z11, Y11
+	VCVTPS2PD    Y11, Z11
+	VMOVUPD      128(CX), Z12
+	VFMADD213PD  Z12, Z15, Z11
+	VMOVUPD      Z11, 128(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x000000c0, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
 // func update8x1F64AVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·update8x1F64AVX512(SB), NOSPLIT, $0-112
@@ -4143,6 +4968,128 @@ deeper:
 	VFMADD213PD  Z8, Z9, Z6
 	VMOVUPD      Z6, K1, (AX)
 	ADDQ         cRow+8(FP), AX
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z7
+	VMOVUPD      Z7, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func update8x1PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update8x1PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), SI
+	MOVQ   bDepth+48(FP), DI
+	MOVQ   apart+104(FP), R8
+	MOVQ   pace+96(FP), R10
+	MOVQ   ahead+88(FP), R9
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
+
+deeper:
+	VMOVUPD.Z    (R11), K1, Z8
+	VBROADCASTSD (CX), Z9
+	VFMADD231PS  Z9, Z8, Z0
+	VBROADCASTSD (CX)(AX*1), Z9
+	VFMADD231PS  Z9, Z8, Z1
+	VBROADCASTSD (CX)(AX*2), Z9
+	VFMADD231PS  Z9, Z8, Z2
+	VBROADCASTSD (CX)(DX*1), Z9
+	VFMADD231PS  Z9, Z8, Z3
+	VBROADCASTSD (BX), Z9
+	VFMADD231PS  Z9, Z8, Z4
+	VBROADCASTSD (BX)(AX*1), Z9
+	VFMADD231PS  Z9, Z8, Z5
+	VBROADCASTSD (BX)(AX*2), Z9
+	VFMADD231PS  Z9, Z8, Z6
+	VBROADCASTSD (BX)(DX*1), Z9
+	VFMADD231PS  Z9, Z8, Z7
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
+	ADDQ         SI, BX
+	ADDQ         DI, R11
+	DECQ         R12
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z9
+	VMOVSHDUP    Z0, Z8
+	VADDPS       Z8, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z0
+	VMOVUPD      Z0, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z1, Z8
+	VADDPS       Z8, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z1
+	VMOVUPD      Z1, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z2, Z8
+	VADDPS       Z8, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z2
+	VMOVUPD      Z2, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z3, Z8
+	VADDPS       Z8, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z3
+	VMOVUPD      Z3, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z4, Z8
+	VADDPS       Z8, Z4, Z4
+	VPMOVQD      Z4, Y4
+	VCVTPS2PD    Y4, Z4
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z4
+	VMOVUPD      Z4, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z5, Z8
+	VADDPS       Z8, Z5, Z5
+	VPMOVQD      Z5, Y5
+	VCVTPS2PD    Y5, Z5
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z5
+	VMOVUPD      Z5, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z6, Z8
+	VADDPS       Z8, Z6, Z6
+	VPMOVQD      Z6, Y6
+	VCVTPS2PD    Y6, Z6
+	VMOVUPD.Z    (AX), K1, Z8
+	VFMADD213PD  Z8, Z9, Z6
+	VMOVUPD      Z6, K1, (AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z7, Z8
+	VADDPS       Z8, Z7, Z7
+	VPMOVQD      Z7, Y7
+	VCVTPS2PD    Y7, Z7
 	VMOVUPD.Z    (AX), K1, Z8
 	VFMADD213PD  Z8, Z9, Z7
 	VMOVUPD      Z7, K1, (AX)
@@ -4405,6 +5352,201 @@ deeper:
 	VMOVUPD      (AX), Z16
 	VFMADD213PD  Z16, Z18, Z14
 	VMOVUPD      Z14, (AX)
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z15
+	VMOVUPD      Z15, K1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func update8x2PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update8x2PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ   count+72(FP), AX
+	XORQ   CX, CX
+	BTSQ   AX, CX
+	DECQ   CX
+	KMOVW  CX, K1
+	MOVQ   sRow+24(FP), AX
+	LEAQ   (AX)(AX*2), DX
+	MOVQ   sDepth+32(FP), SI
+	MOVQ   bDepth+48(FP), DI
+	MOVQ   apart+104(FP), R8
+	MOVQ   pace+96(FP), R10
+	MOVQ   ahead+88(FP), R9
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
+
+deeper:
+	VMOVUPD      (R11), Z16
+	VMOVUPD.Z    64(R11), K1, Z17
+	VBROADCASTSD (CX), Z18
+	VFMADD231PS  Z18, Z16, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSD (CX)(AX*1), Z18
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSD (CX)(AX*2), Z18
+	VFMADD231PS  Z18, Z16, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSD (CX)(DX*1), Z18
+	VFMADD231PS  Z18, Z16, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSD (BX), Z18
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSD (BX)(AX*1), Z18
+	VFMADD231PS  Z18, Z16, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSD (BX)(AX*2), Z18
+	VFMADD231PS  Z18, Z16, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSD (BX)(DX*1), Z18
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
+	ADDQ         SI, BX
+	ADDQ         DI, R11
+	DECQ         R12
+	JNE          deeper
+	MOVQ         c+0(FP), AX
+	VBROADCASTSD alpha+80(FP), Z18
+	VMOVSHDUP    Z0, Z16
+	VADDPS       Z16, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVSHDUP    Z1, Z16
+	VADDPS       Z16, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z1
+	VMOVUPD      Z1, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z2, Z16
+	VADDPS       Z16, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z2
+	VMOVUPD      Z2, (AX)
+	VMOVSHDUP    Z3, Z16
+	VADDPS       Z16, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z3
+	VMOVUPD      Z3, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z4, Z16
+	VADDPS       Z16, Z4, Z4
+	VPMOVQD      Z4, Y4
+	VCVTPS2PD    Y4, Z4
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z4
+	VMOVUPD      Z4, (AX)
+	VMOVSHDUP    Z5, Z16
+	VADDPS       Z16, Z5, Z5
+	VPMOVQD      Z5, Y5
+	VCVTPS2PD    Y5, Z5
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z5
+	VMOVUPD      Z5, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z6, Z16
+	VADDPS       Z16, Z6, Z6
+	VPMOVQD      Z6, Y6
+	VCVTPS2PD    Y6, Z6
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z6
+	VMOVUPD      Z6, (AX)
+	VMOVSHDUP    Z7, Z16
+	VADDPS       Z16, Z7, Z7
+	VPMOVQD      Z7, Y7
+	VCVTPS2PD    Y7, Z7
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z7
+	VMOVUPD      Z7, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z8, Z16
+	VADDPS       Z16, Z8, Z8
+	VPMOVQD      Z8, Y8
+	VCVTPS2PD    Y8, Z8
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z8
+	VMOVUPD      Z8, (AX)
+	VMOVSHDUP    Z9, Z16
+	VADDPS       Z16, Z9, Z9
+	VPMOVQD      Z9, Y9
+	VCVTPS2PD    Y9, Z9
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z9
+	VMOVUPD      Z9, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z10, Z16
+	VADDPS       Z16, Z10, Z10
+	VPMOVQD      Z10, Y10
+	VCVTPS2PD    Y10, Z10
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z10
+	VMOVUPD      Z10, (AX)
+	VMOVSHDUP    Z11, Z16
+	VADDPS       Z16, Z11, Z11
+	VPMOVQD      Z11, Y11
+	VCVTPS2PD    Y11, Z11
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z11
+	VMOVUPD      Z11, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z12, Z16
+	VADDPS       Z16, Z12, Z12
+	VPMOVQD      Z12, Y12
+	VCVTPS2PD    Y12, Z12
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z12
+	VMOVUPD      Z12, (AX)
+	VMOVSHDUP    Z13, Z16
+	VADDPS       Z16, Z13, Z13
+	VPMOVQD      Z13, Y13
+	VCVTPS2PD    Y13, Z13
+	VMOVUPD.Z    64(AX), K1, Z16
+	VFMADD213PD  Z16, Z18, Z13
+	VMOVUPD      Z13, K1, 64(AX)
+	ADDQ         cRow+8(FP), AX
+	VMOVSHDUP    Z14, Z16
+	VADDPS       Z16, Z14, Z14
+	VPMOVQD      Z14, Y14
+	VCVTPS2PD    Y14, Z14
+	VMOVUPD      (AX), Z16
+	VFMADD213PD  Z16, Z18, Z14
+	VMOVUPD      Z14, (AX)
+	VMOVSHDUP    Z15, Z16
+	VADDPS       Z16, Z15, Z15
+	VPMOVQD      Z15, Y15
+	VCVTPS2PD    Y15, Z15
 	VMOVUPD.Z    64(AX), K1, Z16
 	VFMADD213PD  Z16, Z18, Z15
 	VMOVUPD      Z15, K1, 64(AX)
@@ -4751,6 +5893,279 @@ deeper:
 	VMOVUPD      64(CX), Z24
 	VFMADD213PD  Z24, Z27, Z22
 	VMOVUPD      Z22, 64(CX)
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z23
+	VMOVUPD      Z23, 128(CX)
+	DECQ         count+72(FP)
+	JE           done
+	ADDQ         $0x000000c0, c+0(FP)
+	MOVQ         bTile+56(FP), CX
+	ADDQ         CX, b+40(FP)
+	JMP          tile
+
+done:
+	VZEROUPPER
+	RET
+
+// func update8x3PairsAVX512(c *float64, cRow int, s *float64, sRow int, sDepth int, b *byte, bDepth int, bTile int, depth int, count int, alpha float64, ahead uintptr, pace int, apart int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·update8x3PairsAVX512(SB), NOSPLIT, $0-112
+	MOVQ sRow+24(FP), AX
+	LEAQ (AX)(AX*2), DX
+	MOVQ sDepth+32(FP), SI
+	MOVQ bDepth+48(FP), DI
+	MOVQ apart+104(FP), R8
+	MOVQ pace+96(FP), R10
+	MOVQ ahead+88(FP), R9
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	VXORPD Z16, Z16, Z16
+	VXORPD Z17, Z17, Z17
+	VXORPD Z18, Z18, Z18
+	VXORPD Z19, Z19, Z19
+	VXORPD Z20, Z20, Z20
+	VXORPD Z21, Z21, Z21
+	VXORPD Z22, Z22, Z22
+	VXORPD Z23, Z23, Z23
+	MOVQ   s+16(FP), CX
+	LEAQ   (CX)(AX*4), BX
+	MOVQ   b+40(FP), R11
+	MOVQ   depth+64(FP), R12
+
+deeper:
+	VMOVUPD      (R11), Z24
+	VMOVUPD      64(R11), Z25
+	VMOVUPD      128(R11), Z26
+	VBROADCASTSD (CX), Z27
+	VFMADD231PS  Z27, Z24, Z0
+	VFMADD231PS  Z27, Z25, Z1
+	VFMADD231PS  Z27, Z26, Z2
+	VBROADCASTSD (CX)(AX*1), Z27
+	VFMADD231PS  Z27, Z24, Z3
+	VFMADD231PS  Z27, Z25, Z4
+	VFMADD231PS  Z27, Z26, Z5
+	VBROADCASTSD (CX)(AX*2), Z27
+	VFMADD231PS  Z27, Z24, Z6
+	VFMADD231PS  Z27, Z25, Z7
+	VFMADD231PS  Z27, Z26, Z8
+	VBROADCASTSD (CX)(DX*1), Z27
+	VFMADD231PS  Z27, Z24, Z9
+	VFMADD231PS  Z27, Z25, Z10
+	VFMADD231PS  Z27, Z26, Z11
+	VBROADCASTSD (BX), Z27
+	VFMADD231PS  Z27, Z24, Z12
+	VFMADD231PS  Z27, Z25, Z13
+	VFMADD231PS  Z27, Z26, Z14
+	VBROADCASTSD (BX)(AX*1), Z27
+	VFMADD231PS  Z27, Z24, Z15
+	VFMADD231PS  Z27, Z25, Z16
+	VFMADD231PS  Z27, Z26, Z17
+	VBROADCASTSD (BX)(AX*2), Z27
+	VFMADD231PS  Z27, Z24, Z18
+	VFMADD231PS  Z27, Z25, Z19
+	VFMADD231PS  Z27, Z26, Z20
+	VBROADCASTSD (BX)(DX*1), Z27
+	VFMADD231PS  Z27, Z24, Z21
+	VFMADD231PS  Z27, Z25, Z22
+	VFMADD231PS  Z27, Z26, Z23
+	PREFETCHT1   (R9)
+	PREFETCHT1   (R9)(R8*1)
+	ADDQ         R10, R9
+	ADDQ         SI, CX
+	ADDQ         SI, BX
+	ADDQ         DI, R11
+	DECQ         R12
+	JNE          deeper
+	MOVQ         c+0(FP), CX
+	VBROADCASTSD alpha+80(FP), Z27
+	VMOVSHDUP    Z0, Z24
+	VADDPS       Z24, Z0, Z0
+	VPMOVQD      Z0, Y0
+	VCVTPS2PD    Y0, Z0
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z0
+	VMOVUPD      Z0, (CX)
+	VMOVSHDUP    Z1, Z24
+	VADDPS       Z24, Z1, Z1
+	VPMOVQD      Z1, Y1
+	VCVTPS2PD    Y1, Z1
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMOVSHDUP    Z2, Z24
+	VADDPS       Z24, Z2, Z2
+	VPMOVQD      Z2, Y2
+	VCVTPS2PD    Y2, Z2
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z2
+	VMOVUPD      Z2, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z3, Z24
+	VADDPS       Z24, Z3, Z3
+	VPMOVQD      Z3, Y3
+	VCVTPS2PD    Y3, Z3
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z3
+	VMOVUPD      Z3, (CX)
+	VMOVSHDUP    Z4, Z24
+	VADDPS       Z24, Z4, Z4
+	VPMOVQD      Z4, Y4
+	VCVTPS2PD    Y4, Z4
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z4
+	VMOVUPD      Z4, 64(CX)
+	VMOVSHDUP    Z5, Z24
+	VADDPS       Z24, Z5, Z5
+	VPMOVQD      Z5, Y5
+	VCVTPS2PD    Y5, Z5
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z5
+	VMOVUPD      Z5, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z6, Z24
+	VADDPS       Z24, Z6, Z6
+	VPMOVQD      Z6, Y6
+	VCVTPS2PD    Y6, Z6
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z6
+	VMOVUPD      Z6, (CX)
+	VMOVSHDUP    Z7, Z24
+	VADDPS       Z24, Z7, Z7
+	VPMOVQD      Z7, Y7
+	VCVTPS2PD    Y7, Z7
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z7
+	VMOVUPD      Z7, 64(CX)
+	VMOVSHDUP    Z8, Z24
+	VADDPS       Z24, Z8, Z8
+	VPMOVQD      Z8, Y8
+	VCVTPS2PD    Y8, Z8
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z8
+	VMOVUPD      Z8, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z9, Z24
+	VADDPS       Z24, Z9, Z9
+	VPMOVQD      Z9, Y9
+	VCVTPS2PD    Y9, Z9
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z9
+	VMOVUPD      Z9, (CX)
+	VMOVSHDUP    Z10, Z24
+	VADDPS       Z24, Z10, Z10
+	VPMOVQD      Z10, Y10
+	VCVTPS2PD    Y10, Z10
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z10
+	VMOVUPD      Z10, 64(CX)
+	VMOVSHDUP    Z11, Z24
+	VADDPS       Z24, Z11, Z11
+	VPMOVQD      Z11, Y11
+	VCVTPS2PD    Y11, Z11
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z11
+	VMOVUPD      Z11, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z12, Z24
+	VADDPS       Z24, Z12, Z12
+	VPMOVQD      Z12, Y12
+	VCVTPS2PD    Y12, Z12
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z12
+	VMOVUPD      Z12, (CX)
+	VMOVSHDUP    Z13, Z24
+	VADDPS       Z24, Z13, Z13
+	VPMOVQD      Z13, Y13
+	VCVTPS2PD    Y13, Z13
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z13
+	VMOVUPD      Z13, 64(CX)
+	VMOVSHDUP    Z14, Z24
+	VADDPS       Z24, Z14, Z14
+	VPMOVQD      Z14, Y14
+	VCVTPS2PD    Y14, Z14
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z14
+	VMOVUPD      Z14, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z15, Z24
+	VADDPS       Z24, Z15, Z15
+	VPMOVQD      Z15, Y15
+	VCVTPS2PD    Y15, Z15
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z15
+	VMOVUPD      Z15, (CX)
+	VMOVSHDUP    Z16, Z24
+	VADDPS       Z24, Z16, Z16
+	VPMOVQD      Z16, Y16
+	VCVTPS2PD    Y16, Z16
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z16
+	VMOVUPD      Z16, 64(CX)
+	VMOVSHDUP    Z17, Z24
+	VADDPS       Z24, Z17, Z17
+	VPMOVQD      Z17, Y17
+	VCVTPS2PD    Y17, Z17
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z17
+	VMOVUPD      Z17, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z18, Z24
+	VADDPS       Z24, Z18, Z18
+	VPMOVQD      Z18, Y18
+	VCVTPS2PD    Y18, Z18
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z18
+	VMOVUPD      Z18, (CX)
+	VMOVSHDUP    Z19, Z24
+	VADDPS       Z24, Z19, Z19
+	VPMOVQD      Z19, Y19
+	VCVTPS2PD    Y19, Z19
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z19
+	VMOVUPD      Z19, 64(CX)
+	VMOVSHDUP    Z20, Z24
+	VADDPS       Z24, Z20, Z20
+	VPMOVQD      Z20, Y20
+	VCVTPS2PD    Y20, Z20
+	VMOVUPD      128(CX), Z24
+	VFMADD213PD  Z24, Z27, Z20
+	VMOVUPD      Z20, 128(CX)
+	ADDQ         cRow+8(FP), CX
+	VMOVSHDUP    Z21, Z24
+	VADDPS       Z24, Z21, Z21
+	VPMOVQD      Z21, Y21
+	VCVTPS2PD    Y21, Z21
+	VMOVUPD      (CX), Z24
+	VFMADD213PD  Z24, Z27, Z21
+	VMOVUPD      Z21, (CX)
+	VMOVSHDUP    Z22, Z24
+	VADDPS       Z24, Z22, Z22
+	VPMOVQD      Z22, Y22
+	VCVTPS2PD    Y22, Z22
+	VMOVUPD      64(CX), Z24
+	VFMADD213PD  Z24, Z27, Z22
+	VMOVUPD      Z22, 64(CX)
+	VMOVSHDUP    Z23, Z24
+	VADDPS       Z24, Z23, Z23
+	VPMOVQD      Z23, Y23
+	VCVTPS2PD    Y23, Z23
 	VMOVUPD      128(CX), Z24
 	VFMADD213PD  Z24, Z27, Z23
 	VMOVUPD      Z23, 128(CX)

@@ -62,6 +62,14 @@ func axpy(dst []float64, alpha float64, x []float64) {
 	}
 }
 
+func scale(x []float64, alpha float64) {
+	if level == plain || len(x) < 32 {
+		plainScale(x, alpha)
+		return
+	}
+	ScaleTo(x, alpha, x)
+}
+
 // scaleFirstRows does the rows of ScaleRows that have a vector's room after them, and returns their number.
 func scaleFirstRows(dst, a []float64, n int, weights []float64, step int) int {
 	if level == plain || len(a) < n+lanes() {
@@ -107,6 +115,20 @@ func pack[T Float](dst []float64, step int, x []T, mix Mix) {
 		return
 	}
 	kernelsFor[T]().pack(&dst[0], 8*step, bytesOf(x), len(x), mix.Even, mix.Odd, mix.Swapped)
+}
+
+// PairsPay reports whether a paired Product is faster than a plain one of twice its depth.
+func PairsPay() bool { return level != plain }
+
+func packPairs(dst []float64, step int, x, y []float64, scale float64) {
+	switch level {
+	case avx512:
+		packPairsAVX512(&dst[0], 8*step, &x[0], &y[0], len(x), scale)
+	case avx2:
+		packPairsAVX2(&dst[0], 8*step, &x[0], &y[0], len(x), scale)
+	default:
+		plainPackPairs(dst, step, x, y, scale)
+	}
 }
 
 // projectGroups does as many of a's first rows as fill whole groups, and returns their number.
@@ -177,6 +199,9 @@ func update[T Float](p *Product, b []T) {
 		return
 	}
 	table, size, vector := &kernelsFor[T]().update, sizeOf[T](), lanes()
+	if p.Paired {
+		table = &updatePairs[level-avx2]
+	}
 	panels := wholePanels(p.Cols)
 	// Two streams of prefetches, each moved on by pace at every step of depth, cover p.aheadBytes.
 	ahead, pace, apart := p.ahead, 0, p.aheadBytes/2

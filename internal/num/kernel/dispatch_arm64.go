@@ -104,7 +104,7 @@ func halveVectors(dst []Half, scale float64, x []float64) int {
 
 func update[T Float](p *Product, b []T) {
 	size, cols := sizeOf[T](), p.Cols/quad*quad
-	if level == plain {
+	if level == plain || p.Paired {
 		cols = 0
 	}
 	for i := 0; i < p.Rows && cols > 0; {

@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -86,4 +87,29 @@ func checkPairs(t *testing.T, a Pairs, entries []float64, vectors int) {
 		got[i] = float64(sum)
 	}
 	expect(t, fmt.Sprintf("%d pairs, %d vectors", a.Cols, vectors), got, want)
+}
+
+func TestPairedProduct(t *testing.T) {
+	onEachLevel(t, nil, func(t *testing.T) {
+		const rows, depth, step = 15, 3, 100
+		for _, cols := range lengths {
+			s, b := smallIntegers[float64](2*depth*rows), smallIntegers[float64](2*depth*cols)
+			p := Product{
+				Rows: rows, Cols: cols, Depth: depth, Alpha: 0.3, C: guarded[float64](t, rows*cols), CRow: cols, Paired: true,
+				S: make([]float64, depth*rows), SRow: 1, SDepth: rows, BDepth: PanelWidth(), BPanel: step,
+			}
+			packed, want := guarded[float64](t, (depth-1)*PanelWidth()+inPanels(cols-1, step)+1), slices.Clone(p.C)
+			for k := range depth {
+				PackPairs(p.S[k*rows:], PanelWidth(), s[2*k*rows:][:rows], s[(2*k+1)*rows:], 1)
+				PackPairs(packed[k*PanelWidth():], step, b[2*k*cols:][:cols], b[(2*k+1)*cols:], 2)
+			}
+			for i := range want {
+				for k := range 2 * depth {
+					want[i] += p.Alpha * s[k*rows+i/cols] * b[k*cols+i%cols] * float64(1+k%2)
+				}
+			}
+			Update(&p, packed)
+			expect(t, fmt.Sprint(cols, " columns"), p.C, want)
+		}
+	})
 }

@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // The plain twins of the assembly kernels.
 
 func plainDot[T Float](x []T, y []float64) float64 {
@@ -22,6 +24,12 @@ func plainAxpy[T Float](dst []float64, alpha float64, x []T) {
 	dst = dst[:len(x)]
 	for i, v := range x {
 		dst[i] += alpha * float64(v)
+	}
+}
+
+func plainScale(x []float64, alpha float64) {
+	for i := range x {
+		x[i] *= alpha
 	}
 }
 
@@ -55,6 +63,10 @@ func plainPack[T Float](dst []float64, step int, x []T, mix Mix) {
 // plainUpdate keeps tiles of 2 x 4 in registers. At an edge it repeats the last
 // row or column, and drops the repeats.
 func plainUpdate[T Float](p *Product, b []T) {
+	if p.Paired {
+		plainUpdatePairs(p, b)
+		return
+	}
 	width := PanelWidth()
 	for i := 0; i < p.Rows; i += 2 {
 		down := min(1, p.Rows-1-i) * p.SRow
@@ -74,6 +86,26 @@ func plainUpdate[T Float](p *Product, b []T) {
 			for r := range min(2, p.Rows-i) {
 				plainAxpy(p.C[(i+r)*p.CRow+j:], p.Alpha, sums[r][:last+1])
 			}
+		}
+	}
+}
+
+func pairAt[T Float](lane *T) *Pair { return (*Pair)(unsafe.Pointer(lane)) }
+
+func plainPackPairs(dst []float64, step int, x, y []float64, scale float64) {
+	for j, v := range x {
+		*pairAt(&dst[inPanels(j, step)]) = Pair{float32(v), float32(scale * y[j])}
+	}
+}
+
+func plainUpdatePairs[T Float](p *Product, b []T) {
+	for i := range p.Rows {
+		for j := range p.Cols {
+			var sum Pair
+			for k := range p.Depth {
+				sum.addProduct(*pairAt(&p.S[i*p.SRow+k*p.SDepth]), *pairAt(&b[k*p.BDepth+inPanels(j, p.BPanel)]))
+			}
+			p.C[i*p.CRow+j] += p.Alpha * float64(sum[0]+sum[1])
 		}
 	}
 }

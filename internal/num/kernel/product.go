@@ -11,6 +11,9 @@ type Product struct {
 	S                 []float64
 	SRow, SDepth      int
 	BDepth, BPanel    int
+	// Paired says that each float64 of S and B holds a Pair from PackPairs, which
+	// stands for two steps of depth. Their products are summed in float32.
+	Paired bool
 
 	// Memory to prefetch meanwhile, if any.
 	ahead      uintptr
@@ -46,6 +49,14 @@ func Pack[T Float](dst []float64, step int, x []T, mix Mix) {
 	if len(x) > 0 {
 		_ = dst[inPanels(len(x)-1, step)]
 		pack(dst, step, x, mix)
+	}
+}
+
+// PackPairs is Pack for a paired Product: it rounds row x, and scale times row y, into pairs.
+func PackPairs(dst []float64, step int, x, y []float64, scale float64) {
+	if len(x) > 0 {
+		_ = dst[inPanels(len(x)-1, step)]
+		packPairs(dst, step, x, y[:len(x)], scale)
 	}
 }
 

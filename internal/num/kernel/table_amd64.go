@@ -63,3 +63,18 @@ var (
 	projectHalves    = [2][2]groupKernel{{project1HalvesAVX2, project2HalvesAVX2}, {project1HalvesAVX512, project2HalvesAVX512}}
 	accumulateHalves = [2][2]groupKernel{{accumulate1HalvesAVX2, accumulate2HalvesAVX2}, {accumulate1HalvesAVX512, accumulate2HalvesAVX512}}
 )
+
+// updatePairs is kernels.update for paired products, by instruction set.
+var updatePairs = [2][4][3]updateKernel{
+	{
+		{update1x1PairsAVX2, update1x2PairsAVX2, update1x3PairsAVX2},
+		{update2x1PairsAVX2, update2x2PairsAVX2, update2x3PairsAVX2},
+		{update4x1PairsAVX2, update4x2PairsAVX2, update4x3PairsAVX2},
+	},
+	{
+		{update1x1PairsAVX512, update1x2PairsAVX512, update1x3PairsAVX512},
+		{update2x1PairsAVX512, update2x2PairsAVX512, update2x3PairsAVX512},
+		{update4x1PairsAVX512, update4x2PairsAVX512, update4x3PairsAVX512},
+		{update8x1PairsAVX512, update8x2PairsAVX512, update8x3PairsAVX512},
+	},
+}

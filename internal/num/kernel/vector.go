@@ -15,9 +15,7 @@ func Axpy(dst []float64, alpha float64, x []float64) { axpy(dst[:len(x)], alpha,
 
 // Scale multiplies x by alpha.
 func Scale(x []float64, alpha float64) {
-	for i := range x {
-		x[i] *= alpha
-	}
+	scale(x, alpha)
 }
 
 // Norm returns the Euclidean length of x, even where its square would overflow or underflow.
@@ -47,11 +45,12 @@ func Normalize(x []float64) float64 {
 
 // MaxAbs returns the largest magnitude in x, or NaN if x holds one.
 func MaxAbs(x []float64) float64 {
-	var largest float64
+	// Without their signs, floats are in the order of their bits, and NaN comes last.
+	var largest uint64
 	for _, v := range x {
-		largest = max(largest, math.Abs(v))
+		largest = max(largest, math.Float64bits(v)<<1)
 	}
-	return largest
+	return math.Float64frombits(largest >> 1)
 }
 
 // Pick returns a new slice of the values at the given places, or nil for nil.

@@ -71,6 +71,9 @@ type workspace struct {
 	factors *panels
 	depth   int
 	pivots  Matrix
+	// paired is set if the panels hold two rows in one, and single is room for a row.
+	paired bool
+	single []float64
 
 	multiplyTask, solveTask func(i int) // bound once
 }
@@ -90,7 +93,7 @@ func borrow(threads int) *workspace {
 }
 
 func (w *workspace) release() {
-	w.c, w.pivots = Matrix{}, Matrix{}
+	w.c, w.pivots, w.paired = Matrix{}, Matrix{}, false
 	workspaces.Put(w)
 }
 
@@ -114,7 +117,7 @@ func blocks(count, size int) int { return (count + size - 1) / size }
 func (w *workspace) multiplyBlock(task int) {
 	c, width, down := w.c, kernel.PanelWidth(), blocks(w.c.Rows, blockRows)
 	top, j, strip := task%down*blockRows, task/down*blockCols, width/3
-	p := kernel.Product{Depth: w.depth, Alpha: w.alpha, CRow: c.RowStride, SRow: 1, SDepth: width, BDepth: width, BPanel: w.right.step}
+	p := kernel.Product{Depth: w.depth, Alpha: w.alpha, CRow: c.RowStride, SRow: 1, SDepth: width, BDepth: width, BPanel: w.right.step, Paired: w.paired}
 	right := w.right.column(j)
 	for i := top; i < min(top+blockRows, c.Rows); i += strip {
 		p.Rows, p.Cols = min(strip, c.Rows-i), min(blockCols, c.Cols-j)

@@ -21,6 +21,7 @@ func main() {
 	set.axpy()
 	set.scaleRows()
 	set.halve()
+	set.packPairs()
 	for _, stored := range []element{double, single} {
 		set.dot(stored)
 		set.squares(stored)
@@ -42,6 +43,7 @@ func main() {
 		for vectors := 1; vectors <= panelVectors; vectors++ {
 			set.update(tile{rows, vectors, double})
 			set.update(tile{rows, vectors, single})
+			pairs.update(tile{rows, vectors, double})
 		}
 	}
 	build.Generate()

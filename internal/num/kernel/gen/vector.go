@@ -139,11 +139,7 @@ func (s isa) pack(stored element) {
 				s.store(s.at(dst, i, double), mixed, masked)
 			}
 			s.advance(x, vectors, stored)
-			if vectors == panelVectors {
-				build.ADDQ(step, dst)
-			} else {
-				s.advance(dst, vectors, double)
-			}
+			s.advanceInPanels(dst, step, vectors)
 		})
 		finish()
 	}
