@@ -3,6 +3,7 @@ package fft
 import (
 	"math"
 	"math/cmplx"
+	"unsafe"
 )
 
 // Axis transforms up to Lanes sequences of one length at a time. A length with
@@ -61,7 +62,7 @@ func (a *Axis[C]) planConvolution() {
 		crop.from[j], crop.factors[j] = int32(j), C(v)
 		pad.from[here], pad.factors[here] = int32(j), C(v)
 	}
-	a.transform(response, a.core.stages)
+	a.transform(response, a.core.stages, 0)
 	for j := range size {
 		i := a.core.place[(size-j)%size]
 		filter.from[i], filter.factors[i] = int32(j), C(complex128(response[j*lanes])/complex(float64(size), 0))
@@ -118,22 +119,30 @@ func Cells[C Complex](cells []C) View[C] { return View[C]{cells, Lanes[C](), 1} 
 // check panics unless v holds count sequences of n terms: the assembly checks no bounds.
 func (v View[C]) check(n, count int) { _ = v.Data[(n-1)*v.Term+(count-1)*v.Lane] }
 
+// Ahead is memory that a transform prefetches, about a strip's worth, or 0 for none. It is never read.
+type Ahead uintptr
+
+// Next returns the Ahead that starts at the given entry of values, which may lie past their end.
+func Next[T any](values []T, at int) Ahead {
+	return Ahead(uintptr(unsafe.Pointer(&values[0])) + uintptr(at)*unsafe.Sizeof(values[0]))
+}
+
 // Transform returns the unitary transforms of count sequences, as cells at the
 // start of scratch: term j of sequence l is at j*Lanes+l. The other lanes are 0.
-func (a *Axis[C]) Transform(scratch []C, src View[C], count int, dir Direction) []C {
+func (a *Axis[C]) Transform(scratch []C, src View[C], count int, dir Direction, ahead Ahead) []C {
 	size := len(a.core.place) * Lanes[C]()
 	cells := scratch[:size]
 	src.check(a.n, count)
 	a.load(cells, src, a.place[dir], count, a.scale)
 	if a.steps == nil {
-		a.transform(cells, a.core.stages)
+		a.transform(cells, a.core.stages, uintptr(ahead))
 		return cells
 	}
 	other := scratch[size : 2*size]
 	a.modulate(other, cells, a.steps[0])
-	a.transform(other, a.core.stages)
+	a.transform(other, a.core.stages, 0)
 	a.modulate(cells, other, a.steps[1])
-	a.transform(cells, a.core.stages)
+	a.transform(cells, a.core.stages, 0)
 	a.modulate(cells, cells, a.steps[2])
 	return cells[:a.n*Lanes[C]()]
 }
@@ -146,5 +155,5 @@ func (a *Axis[C]) Store(dst View[C], cells []C, count int) {
 
 // strip sets count sequences of dst to the transforms of those of src, which may be the same.
 func (a *Axis[C]) strip(scratch []C, dst, src View[C], count int, dir Direction) {
-	a.Store(dst, a.Transform(scratch, src, count, dir), count)
+	a.Store(dst, a.Transform(scratch, src, count, dir, 0), count)
 }

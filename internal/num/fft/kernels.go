@@ -6,8 +6,9 @@ package fft
 // kernels are the inner loops, for one precision and one kind of processor.
 type kernels[C Complex] struct {
 	name string
-	// butterflies runs one stage on every block of cells.
-	butterflies func(cells []C, s *stage[C])
+	// butterflies runs one stage on every block of cells. Unless ahead is 0, it may prefetch
+	// from there on, three eighths as many bytes as the cells have.
+	butterflies func(cells []C, s *stage[C], ahead uintptr)
 	// load copies term j of count sequences, scaled, into cell place[j], and clears the other lanes.
 	load func(cells []C, src View[C], place []int32, count int, scale float64)
 	// store copies the first count lanes of cells into sequences.

@@ -7,42 +7,42 @@ package fft
 // radix2C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix2C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix2C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix3C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix3C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix3C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix4C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix4C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix4C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix5C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix5C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix5C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix7C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix7C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix7C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix8C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix8C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix8C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix11C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix11C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix11C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix13C64AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix13C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix13C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // modulateC64AVX2 sets cell i of dst to factors[i] times cell from[i] of src.
 //
@@ -52,42 +52,42 @@ func modulateC64AVX2(dst *byte, src *byte, factors *byte, from *int32, n int)
 // radix2C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix2C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix2C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix3C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix3C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix3C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix4C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix4C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix4C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix5C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix5C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix5C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix7C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix7C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix7C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix8C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix8C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix8C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix11C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix11C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix11C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix13C64AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix13C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix13C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // modulateC64AVX512 sets cell i of dst to factors[i] times cell from[i] of src.
 //
@@ -132,42 +132,42 @@ func pull(z *byte, amplitudes *float32, n int, relaxation float32, nudge float32
 // radix2C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix2C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix2C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix3C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix3C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix3C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix4C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix4C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix4C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix5C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix5C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix5C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix7C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix7C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix7C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix8C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix8C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix8C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix11C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix11C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix11C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix13C128AVX2 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix13C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix13C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // modulateC128AVX2 sets cell i of dst to factors[i] times cell from[i] of src.
 //
@@ -177,42 +177,42 @@ func modulateC128AVX2(dst *byte, src *byte, factors *byte, from *int32, n int)
 // radix2C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix2C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix2C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix3C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix3C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix3C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix4C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix4C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix4C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix5C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix5C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix5C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix7C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix7C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix7C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix8C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix8C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix8C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix11C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix11C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix11C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // radix13C128AVX512 runs one stage of decimation in time on blocks of cells.
 //
 //go:noescape
-func radix13C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix13C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 // modulateC128AVX512 sets cell i of dst to factors[i] times cell from[i] of src.
 //

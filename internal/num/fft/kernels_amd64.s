@@ -4,34 +4,41 @@
 
 #include "textflag.h"
 
-// func radix2C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix2C64AVX2(SB), NOSPLIT, $0-40
+// func radix2C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix2C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), DX
-	MOVQ blocks+32(FP), BX
+	MOVQ ahead+40(FP), BX
+	MOVQ blocks+32(FP), SI
 
 block:
-	MOVQ DX, SI
-	MOVQ span+24(FP), DI
+	MOVQ DX, DI
+	MOVQ span+24(FP), R8
 
 cell:
-	MOVQ $0x00000004, R8
+	MOVQ $0x00000004, R9
 
 vector:
+	TESTQ      BX, BX
+	JE         load
+	PREFETCHT1 (BX)
+	ADDQ       $+24, BX
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           SI, DX
+	CMPQ           DI, DX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y2
-	VBROADCASTSS   4(SI), Y3
+	VBROADCASTSS   4(DI), Y3
 	VMULPS         Y3, Y2, Y2
-	VBROADCASTSS   (SI), Y3
+	VBROADCASTSS   (DI), Y3
 	VFMADDSUB132PS Y3, Y2, Y1
 
 combine:
@@ -40,51 +47,58 @@ combine:
 	VMOVUPD Y2, (AX)
 	VMOVUPD Y0, (AX)(CX*1)
 	ADDQ    $+32, AX
-	DECQ    R8
+	DECQ    R9
 	JNZ     vector
-	ADDQ    $+8, SI
-	DECQ    DI
+	ADDQ    $+8, DI
+	DECQ    R8
 	JNZ     cell
 	LEAQ    (AX)(CX*1), AX
-	DECQ    BX
+	DECQ    SI
 	JNZ     block
 	VZEROUPPER
 	RET
 
-// func radix3C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix3C64AVX2(SB), NOSPLIT, $0-40
+// func radix3C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix3C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ BX, DI
-	MOVQ span+24(FP), R8
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
 
 cell:
-	MOVQ $0x00000004, R9
+	MOVQ $0x00000004, R10
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	ADDQ       $+36, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           DI, BX
+	CMPQ           R8, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y3
-	VBROADCASTSS   4(DI), Y4
+	VBROADCASTSS   4(R8), Y4
 	VMULPS         Y4, Y3, Y3
-	VBROADCASTSS   (DI), Y4
+	VBROADCASTSS   (R8), Y4
 	VFMADDSUB132PS Y4, Y3, Y1
 	VPERMILPS      $0xb1, Y2, Y3
-	VBROADCASTSS   12(DI), Y4
+	VBROADCASTSS   12(R8), Y4
 	VMULPS         Y4, Y3, Y3
-	VBROADCASTSS   8(DI), Y4
+	VBROADCASTSS   8(R8), Y4
 	VFMADDSUB132PS Y4, Y3, Y2
 
 combine:
@@ -101,60 +115,67 @@ combine:
 	VSUBPS      Y1, Y0, Y0
 	VMOVUPD     Y0, (AX)(CX*2)
 	ADDQ        $+32, AX
-	DECQ        R9
+	DECQ        R10
 	JNZ         vector
-	ADDQ        $+16, DI
-	DECQ        R8
+	ADDQ        $+16, R8
+	DECQ        R9
 	JNZ         cell
 	LEAQ        (AX)(CX*2), AX
-	DECQ        SI
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix4C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix4C64AVX2(SB), NOSPLIT, $0-40
+// func radix4C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix4C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000004, R10
+	MOVQ $0x00000004, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	ADDQ       $+48, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
+	VMOVUPD (R8), Y3
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y4
-	VBROADCASTSS   4(R8), Y5
+	VBROADCASTSS   4(R9), Y5
 	VMULPS         Y5, Y4, Y4
-	VBROADCASTSS   (R8), Y5
+	VBROADCASTSS   (R9), Y5
 	VFMADDSUB132PS Y5, Y4, Y1
 	VPERMILPS      $0xb1, Y2, Y4
-	VBROADCASTSS   12(R8), Y5
+	VBROADCASTSS   12(R9), Y5
 	VMULPS         Y5, Y4, Y4
-	VBROADCASTSS   8(R8), Y5
+	VBROADCASTSS   8(R9), Y5
 	VFMADDSUB132PS Y5, Y4, Y2
 	VPERMILPS      $0xb1, Y3, Y4
-	VBROADCASTSS   20(R8), Y5
+	VBROADCASTSS   20(R9), Y5
 	VMULPS         Y5, Y4, Y4
-	VBROADCASTSS   16(R8), Y5
+	VBROADCASTSS   16(R9), Y5
 	VFMADDSUB132PS Y5, Y4, Y3
 
 combine:
@@ -171,69 +192,76 @@ combine:
 	VMOVUPD   Y3, (AX)
 	VMOVUPD   Y4, (AX)(CX*1)
 	VMOVUPD   Y2, (AX)(CX*2)
-	VMOVUPD   Y0, (DI)
+	VMOVUPD   Y0, (R8)
 	ADDQ      $+32, AX
-	ADDQ      $+32, DI
-	DECQ      R10
+	ADDQ      $+32, R8
+	DECQ      R11
 	JNZ       vector
-	ADDQ      $+24, R8
-	DECQ      R9
+	ADDQ      $+24, R9
+	DECQ      R10
 	JNZ       cell
-	LEAQ      (DI), AX
-	DECQ      SI
+	LEAQ      (R8), AX
+	DECQ      DI
 	JNZ       block
 	VZEROUPPER
 	RET
 
-// func radix5C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix5C64AVX2(SB), NOSPLIT, $0-40
+// func radix5C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix5C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000004, R10
+	MOVQ $0x00000004, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	ADDQ       $+60, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y5
-	VBROADCASTSS   4(R8), Y6
+	VBROADCASTSS   4(R9), Y6
 	VMULPS         Y6, Y5, Y5
-	VBROADCASTSS   (R8), Y6
+	VBROADCASTSS   (R9), Y6
 	VFMADDSUB132PS Y6, Y5, Y1
 	VPERMILPS      $0xb1, Y2, Y5
-	VBROADCASTSS   12(R8), Y6
+	VBROADCASTSS   12(R9), Y6
 	VMULPS         Y6, Y5, Y5
-	VBROADCASTSS   8(R8), Y6
+	VBROADCASTSS   8(R9), Y6
 	VFMADDSUB132PS Y6, Y5, Y2
 	VPERMILPS      $0xb1, Y3, Y5
-	VBROADCASTSS   20(R8), Y6
+	VBROADCASTSS   20(R9), Y6
 	VMULPS         Y6, Y5, Y5
-	VBROADCASTSS   16(R8), Y6
+	VBROADCASTSS   16(R9), Y6
 	VFMADDSUB132PS Y6, Y5, Y3
 	VPERMILPS      $0xb1, Y4, Y5
-	VBROADCASTSS   28(R8), Y6
+	VBROADCASTSS   28(R9), Y6
 	VMULPS         Y6, Y5, Y5
-	VBROADCASTSS   24(R8), Y6
+	VBROADCASTSS   24(R9), Y6
 	VFMADDSUB132PS Y6, Y5, Y4
 
 combine:
@@ -254,7 +282,7 @@ combine:
 	VADDPS      Y4, Y3, Y7
 	VMOVUPD     Y7, (AX)(CX*1)
 	VSUBPS      Y4, Y3, Y3
-	VMOVUPD     Y3, (DI)(CX*1)
+	VMOVUPD     Y3, (R8)(CX*1)
 	VMOVAPD     Y0, Y0
 	VMULPS      320(DX), Y1, Y1
 	VFMADD231PS 256(DX), Y5, Y0
@@ -263,84 +291,92 @@ combine:
 	VADDPS      Y1, Y0, Y2
 	VMOVUPD     Y2, (AX)(CX*2)
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y0, (R8)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
-	DECQ        R10
-	JNZ         vector
 	ADDQ        $+32, R8
-	DECQ        R9
+	DECQ        R11
+	JNZ         vector
+	ADDQ        $+32, R9
+	DECQ        R10
 	JNZ         cell
-	LEAQ        (DI)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R8)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix7C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix7C64AVX2(SB), NOSPLIT, $0-40
+// func radix7C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix7C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000004, R11
+	MOVQ $0x00000004, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+84, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y7
-	VBROADCASTSS   4(R9), Y8
+	VBROADCASTSS   4(R10), Y8
 	VMULPS         Y8, Y7, Y7
-	VBROADCASTSS   (R9), Y8
+	VBROADCASTSS   (R10), Y8
 	VFMADDSUB132PS Y8, Y7, Y1
 	VPERMILPS      $0xb1, Y2, Y7
-	VBROADCASTSS   12(R9), Y8
+	VBROADCASTSS   12(R10), Y8
 	VMULPS         Y8, Y7, Y7
-	VBROADCASTSS   8(R9), Y8
+	VBROADCASTSS   8(R10), Y8
 	VFMADDSUB132PS Y8, Y7, Y2
 	VPERMILPS      $0xb1, Y3, Y7
-	VBROADCASTSS   20(R9), Y8
+	VBROADCASTSS   20(R10), Y8
 	VMULPS         Y8, Y7, Y7
-	VBROADCASTSS   16(R9), Y8
+	VBROADCASTSS   16(R10), Y8
 	VFMADDSUB132PS Y8, Y7, Y3
 	VPERMILPS      $0xb1, Y4, Y7
-	VBROADCASTSS   28(R9), Y8
+	VBROADCASTSS   28(R10), Y8
 	VMULPS         Y8, Y7, Y7
-	VBROADCASTSS   24(R9), Y8
+	VBROADCASTSS   24(R10), Y8
 	VFMADDSUB132PS Y8, Y7, Y4
 	VPERMILPS      $0xb1, Y5, Y7
-	VBROADCASTSS   36(R9), Y8
+	VBROADCASTSS   36(R10), Y8
 	VMULPS         Y8, Y7, Y7
-	VBROADCASTSS   32(R9), Y8
+	VBROADCASTSS   32(R10), Y8
 	VFMADDSUB132PS Y8, Y7, Y5
 	VPERMILPS      $0xb1, Y6, Y7
-	VBROADCASTSS   44(R9), Y8
+	VBROADCASTSS   44(R10), Y8
 	VMULPS         Y8, Y7, Y7
-	VBROADCASTSS   40(R9), Y8
+	VBROADCASTSS   40(R10), Y8
 	VFMADDSUB132PS Y8, Y7, Y6
 
 combine:
@@ -367,7 +403,7 @@ combine:
 	VADDPS      Y5, Y4, Y9
 	VMOVUPD     Y9, (AX)(CX*1)
 	VSUBPS      Y5, Y4, Y4
-	VMOVUPD     Y4, (R8)
+	VMOVUPD     Y4, (R9)
 	VMOVAPD     Y0, Y4
 	VMULPS      320(DX), Y1, Y5
 	VFMADD231PS 256(DX), Y7, Y4
@@ -378,7 +414,7 @@ combine:
 	VADDPS      Y5, Y4, Y9
 	VMOVUPD     Y9, (AX)(CX*2)
 	VSUBPS      Y5, Y4, Y4
-	VMOVUPD     Y4, (DI)(CX*2)
+	VMOVUPD     Y4, (R8)(CX*2)
 	VMOVAPD     Y0, Y0
 	VMULPS      448(DX), Y1, Y1
 	VFMADD231PS 384(DX), Y7, Y0
@@ -387,93 +423,101 @@ combine:
 	VFMADD231PS 256(DX), Y6, Y0
 	VFMADD231PS 320(DX), Y3, Y1
 	VADDPS      Y1, Y0, Y2
-	VMOVUPD     Y2, (DI)
+	VMOVUPD     Y2, (R8)
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPD     Y0, (DI)(CX*1)
+	VMOVUPD     Y0, (R8)(CX*1)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
-	DECQ        R11
+	ADDQ        $+32, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+48, R9
-	DECQ        R10
+	ADDQ        $+48, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8), AX
-	DECQ        SI
+	LEAQ        (R9), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix8C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix8C64AVX2(SB), NOSPLIT, $0-40
+// func radix8C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix8C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000004, R11
+	MOVQ $0x00000004, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+96, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
-	VMOVUPD (R8)(CX*1), Y7
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
+	VMOVUPD (R9)(CX*1), Y7
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y8
-	VBROADCASTSS   4(R9), Y9
+	VBROADCASTSS   4(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   (R9), Y9
+	VBROADCASTSS   (R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y1
 	VPERMILPS      $0xb1, Y2, Y8
-	VBROADCASTSS   12(R9), Y9
+	VBROADCASTSS   12(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   8(R9), Y9
+	VBROADCASTSS   8(R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y2
 	VPERMILPS      $0xb1, Y3, Y8
-	VBROADCASTSS   20(R9), Y9
+	VBROADCASTSS   20(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   16(R9), Y9
+	VBROADCASTSS   16(R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y3
 	VPERMILPS      $0xb1, Y4, Y8
-	VBROADCASTSS   28(R9), Y9
+	VBROADCASTSS   28(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   24(R9), Y9
+	VBROADCASTSS   24(R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y4
 	VPERMILPS      $0xb1, Y5, Y8
-	VBROADCASTSS   36(R9), Y9
+	VBROADCASTSS   36(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   32(R9), Y9
+	VBROADCASTSS   32(R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y5
 	VPERMILPS      $0xb1, Y6, Y8
-	VBROADCASTSS   44(R9), Y9
+	VBROADCASTSS   44(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   40(R9), Y9
+	VBROADCASTSS   40(R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y6
 	VPERMILPS      $0xb1, Y7, Y8
-	VBROADCASTSS   52(R9), Y9
+	VBROADCASTSS   52(R10), Y9
 	VMULPS         Y9, Y8, Y8
-	VBROADCASTSS   48(R9), Y9
+	VBROADCASTSS   48(R10), Y9
 	VFMADDSUB132PS Y9, Y8, Y7
 
 combine:
@@ -516,116 +560,125 @@ combine:
 	VMOVUPD     Y3, (AX)
 	VMOVUPD     Y5, (AX)(CX*1)
 	VMOVUPD     Y8, (AX)(CX*2)
-	VMOVUPD     Y1, (DI)
-	VMOVUPD     Y6, (DI)(CX*1)
-	VMOVUPD     Y7, (DI)(CX*2)
-	VMOVUPD     Y2, (R8)
-	VMOVUPD     Y0, (R8)(CX*1)
+	VMOVUPD     Y1, (R8)
+	VMOVUPD     Y6, (R8)(CX*1)
+	VMOVUPD     Y7, (R8)(CX*2)
+	VMOVUPD     Y2, (R9)
+	VMOVUPD     Y0, (R9)(CX*1)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
-	DECQ        R11
+	ADDQ        $+32, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+56, R9
-	DECQ        R10
+	ADDQ        $+56, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R9)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix11C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix11C64AVX2(SB), NOSPLIT, $0-40
+// func radix11C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix11C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
 	LEAQ (R9)(CX*2), R9
 	ADDQ CX, R9
-	MOVQ BX, R10
-	MOVQ span+24(FP), R11
+	MOVQ R9, R10
+	LEAQ (R10)(CX*2), R10
+	ADDQ CX, R10
+	MOVQ BX, R11
+	MOVQ span+24(FP), R12
 
 cell:
-	MOVQ $0x00000004, R12
+	MOVQ $0x00000004, R13
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+132, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
-	VMOVUPD (R8)(CX*1), Y7
-	VMOVUPD (R8)(CX*2), Y8
-	VMOVUPD (R9), Y9
-	VMOVUPD (R9)(CX*1), Y10
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
+	VMOVUPD (R9)(CX*1), Y7
+	VMOVUPD (R9)(CX*2), Y8
+	VMOVUPD (R10), Y9
+	VMOVUPD (R10)(CX*1), Y10
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R10, BX
+	CMPQ           R11, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y11
-	VBROADCASTSS   4(R10), Y12
+	VBROADCASTSS   4(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   (R10), Y12
+	VBROADCASTSS   (R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y1
 	VPERMILPS      $0xb1, Y2, Y11
-	VBROADCASTSS   12(R10), Y12
+	VBROADCASTSS   12(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   8(R10), Y12
+	VBROADCASTSS   8(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y2
 	VPERMILPS      $0xb1, Y3, Y11
-	VBROADCASTSS   20(R10), Y12
+	VBROADCASTSS   20(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   16(R10), Y12
+	VBROADCASTSS   16(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y3
 	VPERMILPS      $0xb1, Y4, Y11
-	VBROADCASTSS   28(R10), Y12
+	VBROADCASTSS   28(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   24(R10), Y12
+	VBROADCASTSS   24(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y4
 	VPERMILPS      $0xb1, Y5, Y11
-	VBROADCASTSS   36(R10), Y12
+	VBROADCASTSS   36(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   32(R10), Y12
+	VBROADCASTSS   32(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y5
 	VPERMILPS      $0xb1, Y6, Y11
-	VBROADCASTSS   44(R10), Y12
+	VBROADCASTSS   44(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   40(R10), Y12
+	VBROADCASTSS   40(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y6
 	VPERMILPS      $0xb1, Y7, Y11
-	VBROADCASTSS   52(R10), Y12
+	VBROADCASTSS   52(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   48(R10), Y12
+	VBROADCASTSS   48(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y7
 	VPERMILPS      $0xb1, Y8, Y11
-	VBROADCASTSS   60(R10), Y12
+	VBROADCASTSS   60(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   56(R10), Y12
+	VBROADCASTSS   56(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y8
 	VPERMILPS      $0xb1, Y9, Y11
-	VBROADCASTSS   68(R10), Y12
+	VBROADCASTSS   68(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   64(R10), Y12
+	VBROADCASTSS   64(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y9
 	VPERMILPS      $0xb1, Y10, Y11
-	VBROADCASTSS   76(R10), Y12
+	VBROADCASTSS   76(R11), Y12
 	VMULPS         Y12, Y11, Y11
-	VBROADCASTSS   72(R10), Y12
+	VBROADCASTSS   72(R11), Y12
 	VFMADDSUB132PS Y12, Y11, Y10
 
 combine:
@@ -664,7 +717,7 @@ combine:
 	VADDPS      Y7, Y6, Y13
 	VMOVUPD     Y13, (AX)(CX*1)
 	VSUBPS      Y7, Y6, Y6
-	VMOVUPD     Y6, (R9)(CX*1)
+	VMOVUPD     Y6, (R10)(CX*1)
 	VMOVAPD     Y0, Y6
 	VMULPS      320(DX), Y1, Y7
 	VFMADD231PS 256(DX), Y11, Y6
@@ -679,7 +732,7 @@ combine:
 	VADDPS      Y7, Y6, Y13
 	VMOVUPD     Y13, (AX)(CX*2)
 	VSUBPS      Y7, Y6, Y6
-	VMOVUPD     Y6, (R9)
+	VMOVUPD     Y6, (R10)
 	VMOVAPD     Y0, Y6
 	VMULPS      448(DX), Y1, Y7
 	VFMADD231PS 384(DX), Y11, Y6
@@ -692,9 +745,9 @@ combine:
 	VFMADD231PS 512(DX), Y8, Y6
 	VFMADD231PS 576(DX), Y5, Y7
 	VADDPS      Y7, Y6, Y13
-	VMOVUPD     Y13, (DI)
+	VMOVUPD     Y13, (R8)
 	VSUBPS      Y7, Y6, Y6
-	VMOVUPD     Y6, (R8)(CX*2)
+	VMOVUPD     Y6, (R9)(CX*2)
 	VMOVAPD     Y0, Y6
 	VMULPS      576(DX), Y1, Y7
 	VFMADD231PS 512(DX), Y11, Y6
@@ -707,9 +760,9 @@ combine:
 	VFMADD231PS 1152(DX), Y8, Y6
 	VFMADD231PS 1216(DX), Y5, Y7
 	VADDPS      Y7, Y6, Y13
-	VMOVUPD     Y13, (DI)(CX*1)
+	VMOVUPD     Y13, (R8)(CX*1)
 	VSUBPS      Y7, Y6, Y6
-	VMOVUPD     Y6, (R8)(CX*1)
+	VMOVUPD     Y6, (R9)(CX*1)
 	VMOVAPD     Y0, Y0
 	VMULPS      704(DX), Y1, Y1
 	VFMADD231PS 640(DX), Y11, Y0
@@ -722,39 +775,37 @@ combine:
 	VFMADD231PS 384(DX), Y8, Y0
 	VFMADD231PS 448(DX), Y5, Y1
 	VADDPS      Y1, Y0, Y2
-	VMOVUPD     Y2, (DI)(CX*2)
+	VMOVUPD     Y2, (R8)(CX*2)
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y0, (R9)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
-	DECQ        R12
+	ADDQ        $+32, R10
+	DECQ        R13
 	JNZ         vector
-	ADDQ        $+80, R10
-	DECQ        R11
+	ADDQ        $+80, R11
+	DECQ        R12
 	JNZ         cell
-	LEAQ        (R9)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R10)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix13C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix13C64AVX2(SB), NOSPLIT, $0-40
+// func radix13C64AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix13C64AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
@@ -763,89 +814,100 @@ block:
 	MOVQ R9, R10
 	LEAQ (R10)(CX*2), R10
 	ADDQ CX, R10
-	MOVQ BX, R11
-	MOVQ span+24(FP), R12
+	MOVQ R10, R11
+	LEAQ (R11)(CX*2), R11
+	ADDQ CX, R11
+	MOVQ BX, R12
+	MOVQ span+24(FP), R13
 
 cell:
-	MOVQ $0x00000004, R13
+	MOVQ $0x00000004, R14
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+156, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
-	VMOVUPD (R8)(CX*1), Y7
-	VMOVUPD (R8)(CX*2), Y8
-	VMOVUPD (R9), Y9
-	VMOVUPD (R9)(CX*1), Y10
-	VMOVUPD (R9)(CX*2), Y11
-	VMOVUPD (R10), Y12
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
+	VMOVUPD (R9)(CX*1), Y7
+	VMOVUPD (R9)(CX*2), Y8
+	VMOVUPD (R10), Y9
+	VMOVUPD (R10)(CX*1), Y10
+	VMOVUPD (R10)(CX*2), Y11
+	VMOVUPD (R11), Y12
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R11, BX
+	CMPQ           R12, BX
 	JE             combine
 	VPERMILPS      $0xb1, Y1, Y13
-	VBROADCASTSS   4(R11), Y14
+	VBROADCASTSS   4(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   (R11), Y14
+	VBROADCASTSS   (R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y1
 	VPERMILPS      $0xb1, Y2, Y13
-	VBROADCASTSS   12(R11), Y14
+	VBROADCASTSS   12(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   8(R11), Y14
+	VBROADCASTSS   8(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y2
 	VPERMILPS      $0xb1, Y3, Y13
-	VBROADCASTSS   20(R11), Y14
+	VBROADCASTSS   20(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   16(R11), Y14
+	VBROADCASTSS   16(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y3
 	VPERMILPS      $0xb1, Y4, Y13
-	VBROADCASTSS   28(R11), Y14
+	VBROADCASTSS   28(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   24(R11), Y14
+	VBROADCASTSS   24(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y4
 	VPERMILPS      $0xb1, Y5, Y13
-	VBROADCASTSS   36(R11), Y14
+	VBROADCASTSS   36(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   32(R11), Y14
+	VBROADCASTSS   32(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y5
 	VPERMILPS      $0xb1, Y6, Y13
-	VBROADCASTSS   44(R11), Y14
+	VBROADCASTSS   44(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   40(R11), Y14
+	VBROADCASTSS   40(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y6
 	VPERMILPS      $0xb1, Y7, Y13
-	VBROADCASTSS   52(R11), Y14
+	VBROADCASTSS   52(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   48(R11), Y14
+	VBROADCASTSS   48(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y7
 	VPERMILPS      $0xb1, Y8, Y13
-	VBROADCASTSS   60(R11), Y14
+	VBROADCASTSS   60(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   56(R11), Y14
+	VBROADCASTSS   56(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y8
 	VPERMILPS      $0xb1, Y9, Y13
-	VBROADCASTSS   68(R11), Y14
+	VBROADCASTSS   68(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   64(R11), Y14
+	VBROADCASTSS   64(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y9
 	VPERMILPS      $0xb1, Y10, Y13
-	VBROADCASTSS   76(R11), Y14
+	VBROADCASTSS   76(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   72(R11), Y14
+	VBROADCASTSS   72(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y10
 	VPERMILPS      $0xb1, Y11, Y13
-	VBROADCASTSS   84(R11), Y14
+	VBROADCASTSS   84(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   80(R11), Y14
+	VBROADCASTSS   80(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y11
 	VPERMILPS      $0xb1, Y12, Y13
-	VBROADCASTSS   92(R11), Y14
+	VBROADCASTSS   92(R12), Y14
 	VMULPS         Y14, Y13, Y13
-	VBROADCASTSS   88(R11), Y14
+	VBROADCASTSS   88(R12), Y14
 	VFMADDSUB132PS Y14, Y13, Y12
 
 combine:
@@ -890,7 +952,7 @@ combine:
 	VADDPS      Y8, Y7, Y15
 	VMOVUPD     Y15, (AX)(CX*1)
 	VSUBPS      Y8, Y7, Y7
-	VMOVUPD     Y7, (R10)
+	VMOVUPD     Y7, (R11)
 	VMOVAPD     Y0, Y7
 	VMULPS      320(DX), Y1, Y8
 	VFMADD231PS 256(DX), Y13, Y7
@@ -907,7 +969,7 @@ combine:
 	VADDPS      Y8, Y7, Y15
 	VMOVUPD     Y15, (AX)(CX*2)
 	VSUBPS      Y8, Y7, Y7
-	VMOVUPD     Y7, (R9)(CX*2)
+	VMOVUPD     Y7, (R10)(CX*2)
 	VMOVAPD     Y0, Y7
 	VMULPS      448(DX), Y1, Y8
 	VFMADD231PS 384(DX), Y13, Y7
@@ -922,9 +984,9 @@ combine:
 	VFMADD231PS 640(DX), Y9, Y7
 	VFMADD231PS 704(DX), Y6, Y8
 	VADDPS      Y8, Y7, Y15
-	VMOVUPD     Y15, (DI)
+	VMOVUPD     Y15, (R8)
 	VSUBPS      Y8, Y7, Y7
-	VMOVUPD     Y7, (R9)(CX*1)
+	VMOVUPD     Y7, (R10)(CX*1)
 	VMOVAPD     Y0, Y7
 	VMULPS      576(DX), Y1, Y8
 	VFMADD231PS 512(DX), Y13, Y7
@@ -939,9 +1001,9 @@ combine:
 	VFMADD231PS 1408(DX), Y9, Y7
 	VFMADD231PS 1472(DX), Y6, Y8
 	VADDPS      Y8, Y7, Y15
-	VMOVUPD     Y15, (DI)(CX*1)
+	VMOVUPD     Y15, (R8)(CX*1)
 	VSUBPS      Y8, Y7, Y7
-	VMOVUPD     Y7, (R9)
+	VMOVUPD     Y7, (R10)
 	VMOVAPD     Y0, Y7
 	VMULPS      704(DX), Y1, Y8
 	VFMADD231PS 640(DX), Y13, Y7
@@ -956,9 +1018,9 @@ combine:
 	VFMADD231PS 512(DX), Y9, Y7
 	VFMADD231PS 576(DX), Y6, Y8
 	VADDPS      Y8, Y7, Y15
-	VMOVUPD     Y15, (DI)(CX*2)
+	VMOVUPD     Y15, (R8)(CX*2)
 	VSUBPS      Y8, Y7, Y7
-	VMOVUPD     Y7, (R8)(CX*2)
+	VMOVUPD     Y7, (R9)(CX*2)
 	VMOVAPD     Y0, Y0
 	VMULPS      832(DX), Y1, Y1
 	VFMADD231PS 768(DX), Y13, Y0
@@ -973,21 +1035,21 @@ combine:
 	VFMADD231PS 1280(DX), Y9, Y0
 	VFMADD231PS 1344(DX), Y6, Y1
 	VADDPS      Y1, Y0, Y2
-	VMOVUPD     Y2, (R8)
+	VMOVUPD     Y2, (R9)
 	VSUBPS      Y1, Y0, Y0
-	VMOVUPD     Y0, (R8)(CX*1)
+	VMOVUPD     Y0, (R9)(CX*1)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 	ADDQ        $+32, R10
-	DECQ        R13
+	ADDQ        $+32, R11
+	DECQ        R14
 	JNZ         vector
-	ADDQ        $+96, R11
-	DECQ        R12
+	ADDQ        $+96, R12
+	DECQ        R13
 	JNZ         cell
-	LEAQ        (R10), AX
-	DECQ        SI
+	LEAQ        (R11), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
@@ -1041,34 +1103,41 @@ cell:
 	VZEROUPPER
 	RET
 
-// func radix2C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix2C64AVX512(SB), NOSPLIT, $0-40
+// func radix2C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix2C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), DX
-	MOVQ blocks+32(FP), BX
+	MOVQ ahead+40(FP), BX
+	MOVQ blocks+32(FP), SI
 
 block:
-	MOVQ DX, SI
-	MOVQ span+24(FP), DI
+	MOVQ DX, DI
+	MOVQ span+24(FP), R8
 
 cell:
-	MOVQ $0x00000002, R8
+	MOVQ $0x00000002, R9
 
 vector:
+	TESTQ      BX, BX
+	JE         load
+	PREFETCHT1 (BX)
+	ADDQ       $+48, BX
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           SI, DX
+	CMPQ           DI, DX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z2
-	VBROADCASTSS   4(SI), Z3
+	VBROADCASTSS   4(DI), Z3
 	VMULPS         Z3, Z2, Z2
-	VBROADCASTSS   (SI), Z3
+	VBROADCASTSS   (DI), Z3
 	VFMADDSUB132PS Z3, Z2, Z1
 
 combine:
@@ -1077,51 +1146,59 @@ combine:
 	VMOVUPD Z2, (AX)
 	VMOVUPD Z0, (AX)(CX*1)
 	ADDQ    $+64, AX
-	DECQ    R8
+	DECQ    R9
 	JNZ     vector
-	ADDQ    $+8, SI
-	DECQ    DI
+	ADDQ    $+8, DI
+	DECQ    R8
 	JNZ     cell
 	LEAQ    (AX)(CX*1), AX
-	DECQ    BX
+	DECQ    SI
 	JNZ     block
 	VZEROUPPER
 	RET
 
-// func radix3C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix3C64AVX512(SB), NOSPLIT, $0-40
+// func radix3C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix3C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ BX, DI
-	MOVQ span+24(FP), R8
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
 
 cell:
-	MOVQ $0x00000002, R9
+	MOVQ $0x00000002, R10
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+72, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           DI, BX
+	CMPQ           R8, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z3
-	VBROADCASTSS   4(DI), Z4
+	VBROADCASTSS   4(R8), Z4
 	VMULPS         Z4, Z3, Z3
-	VBROADCASTSS   (DI), Z4
+	VBROADCASTSS   (R8), Z4
 	VFMADDSUB132PS Z4, Z3, Z1
 	VPERMILPS      $0xb1, Z2, Z3
-	VBROADCASTSS   12(DI), Z4
+	VBROADCASTSS   12(R8), Z4
 	VMULPS         Z4, Z3, Z3
-	VBROADCASTSS   8(DI), Z4
+	VBROADCASTSS   8(R8), Z4
 	VFMADDSUB132PS Z4, Z3, Z2
 
 combine:
@@ -1138,60 +1215,68 @@ combine:
 	VSUBPS      Z1, Z0, Z0
 	VMOVUPD     Z0, (AX)(CX*2)
 	ADDQ        $+64, AX
-	DECQ        R9
+	DECQ        R10
 	JNZ         vector
-	ADDQ        $+16, DI
-	DECQ        R8
+	ADDQ        $+16, R8
+	DECQ        R9
 	JNZ         cell
 	LEAQ        (AX)(CX*2), AX
-	DECQ        SI
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix4C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix4C64AVX512(SB), NOSPLIT, $0-40
+// func radix4C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix4C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000002, R10
+	MOVQ $0x00000002, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+96, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
+	VMOVUPD (R8), Z3
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z4
-	VBROADCASTSS   4(R8), Z5
+	VBROADCASTSS   4(R9), Z5
 	VMULPS         Z5, Z4, Z4
-	VBROADCASTSS   (R8), Z5
+	VBROADCASTSS   (R9), Z5
 	VFMADDSUB132PS Z5, Z4, Z1
 	VPERMILPS      $0xb1, Z2, Z4
-	VBROADCASTSS   12(R8), Z5
+	VBROADCASTSS   12(R9), Z5
 	VMULPS         Z5, Z4, Z4
-	VBROADCASTSS   8(R8), Z5
+	VBROADCASTSS   8(R9), Z5
 	VFMADDSUB132PS Z5, Z4, Z2
 	VPERMILPS      $0xb1, Z3, Z4
-	VBROADCASTSS   20(R8), Z5
+	VBROADCASTSS   20(R9), Z5
 	VMULPS         Z5, Z4, Z4
-	VBROADCASTSS   16(R8), Z5
+	VBROADCASTSS   16(R9), Z5
 	VFMADDSUB132PS Z5, Z4, Z3
 
 combine:
@@ -1208,69 +1293,77 @@ combine:
 	VMOVUPD   Z3, (AX)
 	VMOVUPD   Z4, (AX)(CX*1)
 	VMOVUPD   Z2, (AX)(CX*2)
-	VMOVUPD   Z0, (DI)
+	VMOVUPD   Z0, (R8)
 	ADDQ      $+64, AX
-	ADDQ      $+64, DI
-	DECQ      R10
+	ADDQ      $+64, R8
+	DECQ      R11
 	JNZ       vector
-	ADDQ      $+24, R8
-	DECQ      R9
+	ADDQ      $+24, R9
+	DECQ      R10
 	JNZ       cell
-	LEAQ      (DI), AX
-	DECQ      SI
+	LEAQ      (R8), AX
+	DECQ      DI
 	JNZ       block
 	VZEROUPPER
 	RET
 
-// func radix5C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix5C64AVX512(SB), NOSPLIT, $0-40
+// func radix5C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix5C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000002, R10
+	MOVQ $0x00000002, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+120, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z5
-	VBROADCASTSS   4(R8), Z6
+	VBROADCASTSS   4(R9), Z6
 	VMULPS         Z6, Z5, Z5
-	VBROADCASTSS   (R8), Z6
+	VBROADCASTSS   (R9), Z6
 	VFMADDSUB132PS Z6, Z5, Z1
 	VPERMILPS      $0xb1, Z2, Z5
-	VBROADCASTSS   12(R8), Z6
+	VBROADCASTSS   12(R9), Z6
 	VMULPS         Z6, Z5, Z5
-	VBROADCASTSS   8(R8), Z6
+	VBROADCASTSS   8(R9), Z6
 	VFMADDSUB132PS Z6, Z5, Z2
 	VPERMILPS      $0xb1, Z3, Z5
-	VBROADCASTSS   20(R8), Z6
+	VBROADCASTSS   20(R9), Z6
 	VMULPS         Z6, Z5, Z5
-	VBROADCASTSS   16(R8), Z6
+	VBROADCASTSS   16(R9), Z6
 	VFMADDSUB132PS Z6, Z5, Z3
 	VPERMILPS      $0xb1, Z4, Z5
-	VBROADCASTSS   28(R8), Z6
+	VBROADCASTSS   28(R9), Z6
 	VMULPS         Z6, Z5, Z5
-	VBROADCASTSS   24(R8), Z6
+	VBROADCASTSS   24(R9), Z6
 	VFMADDSUB132PS Z6, Z5, Z4
 
 combine:
@@ -1291,7 +1384,7 @@ combine:
 	VADDPS      Z4, Z3, Z7
 	VMOVUPD     Z7, (AX)(CX*1)
 	VSUBPS      Z4, Z3, Z3
-	VMOVUPD     Z3, (DI)(CX*1)
+	VMOVUPD     Z3, (R8)(CX*1)
 	VMOVAPD     Z0, Z0
 	VMULPS      320(DX), Z1, Z1
 	VFMADD231PS 256(DX), Z5, Z0
@@ -1300,84 +1393,93 @@ combine:
 	VADDPS      Z1, Z0, Z2
 	VMOVUPD     Z2, (AX)(CX*2)
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z0, (R8)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
-	DECQ        R10
+	ADDQ        $+64, R8
+	DECQ        R11
 	JNZ         vector
-	ADDQ        $+32, R8
-	DECQ        R9
+	ADDQ        $+32, R9
+	DECQ        R10
 	JNZ         cell
-	LEAQ        (DI)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R8)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix7C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix7C64AVX512(SB), NOSPLIT, $0-40
+// func radix7C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix7C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000002, R11
+	MOVQ $0x00000002, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+168, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z7
-	VBROADCASTSS   4(R9), Z8
+	VBROADCASTSS   4(R10), Z8
 	VMULPS         Z8, Z7, Z7
-	VBROADCASTSS   (R9), Z8
+	VBROADCASTSS   (R10), Z8
 	VFMADDSUB132PS Z8, Z7, Z1
 	VPERMILPS      $0xb1, Z2, Z7
-	VBROADCASTSS   12(R9), Z8
+	VBROADCASTSS   12(R10), Z8
 	VMULPS         Z8, Z7, Z7
-	VBROADCASTSS   8(R9), Z8
+	VBROADCASTSS   8(R10), Z8
 	VFMADDSUB132PS Z8, Z7, Z2
 	VPERMILPS      $0xb1, Z3, Z7
-	VBROADCASTSS   20(R9), Z8
+	VBROADCASTSS   20(R10), Z8
 	VMULPS         Z8, Z7, Z7
-	VBROADCASTSS   16(R9), Z8
+	VBROADCASTSS   16(R10), Z8
 	VFMADDSUB132PS Z8, Z7, Z3
 	VPERMILPS      $0xb1, Z4, Z7
-	VBROADCASTSS   28(R9), Z8
+	VBROADCASTSS   28(R10), Z8
 	VMULPS         Z8, Z7, Z7
-	VBROADCASTSS   24(R9), Z8
+	VBROADCASTSS   24(R10), Z8
 	VFMADDSUB132PS Z8, Z7, Z4
 	VPERMILPS      $0xb1, Z5, Z7
-	VBROADCASTSS   36(R9), Z8
+	VBROADCASTSS   36(R10), Z8
 	VMULPS         Z8, Z7, Z7
-	VBROADCASTSS   32(R9), Z8
+	VBROADCASTSS   32(R10), Z8
 	VFMADDSUB132PS Z8, Z7, Z5
 	VPERMILPS      $0xb1, Z6, Z7
-	VBROADCASTSS   44(R9), Z8
+	VBROADCASTSS   44(R10), Z8
 	VMULPS         Z8, Z7, Z7
-	VBROADCASTSS   40(R9), Z8
+	VBROADCASTSS   40(R10), Z8
 	VFMADDSUB132PS Z8, Z7, Z6
 
 combine:
@@ -1404,7 +1506,7 @@ combine:
 	VADDPS      Z5, Z4, Z9
 	VMOVUPD     Z9, (AX)(CX*1)
 	VSUBPS      Z5, Z4, Z4
-	VMOVUPD     Z4, (R8)
+	VMOVUPD     Z4, (R9)
 	VMOVAPD     Z0, Z4
 	VMULPS      320(DX), Z1, Z5
 	VFMADD231PS 256(DX), Z7, Z4
@@ -1415,7 +1517,7 @@ combine:
 	VADDPS      Z5, Z4, Z9
 	VMOVUPD     Z9, (AX)(CX*2)
 	VSUBPS      Z5, Z4, Z4
-	VMOVUPD     Z4, (DI)(CX*2)
+	VMOVUPD     Z4, (R8)(CX*2)
 	VMOVAPD     Z0, Z0
 	VMULPS      448(DX), Z1, Z1
 	VFMADD231PS 384(DX), Z7, Z0
@@ -1424,93 +1526,102 @@ combine:
 	VFMADD231PS 256(DX), Z6, Z0
 	VFMADD231PS 320(DX), Z3, Z1
 	VADDPS      Z1, Z0, Z2
-	VMOVUPD     Z2, (DI)
+	VMOVUPD     Z2, (R8)
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPD     Z0, (DI)(CX*1)
+	VMOVUPD     Z0, (R8)(CX*1)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	DECQ        R11
+	ADDQ        $+64, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+48, R9
-	DECQ        R10
+	ADDQ        $+48, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8), AX
-	DECQ        SI
+	LEAQ        (R9), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix8C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix8C64AVX512(SB), NOSPLIT, $0-40
+// func radix8C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix8C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000002, R11
+	MOVQ $0x00000002, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+192, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
-	VMOVUPD (R8)(CX*1), Z7
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
+	VMOVUPD (R9)(CX*1), Z7
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z8
-	VBROADCASTSS   4(R9), Z9
+	VBROADCASTSS   4(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   (R9), Z9
+	VBROADCASTSS   (R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z1
 	VPERMILPS      $0xb1, Z2, Z8
-	VBROADCASTSS   12(R9), Z9
+	VBROADCASTSS   12(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   8(R9), Z9
+	VBROADCASTSS   8(R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z2
 	VPERMILPS      $0xb1, Z3, Z8
-	VBROADCASTSS   20(R9), Z9
+	VBROADCASTSS   20(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   16(R9), Z9
+	VBROADCASTSS   16(R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z3
 	VPERMILPS      $0xb1, Z4, Z8
-	VBROADCASTSS   28(R9), Z9
+	VBROADCASTSS   28(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   24(R9), Z9
+	VBROADCASTSS   24(R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z4
 	VPERMILPS      $0xb1, Z5, Z8
-	VBROADCASTSS   36(R9), Z9
+	VBROADCASTSS   36(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   32(R9), Z9
+	VBROADCASTSS   32(R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z5
 	VPERMILPS      $0xb1, Z6, Z8
-	VBROADCASTSS   44(R9), Z9
+	VBROADCASTSS   44(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   40(R9), Z9
+	VBROADCASTSS   40(R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z6
 	VPERMILPS      $0xb1, Z7, Z8
-	VBROADCASTSS   52(R9), Z9
+	VBROADCASTSS   52(R10), Z9
 	VMULPS         Z9, Z8, Z8
-	VBROADCASTSS   48(R9), Z9
+	VBROADCASTSS   48(R10), Z9
 	VFMADDSUB132PS Z9, Z8, Z7
 
 combine:
@@ -1553,116 +1664,127 @@ combine:
 	VMOVUPD     Z3, (AX)
 	VMOVUPD     Z5, (AX)(CX*1)
 	VMOVUPD     Z8, (AX)(CX*2)
-	VMOVUPD     Z1, (DI)
-	VMOVUPD     Z6, (DI)(CX*1)
-	VMOVUPD     Z7, (DI)(CX*2)
-	VMOVUPD     Z2, (R8)
-	VMOVUPD     Z0, (R8)(CX*1)
+	VMOVUPD     Z1, (R8)
+	VMOVUPD     Z6, (R8)(CX*1)
+	VMOVUPD     Z7, (R8)(CX*2)
+	VMOVUPD     Z2, (R9)
+	VMOVUPD     Z0, (R9)(CX*1)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	DECQ        R11
+	ADDQ        $+64, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+56, R9
-	DECQ        R10
+	ADDQ        $+56, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R9)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix11C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix11C64AVX512(SB), NOSPLIT, $0-40
+// func radix11C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix11C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
 	LEAQ (R9)(CX*2), R9
 	ADDQ CX, R9
-	MOVQ BX, R10
-	MOVQ span+24(FP), R11
+	MOVQ R9, R10
+	LEAQ (R10)(CX*2), R10
+	ADDQ CX, R10
+	MOVQ BX, R11
+	MOVQ span+24(FP), R12
 
 cell:
-	MOVQ $0x00000002, R12
+	MOVQ $0x00000002, R13
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	PREFETCHT1 192(SI)
+	PREFETCHT1 256(SI)
+	ADDQ       $+264, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
-	VMOVUPD (R8)(CX*1), Z7
-	VMOVUPD (R8)(CX*2), Z8
-	VMOVUPD (R9), Z9
-	VMOVUPD (R9)(CX*1), Z10
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
+	VMOVUPD (R9)(CX*1), Z7
+	VMOVUPD (R9)(CX*2), Z8
+	VMOVUPD (R10), Z9
+	VMOVUPD (R10)(CX*1), Z10
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R10, BX
+	CMPQ           R11, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z11
-	VBROADCASTSS   4(R10), Z12
+	VBROADCASTSS   4(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   (R10), Z12
+	VBROADCASTSS   (R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z1
 	VPERMILPS      $0xb1, Z2, Z11
-	VBROADCASTSS   12(R10), Z12
+	VBROADCASTSS   12(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   8(R10), Z12
+	VBROADCASTSS   8(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z2
 	VPERMILPS      $0xb1, Z3, Z11
-	VBROADCASTSS   20(R10), Z12
+	VBROADCASTSS   20(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   16(R10), Z12
+	VBROADCASTSS   16(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z3
 	VPERMILPS      $0xb1, Z4, Z11
-	VBROADCASTSS   28(R10), Z12
+	VBROADCASTSS   28(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   24(R10), Z12
+	VBROADCASTSS   24(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z4
 	VPERMILPS      $0xb1, Z5, Z11
-	VBROADCASTSS   36(R10), Z12
+	VBROADCASTSS   36(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   32(R10), Z12
+	VBROADCASTSS   32(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z5
 	VPERMILPS      $0xb1, Z6, Z11
-	VBROADCASTSS   44(R10), Z12
+	VBROADCASTSS   44(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   40(R10), Z12
+	VBROADCASTSS   40(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z6
 	VPERMILPS      $0xb1, Z7, Z11
-	VBROADCASTSS   52(R10), Z12
+	VBROADCASTSS   52(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   48(R10), Z12
+	VBROADCASTSS   48(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z7
 	VPERMILPS      $0xb1, Z8, Z11
-	VBROADCASTSS   60(R10), Z12
+	VBROADCASTSS   60(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   56(R10), Z12
+	VBROADCASTSS   56(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z8
 	VPERMILPS      $0xb1, Z9, Z11
-	VBROADCASTSS   68(R10), Z12
+	VBROADCASTSS   68(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   64(R10), Z12
+	VBROADCASTSS   64(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z9
 	VPERMILPS      $0xb1, Z10, Z11
-	VBROADCASTSS   76(R10), Z12
+	VBROADCASTSS   76(R11), Z12
 	VMULPS         Z12, Z11, Z11
-	VBROADCASTSS   72(R10), Z12
+	VBROADCASTSS   72(R11), Z12
 	VFMADDSUB132PS Z12, Z11, Z10
 
 combine:
@@ -1701,7 +1823,7 @@ combine:
 	VADDPS      Z7, Z6, Z13
 	VMOVUPD     Z13, (AX)(CX*1)
 	VSUBPS      Z7, Z6, Z6
-	VMOVUPD     Z6, (R9)(CX*1)
+	VMOVUPD     Z6, (R10)(CX*1)
 	VMOVAPD     Z0, Z6
 	VMULPS      320(DX), Z1, Z7
 	VFMADD231PS 256(DX), Z11, Z6
@@ -1716,7 +1838,7 @@ combine:
 	VADDPS      Z7, Z6, Z13
 	VMOVUPD     Z13, (AX)(CX*2)
 	VSUBPS      Z7, Z6, Z6
-	VMOVUPD     Z6, (R9)
+	VMOVUPD     Z6, (R10)
 	VMOVAPD     Z0, Z6
 	VMULPS      448(DX), Z1, Z7
 	VFMADD231PS 384(DX), Z11, Z6
@@ -1729,9 +1851,9 @@ combine:
 	VFMADD231PS 512(DX), Z8, Z6
 	VFMADD231PS 576(DX), Z5, Z7
 	VADDPS      Z7, Z6, Z13
-	VMOVUPD     Z13, (DI)
+	VMOVUPD     Z13, (R8)
 	VSUBPS      Z7, Z6, Z6
-	VMOVUPD     Z6, (R8)(CX*2)
+	VMOVUPD     Z6, (R9)(CX*2)
 	VMOVAPD     Z0, Z6
 	VMULPS      576(DX), Z1, Z7
 	VFMADD231PS 512(DX), Z11, Z6
@@ -1744,9 +1866,9 @@ combine:
 	VFMADD231PS 1152(DX), Z8, Z6
 	VFMADD231PS 1216(DX), Z5, Z7
 	VADDPS      Z7, Z6, Z13
-	VMOVUPD     Z13, (DI)(CX*1)
+	VMOVUPD     Z13, (R8)(CX*1)
 	VSUBPS      Z7, Z6, Z6
-	VMOVUPD     Z6, (R8)(CX*1)
+	VMOVUPD     Z6, (R9)(CX*1)
 	VMOVAPD     Z0, Z0
 	VMULPS      704(DX), Z1, Z1
 	VFMADD231PS 640(DX), Z11, Z0
@@ -1759,39 +1881,37 @@ combine:
 	VFMADD231PS 384(DX), Z8, Z0
 	VFMADD231PS 448(DX), Z5, Z1
 	VADDPS      Z1, Z0, Z2
-	VMOVUPD     Z2, (DI)(CX*2)
+	VMOVUPD     Z2, (R8)(CX*2)
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z0, (R9)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
-	DECQ        R12
+	ADDQ        $+64, R10
+	DECQ        R13
 	JNZ         vector
-	ADDQ        $+80, R10
-	DECQ        R11
+	ADDQ        $+80, R11
+	DECQ        R12
 	JNZ         cell
-	LEAQ        (R9)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R10)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix13C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix13C64AVX512(SB), NOSPLIT, $0-40
+// func radix13C64AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix13C64AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
@@ -1800,89 +1920,102 @@ block:
 	MOVQ R9, R10
 	LEAQ (R10)(CX*2), R10
 	ADDQ CX, R10
-	MOVQ BX, R11
-	MOVQ span+24(FP), R12
+	MOVQ R10, R11
+	LEAQ (R11)(CX*2), R11
+	ADDQ CX, R11
+	MOVQ BX, R12
+	MOVQ span+24(FP), R13
 
 cell:
-	MOVQ $0x00000002, R13
+	MOVQ $0x00000002, R14
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	PREFETCHT1 192(SI)
+	PREFETCHT1 256(SI)
+	ADDQ       $+312, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
-	VMOVUPD (R8)(CX*1), Z7
-	VMOVUPD (R8)(CX*2), Z8
-	VMOVUPD (R9), Z9
-	VMOVUPD (R9)(CX*1), Z10
-	VMOVUPD (R9)(CX*2), Z11
-	VMOVUPD (R10), Z12
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
+	VMOVUPD (R9)(CX*1), Z7
+	VMOVUPD (R9)(CX*2), Z8
+	VMOVUPD (R10), Z9
+	VMOVUPD (R10)(CX*1), Z10
+	VMOVUPD (R10)(CX*2), Z11
+	VMOVUPD (R11), Z12
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R11, BX
+	CMPQ           R12, BX
 	JE             combine
 	VPERMILPS      $0xb1, Z1, Z13
-	VBROADCASTSS   4(R11), Z14
+	VBROADCASTSS   4(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   (R11), Z14
+	VBROADCASTSS   (R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z1
 	VPERMILPS      $0xb1, Z2, Z13
-	VBROADCASTSS   12(R11), Z14
+	VBROADCASTSS   12(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   8(R11), Z14
+	VBROADCASTSS   8(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z2
 	VPERMILPS      $0xb1, Z3, Z13
-	VBROADCASTSS   20(R11), Z14
+	VBROADCASTSS   20(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   16(R11), Z14
+	VBROADCASTSS   16(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z3
 	VPERMILPS      $0xb1, Z4, Z13
-	VBROADCASTSS   28(R11), Z14
+	VBROADCASTSS   28(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   24(R11), Z14
+	VBROADCASTSS   24(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z4
 	VPERMILPS      $0xb1, Z5, Z13
-	VBROADCASTSS   36(R11), Z14
+	VBROADCASTSS   36(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   32(R11), Z14
+	VBROADCASTSS   32(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z5
 	VPERMILPS      $0xb1, Z6, Z13
-	VBROADCASTSS   44(R11), Z14
+	VBROADCASTSS   44(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   40(R11), Z14
+	VBROADCASTSS   40(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z6
 	VPERMILPS      $0xb1, Z7, Z13
-	VBROADCASTSS   52(R11), Z14
+	VBROADCASTSS   52(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   48(R11), Z14
+	VBROADCASTSS   48(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z7
 	VPERMILPS      $0xb1, Z8, Z13
-	VBROADCASTSS   60(R11), Z14
+	VBROADCASTSS   60(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   56(R11), Z14
+	VBROADCASTSS   56(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z8
 	VPERMILPS      $0xb1, Z9, Z13
-	VBROADCASTSS   68(R11), Z14
+	VBROADCASTSS   68(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   64(R11), Z14
+	VBROADCASTSS   64(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z9
 	VPERMILPS      $0xb1, Z10, Z13
-	VBROADCASTSS   76(R11), Z14
+	VBROADCASTSS   76(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   72(R11), Z14
+	VBROADCASTSS   72(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z10
 	VPERMILPS      $0xb1, Z11, Z13
-	VBROADCASTSS   84(R11), Z14
+	VBROADCASTSS   84(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   80(R11), Z14
+	VBROADCASTSS   80(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z11
 	VPERMILPS      $0xb1, Z12, Z13
-	VBROADCASTSS   92(R11), Z14
+	VBROADCASTSS   92(R12), Z14
 	VMULPS         Z14, Z13, Z13
-	VBROADCASTSS   88(R11), Z14
+	VBROADCASTSS   88(R12), Z14
 	VFMADDSUB132PS Z14, Z13, Z12
 
 combine:
@@ -1927,7 +2060,7 @@ combine:
 	VADDPS      Z8, Z7, Z15
 	VMOVUPD     Z15, (AX)(CX*1)
 	VSUBPS      Z8, Z7, Z7
-	VMOVUPD     Z7, (R10)
+	VMOVUPD     Z7, (R11)
 	VMOVAPD     Z0, Z7
 	VMULPS      320(DX), Z1, Z8
 	VFMADD231PS 256(DX), Z13, Z7
@@ -1944,7 +2077,7 @@ combine:
 	VADDPS      Z8, Z7, Z15
 	VMOVUPD     Z15, (AX)(CX*2)
 	VSUBPS      Z8, Z7, Z7
-	VMOVUPD     Z7, (R9)(CX*2)
+	VMOVUPD     Z7, (R10)(CX*2)
 	VMOVAPD     Z0, Z7
 	VMULPS      448(DX), Z1, Z8
 	VFMADD231PS 384(DX), Z13, Z7
@@ -1959,9 +2092,9 @@ combine:
 	VFMADD231PS 640(DX), Z9, Z7
 	VFMADD231PS 704(DX), Z6, Z8
 	VADDPS      Z8, Z7, Z15
-	VMOVUPD     Z15, (DI)
+	VMOVUPD     Z15, (R8)
 	VSUBPS      Z8, Z7, Z7
-	VMOVUPD     Z7, (R9)(CX*1)
+	VMOVUPD     Z7, (R10)(CX*1)
 	VMOVAPD     Z0, Z7
 	VMULPS      576(DX), Z1, Z8
 	VFMADD231PS 512(DX), Z13, Z7
@@ -1976,9 +2109,9 @@ combine:
 	VFMADD231PS 1408(DX), Z9, Z7
 	VFMADD231PS 1472(DX), Z6, Z8
 	VADDPS      Z8, Z7, Z15
-	VMOVUPD     Z15, (DI)(CX*1)
+	VMOVUPD     Z15, (R8)(CX*1)
 	VSUBPS      Z8, Z7, Z7
-	VMOVUPD     Z7, (R9)
+	VMOVUPD     Z7, (R10)
 	VMOVAPD     Z0, Z7
 	VMULPS      704(DX), Z1, Z8
 	VFMADD231PS 640(DX), Z13, Z7
@@ -1993,9 +2126,9 @@ combine:
 	VFMADD231PS 512(DX), Z9, Z7
 	VFMADD231PS 576(DX), Z6, Z8
 	VADDPS      Z8, Z7, Z15
-	VMOVUPD     Z15, (DI)(CX*2)
+	VMOVUPD     Z15, (R8)(CX*2)
 	VSUBPS      Z8, Z7, Z7
-	VMOVUPD     Z7, (R8)(CX*2)
+	VMOVUPD     Z7, (R9)(CX*2)
 	VMOVAPD     Z0, Z0
 	VMULPS      832(DX), Z1, Z1
 	VFMADD231PS 768(DX), Z13, Z0
@@ -2010,21 +2143,21 @@ combine:
 	VFMADD231PS 1280(DX), Z9, Z0
 	VFMADD231PS 1344(DX), Z6, Z1
 	VADDPS      Z1, Z0, Z2
-	VMOVUPD     Z2, (R8)
+	VMOVUPD     Z2, (R9)
 	VSUBPS      Z1, Z0, Z0
-	VMOVUPD     Z0, (R8)(CX*1)
+	VMOVUPD     Z0, (R9)(CX*1)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
-	DECQ        R13
+	ADDQ        $+64, R11
+	DECQ        R14
 	JNZ         vector
-	ADDQ        $+96, R11
-	DECQ        R12
+	ADDQ        $+96, R12
+	DECQ        R13
 	JNZ         cell
-	LEAQ        (R10), AX
-	DECQ        SI
+	LEAQ        (R11), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
@@ -2654,34 +2787,41 @@ vector:
 	MOVSS        X0, ret+32(FP)
 	RET
 
-// func radix2C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix2C128AVX2(SB), NOSPLIT, $0-40
+// func radix2C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix2C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), DX
-	MOVQ blocks+32(FP), BX
+	MOVQ ahead+40(FP), BX
+	MOVQ blocks+32(FP), SI
 
 block:
-	MOVQ DX, SI
-	MOVQ span+24(FP), DI
+	MOVQ DX, DI
+	MOVQ span+24(FP), R8
 
 cell:
-	MOVQ $0x00000004, R8
+	MOVQ $0x00000004, R9
 
 vector:
+	TESTQ      BX, BX
+	JE         load
+	PREFETCHT1 (BX)
+	ADDQ       $+24, BX
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           SI, DX
+	CMPQ           DI, DX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y2
-	VBROADCASTSD   8(SI), Y3
+	VBROADCASTSD   8(DI), Y3
 	VMULPD         Y3, Y2, Y2
-	VBROADCASTSD   (SI), Y3
+	VBROADCASTSD   (DI), Y3
 	VFMADDSUB132PD Y3, Y2, Y1
 
 combine:
@@ -2690,51 +2830,58 @@ combine:
 	VMOVUPD Y2, (AX)
 	VMOVUPD Y0, (AX)(CX*1)
 	ADDQ    $+32, AX
-	DECQ    R8
+	DECQ    R9
 	JNZ     vector
-	ADDQ    $+16, SI
-	DECQ    DI
+	ADDQ    $+16, DI
+	DECQ    R8
 	JNZ     cell
 	LEAQ    (AX)(CX*1), AX
-	DECQ    BX
+	DECQ    SI
 	JNZ     block
 	VZEROUPPER
 	RET
 
-// func radix3C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix3C128AVX2(SB), NOSPLIT, $0-40
+// func radix3C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix3C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ BX, DI
-	MOVQ span+24(FP), R8
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
 
 cell:
-	MOVQ $0x00000004, R9
+	MOVQ $0x00000004, R10
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	ADDQ       $+36, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           DI, BX
+	CMPQ           R8, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y3
-	VBROADCASTSD   8(DI), Y4
+	VBROADCASTSD   8(R8), Y4
 	VMULPD         Y4, Y3, Y3
-	VBROADCASTSD   (DI), Y4
+	VBROADCASTSD   (R8), Y4
 	VFMADDSUB132PD Y4, Y3, Y1
 	VPERMILPD      $0x55, Y2, Y3
-	VBROADCASTSD   24(DI), Y4
+	VBROADCASTSD   24(R8), Y4
 	VMULPD         Y4, Y3, Y3
-	VBROADCASTSD   16(DI), Y4
+	VBROADCASTSD   16(R8), Y4
 	VFMADDSUB132PD Y4, Y3, Y2
 
 combine:
@@ -2751,60 +2898,67 @@ combine:
 	VSUBPD      Y1, Y0, Y0
 	VMOVUPD     Y0, (AX)(CX*2)
 	ADDQ        $+32, AX
-	DECQ        R9
+	DECQ        R10
 	JNZ         vector
-	ADDQ        $+32, DI
-	DECQ        R8
+	ADDQ        $+32, R8
+	DECQ        R9
 	JNZ         cell
 	LEAQ        (AX)(CX*2), AX
-	DECQ        SI
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix4C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix4C128AVX2(SB), NOSPLIT, $0-40
+// func radix4C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix4C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000004, R10
+	MOVQ $0x00000004, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	ADDQ       $+48, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
+	VMOVUPD (R8), Y3
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y4
-	VBROADCASTSD   8(R8), Y5
+	VBROADCASTSD   8(R9), Y5
 	VMULPD         Y5, Y4, Y4
-	VBROADCASTSD   (R8), Y5
+	VBROADCASTSD   (R9), Y5
 	VFMADDSUB132PD Y5, Y4, Y1
 	VPERMILPD      $0x55, Y2, Y4
-	VBROADCASTSD   24(R8), Y5
+	VBROADCASTSD   24(R9), Y5
 	VMULPD         Y5, Y4, Y4
-	VBROADCASTSD   16(R8), Y5
+	VBROADCASTSD   16(R9), Y5
 	VFMADDSUB132PD Y5, Y4, Y2
 	VPERMILPD      $0x55, Y3, Y4
-	VBROADCASTSD   40(R8), Y5
+	VBROADCASTSD   40(R9), Y5
 	VMULPD         Y5, Y4, Y4
-	VBROADCASTSD   32(R8), Y5
+	VBROADCASTSD   32(R9), Y5
 	VFMADDSUB132PD Y5, Y4, Y3
 
 combine:
@@ -2821,69 +2975,76 @@ combine:
 	VMOVUPD   Y3, (AX)
 	VMOVUPD   Y4, (AX)(CX*1)
 	VMOVUPD   Y2, (AX)(CX*2)
-	VMOVUPD   Y0, (DI)
+	VMOVUPD   Y0, (R8)
 	ADDQ      $+32, AX
-	ADDQ      $+32, DI
-	DECQ      R10
+	ADDQ      $+32, R8
+	DECQ      R11
 	JNZ       vector
-	ADDQ      $+48, R8
-	DECQ      R9
+	ADDQ      $+48, R9
+	DECQ      R10
 	JNZ       cell
-	LEAQ      (DI), AX
-	DECQ      SI
+	LEAQ      (R8), AX
+	DECQ      DI
 	JNZ       block
 	VZEROUPPER
 	RET
 
-// func radix5C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix5C128AVX2(SB), NOSPLIT, $0-40
+// func radix5C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix5C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000004, R10
+	MOVQ $0x00000004, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	ADDQ       $+60, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y5
-	VBROADCASTSD   8(R8), Y6
+	VBROADCASTSD   8(R9), Y6
 	VMULPD         Y6, Y5, Y5
-	VBROADCASTSD   (R8), Y6
+	VBROADCASTSD   (R9), Y6
 	VFMADDSUB132PD Y6, Y5, Y1
 	VPERMILPD      $0x55, Y2, Y5
-	VBROADCASTSD   24(R8), Y6
+	VBROADCASTSD   24(R9), Y6
 	VMULPD         Y6, Y5, Y5
-	VBROADCASTSD   16(R8), Y6
+	VBROADCASTSD   16(R9), Y6
 	VFMADDSUB132PD Y6, Y5, Y2
 	VPERMILPD      $0x55, Y3, Y5
-	VBROADCASTSD   40(R8), Y6
+	VBROADCASTSD   40(R9), Y6
 	VMULPD         Y6, Y5, Y5
-	VBROADCASTSD   32(R8), Y6
+	VBROADCASTSD   32(R9), Y6
 	VFMADDSUB132PD Y6, Y5, Y3
 	VPERMILPD      $0x55, Y4, Y5
-	VBROADCASTSD   56(R8), Y6
+	VBROADCASTSD   56(R9), Y6
 	VMULPD         Y6, Y5, Y5
-	VBROADCASTSD   48(R8), Y6
+	VBROADCASTSD   48(R9), Y6
 	VFMADDSUB132PD Y6, Y5, Y4
 
 combine:
@@ -2904,7 +3065,7 @@ combine:
 	VADDPD      Y4, Y3, Y7
 	VMOVUPD     Y7, (AX)(CX*1)
 	VSUBPD      Y4, Y3, Y3
-	VMOVUPD     Y3, (DI)(CX*1)
+	VMOVUPD     Y3, (R8)(CX*1)
 	VMOVAPD     Y0, Y0
 	VMULPD      320(DX), Y1, Y1
 	VFMADD231PD 256(DX), Y5, Y0
@@ -2913,84 +3074,92 @@ combine:
 	VADDPD      Y1, Y0, Y2
 	VMOVUPD     Y2, (AX)(CX*2)
 	VSUBPD      Y1, Y0, Y0
-	VMOVUPD     Y0, (DI)
+	VMOVUPD     Y0, (R8)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
-	DECQ        R10
+	ADDQ        $+32, R8
+	DECQ        R11
 	JNZ         vector
-	ADDQ        $+64, R8
-	DECQ        R9
+	ADDQ        $+64, R9
+	DECQ        R10
 	JNZ         cell
-	LEAQ        (DI)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R8)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix7C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix7C128AVX2(SB), NOSPLIT, $0-40
+// func radix7C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix7C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000004, R11
+	MOVQ $0x00000004, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+84, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y7
-	VBROADCASTSD   8(R9), Y8
+	VBROADCASTSD   8(R10), Y8
 	VMULPD         Y8, Y7, Y7
-	VBROADCASTSD   (R9), Y8
+	VBROADCASTSD   (R10), Y8
 	VFMADDSUB132PD Y8, Y7, Y1
 	VPERMILPD      $0x55, Y2, Y7
-	VBROADCASTSD   24(R9), Y8
+	VBROADCASTSD   24(R10), Y8
 	VMULPD         Y8, Y7, Y7
-	VBROADCASTSD   16(R9), Y8
+	VBROADCASTSD   16(R10), Y8
 	VFMADDSUB132PD Y8, Y7, Y2
 	VPERMILPD      $0x55, Y3, Y7
-	VBROADCASTSD   40(R9), Y8
+	VBROADCASTSD   40(R10), Y8
 	VMULPD         Y8, Y7, Y7
-	VBROADCASTSD   32(R9), Y8
+	VBROADCASTSD   32(R10), Y8
 	VFMADDSUB132PD Y8, Y7, Y3
 	VPERMILPD      $0x55, Y4, Y7
-	VBROADCASTSD   56(R9), Y8
+	VBROADCASTSD   56(R10), Y8
 	VMULPD         Y8, Y7, Y7
-	VBROADCASTSD   48(R9), Y8
+	VBROADCASTSD   48(R10), Y8
 	VFMADDSUB132PD Y8, Y7, Y4
 	VPERMILPD      $0x55, Y5, Y7
-	VBROADCASTSD   72(R9), Y8
+	VBROADCASTSD   72(R10), Y8
 	VMULPD         Y8, Y7, Y7
-	VBROADCASTSD   64(R9), Y8
+	VBROADCASTSD   64(R10), Y8
 	VFMADDSUB132PD Y8, Y7, Y5
 	VPERMILPD      $0x55, Y6, Y7
-	VBROADCASTSD   88(R9), Y8
+	VBROADCASTSD   88(R10), Y8
 	VMULPD         Y8, Y7, Y7
-	VBROADCASTSD   80(R9), Y8
+	VBROADCASTSD   80(R10), Y8
 	VFMADDSUB132PD Y8, Y7, Y6
 
 combine:
@@ -3017,7 +3186,7 @@ combine:
 	VADDPD      Y5, Y4, Y9
 	VMOVUPD     Y9, (AX)(CX*1)
 	VSUBPD      Y5, Y4, Y4
-	VMOVUPD     Y4, (R8)
+	VMOVUPD     Y4, (R9)
 	VMOVAPD     Y0, Y4
 	VMULPD      320(DX), Y1, Y5
 	VFMADD231PD 256(DX), Y7, Y4
@@ -3028,7 +3197,7 @@ combine:
 	VADDPD      Y5, Y4, Y9
 	VMOVUPD     Y9, (AX)(CX*2)
 	VSUBPD      Y5, Y4, Y4
-	VMOVUPD     Y4, (DI)(CX*2)
+	VMOVUPD     Y4, (R8)(CX*2)
 	VMOVAPD     Y0, Y0
 	VMULPD      448(DX), Y1, Y1
 	VFMADD231PD 384(DX), Y7, Y0
@@ -3037,93 +3206,101 @@ combine:
 	VFMADD231PD 256(DX), Y6, Y0
 	VFMADD231PD 320(DX), Y3, Y1
 	VADDPD      Y1, Y0, Y2
-	VMOVUPD     Y2, (DI)
+	VMOVUPD     Y2, (R8)
 	VSUBPD      Y1, Y0, Y0
-	VMOVUPD     Y0, (DI)(CX*1)
+	VMOVUPD     Y0, (R8)(CX*1)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
-	DECQ        R11
+	ADDQ        $+32, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+96, R9
-	DECQ        R10
+	ADDQ        $+96, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8), AX
-	DECQ        SI
+	LEAQ        (R9), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix8C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix8C128AVX2(SB), NOSPLIT, $0-40
+// func radix8C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix8C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000004, R11
+	MOVQ $0x00000004, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+96, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
-	VMOVUPD (R8)(CX*1), Y7
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
+	VMOVUPD (R9)(CX*1), Y7
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y8
-	VBROADCASTSD   8(R9), Y9
+	VBROADCASTSD   8(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   (R9), Y9
+	VBROADCASTSD   (R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y1
 	VPERMILPD      $0x55, Y2, Y8
-	VBROADCASTSD   24(R9), Y9
+	VBROADCASTSD   24(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   16(R9), Y9
+	VBROADCASTSD   16(R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y2
 	VPERMILPD      $0x55, Y3, Y8
-	VBROADCASTSD   40(R9), Y9
+	VBROADCASTSD   40(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   32(R9), Y9
+	VBROADCASTSD   32(R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y3
 	VPERMILPD      $0x55, Y4, Y8
-	VBROADCASTSD   56(R9), Y9
+	VBROADCASTSD   56(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   48(R9), Y9
+	VBROADCASTSD   48(R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y4
 	VPERMILPD      $0x55, Y5, Y8
-	VBROADCASTSD   72(R9), Y9
+	VBROADCASTSD   72(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   64(R9), Y9
+	VBROADCASTSD   64(R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y5
 	VPERMILPD      $0x55, Y6, Y8
-	VBROADCASTSD   88(R9), Y9
+	VBROADCASTSD   88(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   80(R9), Y9
+	VBROADCASTSD   80(R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y6
 	VPERMILPD      $0x55, Y7, Y8
-	VBROADCASTSD   104(R9), Y9
+	VBROADCASTSD   104(R10), Y9
 	VMULPD         Y9, Y8, Y8
-	VBROADCASTSD   96(R9), Y9
+	VBROADCASTSD   96(R10), Y9
 	VFMADDSUB132PD Y9, Y8, Y7
 
 combine:
@@ -3166,116 +3343,125 @@ combine:
 	VMOVUPD     Y3, (AX)
 	VMOVUPD     Y5, (AX)(CX*1)
 	VMOVUPD     Y8, (AX)(CX*2)
-	VMOVUPD     Y1, (DI)
-	VMOVUPD     Y6, (DI)(CX*1)
-	VMOVUPD     Y7, (DI)(CX*2)
-	VMOVUPD     Y2, (R8)
-	VMOVUPD     Y0, (R8)(CX*1)
+	VMOVUPD     Y1, (R8)
+	VMOVUPD     Y6, (R8)(CX*1)
+	VMOVUPD     Y7, (R8)(CX*2)
+	VMOVUPD     Y2, (R9)
+	VMOVUPD     Y0, (R9)(CX*1)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
-	DECQ        R11
+	ADDQ        $+32, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+112, R9
-	DECQ        R10
+	ADDQ        $+112, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R9)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix11C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix11C128AVX2(SB), NOSPLIT, $0-40
+// func radix11C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix11C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
 	LEAQ (R9)(CX*2), R9
 	ADDQ CX, R9
-	MOVQ BX, R10
-	MOVQ span+24(FP), R11
+	MOVQ R9, R10
+	LEAQ (R10)(CX*2), R10
+	ADDQ CX, R10
+	MOVQ BX, R11
+	MOVQ span+24(FP), R12
 
 cell:
-	MOVQ $0x00000004, R12
+	MOVQ $0x00000004, R13
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+132, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
-	VMOVUPD (R8)(CX*1), Y7
-	VMOVUPD (R8)(CX*2), Y8
-	VMOVUPD (R9), Y9
-	VMOVUPD (R9)(CX*1), Y10
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
+	VMOVUPD (R9)(CX*1), Y7
+	VMOVUPD (R9)(CX*2), Y8
+	VMOVUPD (R10), Y9
+	VMOVUPD (R10)(CX*1), Y10
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R10, BX
+	CMPQ           R11, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y11
-	VBROADCASTSD   8(R10), Y12
+	VBROADCASTSD   8(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   (R10), Y12
+	VBROADCASTSD   (R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y1
 	VPERMILPD      $0x55, Y2, Y11
-	VBROADCASTSD   24(R10), Y12
+	VBROADCASTSD   24(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   16(R10), Y12
+	VBROADCASTSD   16(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y2
 	VPERMILPD      $0x55, Y3, Y11
-	VBROADCASTSD   40(R10), Y12
+	VBROADCASTSD   40(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   32(R10), Y12
+	VBROADCASTSD   32(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y3
 	VPERMILPD      $0x55, Y4, Y11
-	VBROADCASTSD   56(R10), Y12
+	VBROADCASTSD   56(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   48(R10), Y12
+	VBROADCASTSD   48(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y4
 	VPERMILPD      $0x55, Y5, Y11
-	VBROADCASTSD   72(R10), Y12
+	VBROADCASTSD   72(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   64(R10), Y12
+	VBROADCASTSD   64(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y5
 	VPERMILPD      $0x55, Y6, Y11
-	VBROADCASTSD   88(R10), Y12
+	VBROADCASTSD   88(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   80(R10), Y12
+	VBROADCASTSD   80(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y6
 	VPERMILPD      $0x55, Y7, Y11
-	VBROADCASTSD   104(R10), Y12
+	VBROADCASTSD   104(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   96(R10), Y12
+	VBROADCASTSD   96(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y7
 	VPERMILPD      $0x55, Y8, Y11
-	VBROADCASTSD   120(R10), Y12
+	VBROADCASTSD   120(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   112(R10), Y12
+	VBROADCASTSD   112(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y8
 	VPERMILPD      $0x55, Y9, Y11
-	VBROADCASTSD   136(R10), Y12
+	VBROADCASTSD   136(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   128(R10), Y12
+	VBROADCASTSD   128(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y9
 	VPERMILPD      $0x55, Y10, Y11
-	VBROADCASTSD   152(R10), Y12
+	VBROADCASTSD   152(R11), Y12
 	VMULPD         Y12, Y11, Y11
-	VBROADCASTSD   144(R10), Y12
+	VBROADCASTSD   144(R11), Y12
 	VFMADDSUB132PD Y12, Y11, Y10
 
 combine:
@@ -3314,7 +3500,7 @@ combine:
 	VADDPD      Y7, Y6, Y13
 	VMOVUPD     Y13, (AX)(CX*1)
 	VSUBPD      Y7, Y6, Y6
-	VMOVUPD     Y6, (R9)(CX*1)
+	VMOVUPD     Y6, (R10)(CX*1)
 	VMOVAPD     Y0, Y6
 	VMULPD      320(DX), Y1, Y7
 	VFMADD231PD 256(DX), Y11, Y6
@@ -3329,7 +3515,7 @@ combine:
 	VADDPD      Y7, Y6, Y13
 	VMOVUPD     Y13, (AX)(CX*2)
 	VSUBPD      Y7, Y6, Y6
-	VMOVUPD     Y6, (R9)
+	VMOVUPD     Y6, (R10)
 	VMOVAPD     Y0, Y6
 	VMULPD      448(DX), Y1, Y7
 	VFMADD231PD 384(DX), Y11, Y6
@@ -3342,9 +3528,9 @@ combine:
 	VFMADD231PD 512(DX), Y8, Y6
 	VFMADD231PD 576(DX), Y5, Y7
 	VADDPD      Y7, Y6, Y13
-	VMOVUPD     Y13, (DI)
+	VMOVUPD     Y13, (R8)
 	VSUBPD      Y7, Y6, Y6
-	VMOVUPD     Y6, (R8)(CX*2)
+	VMOVUPD     Y6, (R9)(CX*2)
 	VMOVAPD     Y0, Y6
 	VMULPD      576(DX), Y1, Y7
 	VFMADD231PD 512(DX), Y11, Y6
@@ -3357,9 +3543,9 @@ combine:
 	VFMADD231PD 1152(DX), Y8, Y6
 	VFMADD231PD 1216(DX), Y5, Y7
 	VADDPD      Y7, Y6, Y13
-	VMOVUPD     Y13, (DI)(CX*1)
+	VMOVUPD     Y13, (R8)(CX*1)
 	VSUBPD      Y7, Y6, Y6
-	VMOVUPD     Y6, (R8)(CX*1)
+	VMOVUPD     Y6, (R9)(CX*1)
 	VMOVAPD     Y0, Y0
 	VMULPD      704(DX), Y1, Y1
 	VFMADD231PD 640(DX), Y11, Y0
@@ -3372,39 +3558,37 @@ combine:
 	VFMADD231PD 384(DX), Y8, Y0
 	VFMADD231PD 448(DX), Y5, Y1
 	VADDPD      Y1, Y0, Y2
-	VMOVUPD     Y2, (DI)(CX*2)
+	VMOVUPD     Y2, (R8)(CX*2)
 	VSUBPD      Y1, Y0, Y0
-	VMOVUPD     Y0, (R8)
+	VMOVUPD     Y0, (R9)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
-	DECQ        R12
+	ADDQ        $+32, R10
+	DECQ        R13
 	JNZ         vector
-	ADDQ        $+160, R10
-	DECQ        R11
+	ADDQ        $+160, R11
+	DECQ        R12
 	JNZ         cell
-	LEAQ        (R9)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R10)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix13C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, FMA3
-TEXT ·radix13C128AVX2(SB), NOSPLIT, $0-40
+// func radix13C128AVX2(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, FMA3, MMX+
+TEXT ·radix13C128AVX2(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
@@ -3413,89 +3597,100 @@ block:
 	MOVQ R9, R10
 	LEAQ (R10)(CX*2), R10
 	ADDQ CX, R10
-	MOVQ BX, R11
-	MOVQ span+24(FP), R12
+	MOVQ R10, R11
+	LEAQ (R11)(CX*2), R11
+	ADDQ CX, R11
+	MOVQ BX, R12
+	MOVQ span+24(FP), R13
 
 cell:
-	MOVQ $0x00000004, R13
+	MOVQ $0x00000004, R14
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+156, SI
+
+load:
 	VMOVUPD (AX), Y0
 	VMOVUPD (AX)(CX*1), Y1
 	VMOVUPD (AX)(CX*2), Y2
-	VMOVUPD (DI), Y3
-	VMOVUPD (DI)(CX*1), Y4
-	VMOVUPD (DI)(CX*2), Y5
-	VMOVUPD (R8), Y6
-	VMOVUPD (R8)(CX*1), Y7
-	VMOVUPD (R8)(CX*2), Y8
-	VMOVUPD (R9), Y9
-	VMOVUPD (R9)(CX*1), Y10
-	VMOVUPD (R9)(CX*2), Y11
-	VMOVUPD (R10), Y12
+	VMOVUPD (R8), Y3
+	VMOVUPD (R8)(CX*1), Y4
+	VMOVUPD (R8)(CX*2), Y5
+	VMOVUPD (R9), Y6
+	VMOVUPD (R9)(CX*1), Y7
+	VMOVUPD (R9)(CX*2), Y8
+	VMOVUPD (R10), Y9
+	VMOVUPD (R10)(CX*1), Y10
+	VMOVUPD (R10)(CX*2), Y11
+	VMOVUPD (R11), Y12
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R11, BX
+	CMPQ           R12, BX
 	JE             combine
 	VPERMILPD      $0x55, Y1, Y13
-	VBROADCASTSD   8(R11), Y14
+	VBROADCASTSD   8(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   (R11), Y14
+	VBROADCASTSD   (R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y1
 	VPERMILPD      $0x55, Y2, Y13
-	VBROADCASTSD   24(R11), Y14
+	VBROADCASTSD   24(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   16(R11), Y14
+	VBROADCASTSD   16(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y2
 	VPERMILPD      $0x55, Y3, Y13
-	VBROADCASTSD   40(R11), Y14
+	VBROADCASTSD   40(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   32(R11), Y14
+	VBROADCASTSD   32(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y3
 	VPERMILPD      $0x55, Y4, Y13
-	VBROADCASTSD   56(R11), Y14
+	VBROADCASTSD   56(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   48(R11), Y14
+	VBROADCASTSD   48(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y4
 	VPERMILPD      $0x55, Y5, Y13
-	VBROADCASTSD   72(R11), Y14
+	VBROADCASTSD   72(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   64(R11), Y14
+	VBROADCASTSD   64(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y5
 	VPERMILPD      $0x55, Y6, Y13
-	VBROADCASTSD   88(R11), Y14
+	VBROADCASTSD   88(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   80(R11), Y14
+	VBROADCASTSD   80(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y6
 	VPERMILPD      $0x55, Y7, Y13
-	VBROADCASTSD   104(R11), Y14
+	VBROADCASTSD   104(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   96(R11), Y14
+	VBROADCASTSD   96(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y7
 	VPERMILPD      $0x55, Y8, Y13
-	VBROADCASTSD   120(R11), Y14
+	VBROADCASTSD   120(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   112(R11), Y14
+	VBROADCASTSD   112(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y8
 	VPERMILPD      $0x55, Y9, Y13
-	VBROADCASTSD   136(R11), Y14
+	VBROADCASTSD   136(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   128(R11), Y14
+	VBROADCASTSD   128(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y9
 	VPERMILPD      $0x55, Y10, Y13
-	VBROADCASTSD   152(R11), Y14
+	VBROADCASTSD   152(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   144(R11), Y14
+	VBROADCASTSD   144(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y10
 	VPERMILPD      $0x55, Y11, Y13
-	VBROADCASTSD   168(R11), Y14
+	VBROADCASTSD   168(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   160(R11), Y14
+	VBROADCASTSD   160(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y11
 	VPERMILPD      $0x55, Y12, Y13
-	VBROADCASTSD   184(R11), Y14
+	VBROADCASTSD   184(R12), Y14
 	VMULPD         Y14, Y13, Y13
-	VBROADCASTSD   176(R11), Y14
+	VBROADCASTSD   176(R12), Y14
 	VFMADDSUB132PD Y14, Y13, Y12
 
 combine:
@@ -3540,7 +3735,7 @@ combine:
 	VADDPD      Y8, Y7, Y15
 	VMOVUPD     Y15, (AX)(CX*1)
 	VSUBPD      Y8, Y7, Y7
-	VMOVUPD     Y7, (R10)
+	VMOVUPD     Y7, (R11)
 	VMOVAPD     Y0, Y7
 	VMULPD      320(DX), Y1, Y8
 	VFMADD231PD 256(DX), Y13, Y7
@@ -3557,7 +3752,7 @@ combine:
 	VADDPD      Y8, Y7, Y15
 	VMOVUPD     Y15, (AX)(CX*2)
 	VSUBPD      Y8, Y7, Y7
-	VMOVUPD     Y7, (R9)(CX*2)
+	VMOVUPD     Y7, (R10)(CX*2)
 	VMOVAPD     Y0, Y7
 	VMULPD      448(DX), Y1, Y8
 	VFMADD231PD 384(DX), Y13, Y7
@@ -3572,9 +3767,9 @@ combine:
 	VFMADD231PD 640(DX), Y9, Y7
 	VFMADD231PD 704(DX), Y6, Y8
 	VADDPD      Y8, Y7, Y15
-	VMOVUPD     Y15, (DI)
+	VMOVUPD     Y15, (R8)
 	VSUBPD      Y8, Y7, Y7
-	VMOVUPD     Y7, (R9)(CX*1)
+	VMOVUPD     Y7, (R10)(CX*1)
 	VMOVAPD     Y0, Y7
 	VMULPD      576(DX), Y1, Y8
 	VFMADD231PD 512(DX), Y13, Y7
@@ -3589,9 +3784,9 @@ combine:
 	VFMADD231PD 1408(DX), Y9, Y7
 	VFMADD231PD 1472(DX), Y6, Y8
 	VADDPD      Y8, Y7, Y15
-	VMOVUPD     Y15, (DI)(CX*1)
+	VMOVUPD     Y15, (R8)(CX*1)
 	VSUBPD      Y8, Y7, Y7
-	VMOVUPD     Y7, (R9)
+	VMOVUPD     Y7, (R10)
 	VMOVAPD     Y0, Y7
 	VMULPD      704(DX), Y1, Y8
 	VFMADD231PD 640(DX), Y13, Y7
@@ -3606,9 +3801,9 @@ combine:
 	VFMADD231PD 512(DX), Y9, Y7
 	VFMADD231PD 576(DX), Y6, Y8
 	VADDPD      Y8, Y7, Y15
-	VMOVUPD     Y15, (DI)(CX*2)
+	VMOVUPD     Y15, (R8)(CX*2)
 	VSUBPD      Y8, Y7, Y7
-	VMOVUPD     Y7, (R8)(CX*2)
+	VMOVUPD     Y7, (R9)(CX*2)
 	VMOVAPD     Y0, Y0
 	VMULPD      832(DX), Y1, Y1
 	VFMADD231PD 768(DX), Y13, Y0
@@ -3623,21 +3818,21 @@ combine:
 	VFMADD231PD 1280(DX), Y9, Y0
 	VFMADD231PD 1344(DX), Y6, Y1
 	VADDPD      Y1, Y0, Y2
-	VMOVUPD     Y2, (R8)
+	VMOVUPD     Y2, (R9)
 	VSUBPD      Y1, Y0, Y0
-	VMOVUPD     Y0, (R8)(CX*1)
+	VMOVUPD     Y0, (R9)(CX*1)
 	ADDQ        $+32, AX
-	ADDQ        $+32, DI
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 	ADDQ        $+32, R10
-	DECQ        R13
+	ADDQ        $+32, R11
+	DECQ        R14
 	JNZ         vector
-	ADDQ        $+192, R11
-	DECQ        R12
+	ADDQ        $+192, R12
+	DECQ        R13
 	JNZ         cell
-	LEAQ        (R10), AX
-	DECQ        SI
+	LEAQ        (R11), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
@@ -3691,34 +3886,41 @@ cell:
 	VZEROUPPER
 	RET
 
-// func radix2C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix2C128AVX512(SB), NOSPLIT, $0-40
+// func radix2C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix2C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), DX
-	MOVQ blocks+32(FP), BX
+	MOVQ ahead+40(FP), BX
+	MOVQ blocks+32(FP), SI
 
 block:
-	MOVQ DX, SI
-	MOVQ span+24(FP), DI
+	MOVQ DX, DI
+	MOVQ span+24(FP), R8
 
 cell:
-	MOVQ $0x00000002, R8
+	MOVQ $0x00000002, R9
 
 vector:
+	TESTQ      BX, BX
+	JE         load
+	PREFETCHT1 (BX)
+	ADDQ       $+48, BX
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           SI, DX
+	CMPQ           DI, DX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z2
-	VBROADCASTSD   8(SI), Z3
+	VBROADCASTSD   8(DI), Z3
 	VMULPD         Z3, Z2, Z2
-	VBROADCASTSD   (SI), Z3
+	VBROADCASTSD   (DI), Z3
 	VFMADDSUB132PD Z3, Z2, Z1
 
 combine:
@@ -3727,51 +3929,59 @@ combine:
 	VMOVUPD Z2, (AX)
 	VMOVUPD Z0, (AX)(CX*1)
 	ADDQ    $+64, AX
-	DECQ    R8
+	DECQ    R9
 	JNZ     vector
-	ADDQ    $+16, SI
-	DECQ    DI
+	ADDQ    $+16, DI
+	DECQ    R8
 	JNZ     cell
 	LEAQ    (AX)(CX*1), AX
-	DECQ    BX
+	DECQ    SI
 	JNZ     block
 	VZEROUPPER
 	RET
 
-// func radix3C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix3C128AVX512(SB), NOSPLIT, $0-40
+// func radix3C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix3C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ BX, DI
-	MOVQ span+24(FP), R8
+	MOVQ BX, R8
+	MOVQ span+24(FP), R9
 
 cell:
-	MOVQ $0x00000002, R9
+	MOVQ $0x00000002, R10
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+72, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           DI, BX
+	CMPQ           R8, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z3
-	VBROADCASTSD   8(DI), Z4
+	VBROADCASTSD   8(R8), Z4
 	VMULPD         Z4, Z3, Z3
-	VBROADCASTSD   (DI), Z4
+	VBROADCASTSD   (R8), Z4
 	VFMADDSUB132PD Z4, Z3, Z1
 	VPERMILPD      $0x55, Z2, Z3
-	VBROADCASTSD   24(DI), Z4
+	VBROADCASTSD   24(R8), Z4
 	VMULPD         Z4, Z3, Z3
-	VBROADCASTSD   16(DI), Z4
+	VBROADCASTSD   16(R8), Z4
 	VFMADDSUB132PD Z4, Z3, Z2
 
 combine:
@@ -3788,60 +3998,68 @@ combine:
 	VSUBPD      Z1, Z0, Z0
 	VMOVUPD     Z0, (AX)(CX*2)
 	ADDQ        $+64, AX
-	DECQ        R9
+	DECQ        R10
 	JNZ         vector
-	ADDQ        $+32, DI
-	DECQ        R8
+	ADDQ        $+32, R8
+	DECQ        R9
 	JNZ         cell
 	LEAQ        (AX)(CX*2), AX
-	DECQ        SI
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix4C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix4C128AVX512(SB), NOSPLIT, $0-40
+// func radix4C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix4C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000002, R10
+	MOVQ $0x00000002, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+96, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
+	VMOVUPD (R8), Z3
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z4
-	VBROADCASTSD   8(R8), Z5
+	VBROADCASTSD   8(R9), Z5
 	VMULPD         Z5, Z4, Z4
-	VBROADCASTSD   (R8), Z5
+	VBROADCASTSD   (R9), Z5
 	VFMADDSUB132PD Z5, Z4, Z1
 	VPERMILPD      $0x55, Z2, Z4
-	VBROADCASTSD   24(R8), Z5
+	VBROADCASTSD   24(R9), Z5
 	VMULPD         Z5, Z4, Z4
-	VBROADCASTSD   16(R8), Z5
+	VBROADCASTSD   16(R9), Z5
 	VFMADDSUB132PD Z5, Z4, Z2
 	VPERMILPD      $0x55, Z3, Z4
-	VBROADCASTSD   40(R8), Z5
+	VBROADCASTSD   40(R9), Z5
 	VMULPD         Z5, Z4, Z4
-	VBROADCASTSD   32(R8), Z5
+	VBROADCASTSD   32(R9), Z5
 	VFMADDSUB132PD Z5, Z4, Z3
 
 combine:
@@ -3858,69 +4076,77 @@ combine:
 	VMOVUPD   Z3, (AX)
 	VMOVUPD   Z4, (AX)(CX*1)
 	VMOVUPD   Z2, (AX)(CX*2)
-	VMOVUPD   Z0, (DI)
+	VMOVUPD   Z0, (R8)
 	ADDQ      $+64, AX
-	ADDQ      $+64, DI
-	DECQ      R10
+	ADDQ      $+64, R8
+	DECQ      R11
 	JNZ       vector
-	ADDQ      $+48, R8
-	DECQ      R9
+	ADDQ      $+48, R9
+	DECQ      R10
 	JNZ       cell
-	LEAQ      (DI), AX
-	DECQ      SI
+	LEAQ      (R8), AX
+	DECQ      DI
 	JNZ       block
 	VZEROUPPER
 	RET
 
-// func radix5C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix5C128AVX512(SB), NOSPLIT, $0-40
+// func radix5C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix5C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ BX, R8
-	MOVQ span+24(FP), R9
+	MOVQ AX, R8
+	LEAQ (R8)(CX*2), R8
+	ADDQ CX, R8
+	MOVQ BX, R9
+	MOVQ span+24(FP), R10
 
 cell:
-	MOVQ $0x00000002, R10
+	MOVQ $0x00000002, R11
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	ADDQ       $+120, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R8, BX
+	CMPQ           R9, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z5
-	VBROADCASTSD   8(R8), Z6
+	VBROADCASTSD   8(R9), Z6
 	VMULPD         Z6, Z5, Z5
-	VBROADCASTSD   (R8), Z6
+	VBROADCASTSD   (R9), Z6
 	VFMADDSUB132PD Z6, Z5, Z1
 	VPERMILPD      $0x55, Z2, Z5
-	VBROADCASTSD   24(R8), Z6
+	VBROADCASTSD   24(R9), Z6
 	VMULPD         Z6, Z5, Z5
-	VBROADCASTSD   16(R8), Z6
+	VBROADCASTSD   16(R9), Z6
 	VFMADDSUB132PD Z6, Z5, Z2
 	VPERMILPD      $0x55, Z3, Z5
-	VBROADCASTSD   40(R8), Z6
+	VBROADCASTSD   40(R9), Z6
 	VMULPD         Z6, Z5, Z5
-	VBROADCASTSD   32(R8), Z6
+	VBROADCASTSD   32(R9), Z6
 	VFMADDSUB132PD Z6, Z5, Z3
 	VPERMILPD      $0x55, Z4, Z5
-	VBROADCASTSD   56(R8), Z6
+	VBROADCASTSD   56(R9), Z6
 	VMULPD         Z6, Z5, Z5
-	VBROADCASTSD   48(R8), Z6
+	VBROADCASTSD   48(R9), Z6
 	VFMADDSUB132PD Z6, Z5, Z4
 
 combine:
@@ -3941,7 +4167,7 @@ combine:
 	VADDPD      Z4, Z3, Z7
 	VMOVUPD     Z7, (AX)(CX*1)
 	VSUBPD      Z4, Z3, Z3
-	VMOVUPD     Z3, (DI)(CX*1)
+	VMOVUPD     Z3, (R8)(CX*1)
 	VMOVAPD     Z0, Z0
 	VMULPD      320(DX), Z1, Z1
 	VFMADD231PD 256(DX), Z5, Z0
@@ -3950,84 +4176,93 @@ combine:
 	VADDPD      Z1, Z0, Z2
 	VMOVUPD     Z2, (AX)(CX*2)
 	VSUBPD      Z1, Z0, Z0
-	VMOVUPD     Z0, (DI)
+	VMOVUPD     Z0, (R8)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
-	DECQ        R10
-	JNZ         vector
 	ADDQ        $+64, R8
-	DECQ        R9
+	DECQ        R11
+	JNZ         vector
+	ADDQ        $+64, R9
+	DECQ        R10
 	JNZ         cell
-	LEAQ        (DI)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R8)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix7C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix7C128AVX512(SB), NOSPLIT, $0-40
+// func radix7C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix7C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000002, R11
+	MOVQ $0x00000002, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+168, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z7
-	VBROADCASTSD   8(R9), Z8
+	VBROADCASTSD   8(R10), Z8
 	VMULPD         Z8, Z7, Z7
-	VBROADCASTSD   (R9), Z8
+	VBROADCASTSD   (R10), Z8
 	VFMADDSUB132PD Z8, Z7, Z1
 	VPERMILPD      $0x55, Z2, Z7
-	VBROADCASTSD   24(R9), Z8
+	VBROADCASTSD   24(R10), Z8
 	VMULPD         Z8, Z7, Z7
-	VBROADCASTSD   16(R9), Z8
+	VBROADCASTSD   16(R10), Z8
 	VFMADDSUB132PD Z8, Z7, Z2
 	VPERMILPD      $0x55, Z3, Z7
-	VBROADCASTSD   40(R9), Z8
+	VBROADCASTSD   40(R10), Z8
 	VMULPD         Z8, Z7, Z7
-	VBROADCASTSD   32(R9), Z8
+	VBROADCASTSD   32(R10), Z8
 	VFMADDSUB132PD Z8, Z7, Z3
 	VPERMILPD      $0x55, Z4, Z7
-	VBROADCASTSD   56(R9), Z8
+	VBROADCASTSD   56(R10), Z8
 	VMULPD         Z8, Z7, Z7
-	VBROADCASTSD   48(R9), Z8
+	VBROADCASTSD   48(R10), Z8
 	VFMADDSUB132PD Z8, Z7, Z4
 	VPERMILPD      $0x55, Z5, Z7
-	VBROADCASTSD   72(R9), Z8
+	VBROADCASTSD   72(R10), Z8
 	VMULPD         Z8, Z7, Z7
-	VBROADCASTSD   64(R9), Z8
+	VBROADCASTSD   64(R10), Z8
 	VFMADDSUB132PD Z8, Z7, Z5
 	VPERMILPD      $0x55, Z6, Z7
-	VBROADCASTSD   88(R9), Z8
+	VBROADCASTSD   88(R10), Z8
 	VMULPD         Z8, Z7, Z7
-	VBROADCASTSD   80(R9), Z8
+	VBROADCASTSD   80(R10), Z8
 	VFMADDSUB132PD Z8, Z7, Z6
 
 combine:
@@ -4054,7 +4289,7 @@ combine:
 	VADDPD      Z5, Z4, Z9
 	VMOVUPD     Z9, (AX)(CX*1)
 	VSUBPD      Z5, Z4, Z4
-	VMOVUPD     Z4, (R8)
+	VMOVUPD     Z4, (R9)
 	VMOVAPD     Z0, Z4
 	VMULPD      320(DX), Z1, Z5
 	VFMADD231PD 256(DX), Z7, Z4
@@ -4065,7 +4300,7 @@ combine:
 	VADDPD      Z5, Z4, Z9
 	VMOVUPD     Z9, (AX)(CX*2)
 	VSUBPD      Z5, Z4, Z4
-	VMOVUPD     Z4, (DI)(CX*2)
+	VMOVUPD     Z4, (R8)(CX*2)
 	VMOVAPD     Z0, Z0
 	VMULPD      448(DX), Z1, Z1
 	VFMADD231PD 384(DX), Z7, Z0
@@ -4074,93 +4309,102 @@ combine:
 	VFMADD231PD 256(DX), Z6, Z0
 	VFMADD231PD 320(DX), Z3, Z1
 	VADDPD      Z1, Z0, Z2
-	VMOVUPD     Z2, (DI)
+	VMOVUPD     Z2, (R8)
 	VSUBPD      Z1, Z0, Z0
-	VMOVUPD     Z0, (DI)(CX*1)
+	VMOVUPD     Z0, (R8)(CX*1)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	DECQ        R11
+	ADDQ        $+64, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+96, R9
-	DECQ        R10
+	ADDQ        $+96, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8), AX
-	DECQ        SI
+	LEAQ        (R9), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix8C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix8C128AVX512(SB), NOSPLIT, $0-40
+// func radix8C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix8C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
-	MOVQ BX, R9
-	MOVQ span+24(FP), R10
+	MOVQ R8, R9
+	LEAQ (R9)(CX*2), R9
+	ADDQ CX, R9
+	MOVQ BX, R10
+	MOVQ span+24(FP), R11
 
 cell:
-	MOVQ $0x00000002, R11
+	MOVQ $0x00000002, R12
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	ADDQ       $+192, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
-	VMOVUPD (R8)(CX*1), Z7
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
+	VMOVUPD (R9)(CX*1), Z7
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R9, BX
+	CMPQ           R10, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z8
-	VBROADCASTSD   8(R9), Z9
+	VBROADCASTSD   8(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   (R9), Z9
+	VBROADCASTSD   (R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z1
 	VPERMILPD      $0x55, Z2, Z8
-	VBROADCASTSD   24(R9), Z9
+	VBROADCASTSD   24(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   16(R9), Z9
+	VBROADCASTSD   16(R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z2
 	VPERMILPD      $0x55, Z3, Z8
-	VBROADCASTSD   40(R9), Z9
+	VBROADCASTSD   40(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   32(R9), Z9
+	VBROADCASTSD   32(R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z3
 	VPERMILPD      $0x55, Z4, Z8
-	VBROADCASTSD   56(R9), Z9
+	VBROADCASTSD   56(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   48(R9), Z9
+	VBROADCASTSD   48(R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z4
 	VPERMILPD      $0x55, Z5, Z8
-	VBROADCASTSD   72(R9), Z9
+	VBROADCASTSD   72(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   64(R9), Z9
+	VBROADCASTSD   64(R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z5
 	VPERMILPD      $0x55, Z6, Z8
-	VBROADCASTSD   88(R9), Z9
+	VBROADCASTSD   88(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   80(R9), Z9
+	VBROADCASTSD   80(R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z6
 	VPERMILPD      $0x55, Z7, Z8
-	VBROADCASTSD   104(R9), Z9
+	VBROADCASTSD   104(R10), Z9
 	VMULPD         Z9, Z8, Z8
-	VBROADCASTSD   96(R9), Z9
+	VBROADCASTSD   96(R10), Z9
 	VFMADDSUB132PD Z9, Z8, Z7
 
 combine:
@@ -4203,116 +4447,127 @@ combine:
 	VMOVUPD     Z3, (AX)
 	VMOVUPD     Z5, (AX)(CX*1)
 	VMOVUPD     Z8, (AX)(CX*2)
-	VMOVUPD     Z1, (DI)
-	VMOVUPD     Z6, (DI)(CX*1)
-	VMOVUPD     Z7, (DI)(CX*2)
-	VMOVUPD     Z2, (R8)
-	VMOVUPD     Z0, (R8)(CX*1)
+	VMOVUPD     Z1, (R8)
+	VMOVUPD     Z6, (R8)(CX*1)
+	VMOVUPD     Z7, (R8)(CX*2)
+	VMOVUPD     Z2, (R9)
+	VMOVUPD     Z0, (R9)(CX*1)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	DECQ        R11
+	ADDQ        $+64, R9
+	DECQ        R12
 	JNZ         vector
-	ADDQ        $+112, R9
-	DECQ        R10
+	ADDQ        $+112, R10
+	DECQ        R11
 	JNZ         cell
-	LEAQ        (R8)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R9)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix11C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix11C128AVX512(SB), NOSPLIT, $0-40
+// func radix11C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix11C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
 	LEAQ (R9)(CX*2), R9
 	ADDQ CX, R9
-	MOVQ BX, R10
-	MOVQ span+24(FP), R11
+	MOVQ R9, R10
+	LEAQ (R10)(CX*2), R10
+	ADDQ CX, R10
+	MOVQ BX, R11
+	MOVQ span+24(FP), R12
 
 cell:
-	MOVQ $0x00000002, R12
+	MOVQ $0x00000002, R13
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	PREFETCHT1 192(SI)
+	PREFETCHT1 256(SI)
+	ADDQ       $+264, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
-	VMOVUPD (R8)(CX*1), Z7
-	VMOVUPD (R8)(CX*2), Z8
-	VMOVUPD (R9), Z9
-	VMOVUPD (R9)(CX*1), Z10
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
+	VMOVUPD (R9)(CX*1), Z7
+	VMOVUPD (R9)(CX*2), Z8
+	VMOVUPD (R10), Z9
+	VMOVUPD (R10)(CX*1), Z10
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R10, BX
+	CMPQ           R11, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z11
-	VBROADCASTSD   8(R10), Z12
+	VBROADCASTSD   8(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   (R10), Z12
+	VBROADCASTSD   (R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z1
 	VPERMILPD      $0x55, Z2, Z11
-	VBROADCASTSD   24(R10), Z12
+	VBROADCASTSD   24(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   16(R10), Z12
+	VBROADCASTSD   16(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z2
 	VPERMILPD      $0x55, Z3, Z11
-	VBROADCASTSD   40(R10), Z12
+	VBROADCASTSD   40(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   32(R10), Z12
+	VBROADCASTSD   32(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z3
 	VPERMILPD      $0x55, Z4, Z11
-	VBROADCASTSD   56(R10), Z12
+	VBROADCASTSD   56(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   48(R10), Z12
+	VBROADCASTSD   48(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z4
 	VPERMILPD      $0x55, Z5, Z11
-	VBROADCASTSD   72(R10), Z12
+	VBROADCASTSD   72(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   64(R10), Z12
+	VBROADCASTSD   64(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z5
 	VPERMILPD      $0x55, Z6, Z11
-	VBROADCASTSD   88(R10), Z12
+	VBROADCASTSD   88(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   80(R10), Z12
+	VBROADCASTSD   80(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z6
 	VPERMILPD      $0x55, Z7, Z11
-	VBROADCASTSD   104(R10), Z12
+	VBROADCASTSD   104(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   96(R10), Z12
+	VBROADCASTSD   96(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z7
 	VPERMILPD      $0x55, Z8, Z11
-	VBROADCASTSD   120(R10), Z12
+	VBROADCASTSD   120(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   112(R10), Z12
+	VBROADCASTSD   112(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z8
 	VPERMILPD      $0x55, Z9, Z11
-	VBROADCASTSD   136(R10), Z12
+	VBROADCASTSD   136(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   128(R10), Z12
+	VBROADCASTSD   128(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z9
 	VPERMILPD      $0x55, Z10, Z11
-	VBROADCASTSD   152(R10), Z12
+	VBROADCASTSD   152(R11), Z12
 	VMULPD         Z12, Z11, Z11
-	VBROADCASTSD   144(R10), Z12
+	VBROADCASTSD   144(R11), Z12
 	VFMADDSUB132PD Z12, Z11, Z10
 
 combine:
@@ -4351,7 +4606,7 @@ combine:
 	VADDPD      Z7, Z6, Z13
 	VMOVUPD     Z13, (AX)(CX*1)
 	VSUBPD      Z7, Z6, Z6
-	VMOVUPD     Z6, (R9)(CX*1)
+	VMOVUPD     Z6, (R10)(CX*1)
 	VMOVAPD     Z0, Z6
 	VMULPD      320(DX), Z1, Z7
 	VFMADD231PD 256(DX), Z11, Z6
@@ -4366,7 +4621,7 @@ combine:
 	VADDPD      Z7, Z6, Z13
 	VMOVUPD     Z13, (AX)(CX*2)
 	VSUBPD      Z7, Z6, Z6
-	VMOVUPD     Z6, (R9)
+	VMOVUPD     Z6, (R10)
 	VMOVAPD     Z0, Z6
 	VMULPD      448(DX), Z1, Z7
 	VFMADD231PD 384(DX), Z11, Z6
@@ -4379,9 +4634,9 @@ combine:
 	VFMADD231PD 512(DX), Z8, Z6
 	VFMADD231PD 576(DX), Z5, Z7
 	VADDPD      Z7, Z6, Z13
-	VMOVUPD     Z13, (DI)
+	VMOVUPD     Z13, (R8)
 	VSUBPD      Z7, Z6, Z6
-	VMOVUPD     Z6, (R8)(CX*2)
+	VMOVUPD     Z6, (R9)(CX*2)
 	VMOVAPD     Z0, Z6
 	VMULPD      576(DX), Z1, Z7
 	VFMADD231PD 512(DX), Z11, Z6
@@ -4394,9 +4649,9 @@ combine:
 	VFMADD231PD 1152(DX), Z8, Z6
 	VFMADD231PD 1216(DX), Z5, Z7
 	VADDPD      Z7, Z6, Z13
-	VMOVUPD     Z13, (DI)(CX*1)
+	VMOVUPD     Z13, (R8)(CX*1)
 	VSUBPD      Z7, Z6, Z6
-	VMOVUPD     Z6, (R8)(CX*1)
+	VMOVUPD     Z6, (R9)(CX*1)
 	VMOVAPD     Z0, Z0
 	VMULPD      704(DX), Z1, Z1
 	VFMADD231PD 640(DX), Z11, Z0
@@ -4409,39 +4664,37 @@ combine:
 	VFMADD231PD 384(DX), Z8, Z0
 	VFMADD231PD 448(DX), Z5, Z1
 	VADDPD      Z1, Z0, Z2
-	VMOVUPD     Z2, (DI)(CX*2)
+	VMOVUPD     Z2, (R8)(CX*2)
 	VSUBPD      Z1, Z0, Z0
-	VMOVUPD     Z0, (R8)
+	VMOVUPD     Z0, (R9)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
-	DECQ        R12
+	ADDQ        $+64, R10
+	DECQ        R13
 	JNZ         vector
-	ADDQ        $+160, R10
-	DECQ        R11
+	ADDQ        $+160, R11
+	DECQ        R12
 	JNZ         cell
-	LEAQ        (R9)(CX*1), AX
-	DECQ        SI
+	LEAQ        (R10)(CX*1), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET
 
-// func radix13C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
-// Requires: AVX, AVX512F
-TEXT ·radix13C128AVX512(SB), NOSPLIT, $0-40
+// func radix13C128AVX512(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·radix13C128AVX512(SB), NOSPLIT, $0-48
 	MOVQ cells+0(FP), AX
 	MOVQ span+24(FP), CX
 	MOVQ roots+16(FP), DX
 	SHLQ $0x07, CX
 	MOVQ twiddles+8(FP), BX
-	MOVQ blocks+32(FP), SI
+	MOVQ ahead+40(FP), SI
+	MOVQ blocks+32(FP), DI
 
 block:
-	MOVQ AX, DI
-	LEAQ (DI)(CX*2), DI
-	ADDQ CX, DI
-	MOVQ DI, R8
+	MOVQ AX, R8
 	LEAQ (R8)(CX*2), R8
 	ADDQ CX, R8
 	MOVQ R8, R9
@@ -4450,89 +4703,102 @@ block:
 	MOVQ R9, R10
 	LEAQ (R10)(CX*2), R10
 	ADDQ CX, R10
-	MOVQ BX, R11
-	MOVQ span+24(FP), R12
+	MOVQ R10, R11
+	LEAQ (R11)(CX*2), R11
+	ADDQ CX, R11
+	MOVQ BX, R12
+	MOVQ span+24(FP), R13
 
 cell:
-	MOVQ $0x00000002, R13
+	MOVQ $0x00000002, R14
 
 vector:
+	TESTQ      SI, SI
+	JE         load
+	PREFETCHT1 (SI)
+	PREFETCHT1 64(SI)
+	PREFETCHT1 128(SI)
+	PREFETCHT1 192(SI)
+	PREFETCHT1 256(SI)
+	ADDQ       $+312, SI
+
+load:
 	VMOVUPD (AX), Z0
 	VMOVUPD (AX)(CX*1), Z1
 	VMOVUPD (AX)(CX*2), Z2
-	VMOVUPD (DI), Z3
-	VMOVUPD (DI)(CX*1), Z4
-	VMOVUPD (DI)(CX*2), Z5
-	VMOVUPD (R8), Z6
-	VMOVUPD (R8)(CX*1), Z7
-	VMOVUPD (R8)(CX*2), Z8
-	VMOVUPD (R9), Z9
-	VMOVUPD (R9)(CX*1), Z10
-	VMOVUPD (R9)(CX*2), Z11
-	VMOVUPD (R10), Z12
+	VMOVUPD (R8), Z3
+	VMOVUPD (R8)(CX*1), Z4
+	VMOVUPD (R8)(CX*2), Z5
+	VMOVUPD (R9), Z6
+	VMOVUPD (R9)(CX*1), Z7
+	VMOVUPD (R9)(CX*2), Z8
+	VMOVUPD (R10), Z9
+	VMOVUPD (R10)(CX*1), Z10
+	VMOVUPD (R10)(CX*2), Z11
+	VMOVUPD (R11), Z12
 
 	// The twiddles of a block's first butterfly are all 1.
-	CMPQ           R11, BX
+	CMPQ           R12, BX
 	JE             combine
 	VPERMILPD      $0x55, Z1, Z13
-	VBROADCASTSD   8(R11), Z14
+	VBROADCASTSD   8(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   (R11), Z14
+	VBROADCASTSD   (R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z1
 	VPERMILPD      $0x55, Z2, Z13
-	VBROADCASTSD   24(R11), Z14
+	VBROADCASTSD   24(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   16(R11), Z14
+	VBROADCASTSD   16(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z2
 	VPERMILPD      $0x55, Z3, Z13
-	VBROADCASTSD   40(R11), Z14
+	VBROADCASTSD   40(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   32(R11), Z14
+	VBROADCASTSD   32(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z3
 	VPERMILPD      $0x55, Z4, Z13
-	VBROADCASTSD   56(R11), Z14
+	VBROADCASTSD   56(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   48(R11), Z14
+	VBROADCASTSD   48(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z4
 	VPERMILPD      $0x55, Z5, Z13
-	VBROADCASTSD   72(R11), Z14
+	VBROADCASTSD   72(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   64(R11), Z14
+	VBROADCASTSD   64(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z5
 	VPERMILPD      $0x55, Z6, Z13
-	VBROADCASTSD   88(R11), Z14
+	VBROADCASTSD   88(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   80(R11), Z14
+	VBROADCASTSD   80(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z6
 	VPERMILPD      $0x55, Z7, Z13
-	VBROADCASTSD   104(R11), Z14
+	VBROADCASTSD   104(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   96(R11), Z14
+	VBROADCASTSD   96(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z7
 	VPERMILPD      $0x55, Z8, Z13
-	VBROADCASTSD   120(R11), Z14
+	VBROADCASTSD   120(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   112(R11), Z14
+	VBROADCASTSD   112(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z8
 	VPERMILPD      $0x55, Z9, Z13
-	VBROADCASTSD   136(R11), Z14
+	VBROADCASTSD   136(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   128(R11), Z14
+	VBROADCASTSD   128(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z9
 	VPERMILPD      $0x55, Z10, Z13
-	VBROADCASTSD   152(R11), Z14
+	VBROADCASTSD   152(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   144(R11), Z14
+	VBROADCASTSD   144(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z10
 	VPERMILPD      $0x55, Z11, Z13
-	VBROADCASTSD   168(R11), Z14
+	VBROADCASTSD   168(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   160(R11), Z14
+	VBROADCASTSD   160(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z11
 	VPERMILPD      $0x55, Z12, Z13
-	VBROADCASTSD   184(R11), Z14
+	VBROADCASTSD   184(R12), Z14
 	VMULPD         Z14, Z13, Z13
-	VBROADCASTSD   176(R11), Z14
+	VBROADCASTSD   176(R12), Z14
 	VFMADDSUB132PD Z14, Z13, Z12
 
 combine:
@@ -4577,7 +4843,7 @@ combine:
 	VADDPD      Z8, Z7, Z15
 	VMOVUPD     Z15, (AX)(CX*1)
 	VSUBPD      Z8, Z7, Z7
-	VMOVUPD     Z7, (R10)
+	VMOVUPD     Z7, (R11)
 	VMOVAPD     Z0, Z7
 	VMULPD      320(DX), Z1, Z8
 	VFMADD231PD 256(DX), Z13, Z7
@@ -4594,7 +4860,7 @@ combine:
 	VADDPD      Z8, Z7, Z15
 	VMOVUPD     Z15, (AX)(CX*2)
 	VSUBPD      Z8, Z7, Z7
-	VMOVUPD     Z7, (R9)(CX*2)
+	VMOVUPD     Z7, (R10)(CX*2)
 	VMOVAPD     Z0, Z7
 	VMULPD      448(DX), Z1, Z8
 	VFMADD231PD 384(DX), Z13, Z7
@@ -4609,9 +4875,9 @@ combine:
 	VFMADD231PD 640(DX), Z9, Z7
 	VFMADD231PD 704(DX), Z6, Z8
 	VADDPD      Z8, Z7, Z15
-	VMOVUPD     Z15, (DI)
+	VMOVUPD     Z15, (R8)
 	VSUBPD      Z8, Z7, Z7
-	VMOVUPD     Z7, (R9)(CX*1)
+	VMOVUPD     Z7, (R10)(CX*1)
 	VMOVAPD     Z0, Z7
 	VMULPD      576(DX), Z1, Z8
 	VFMADD231PD 512(DX), Z13, Z7
@@ -4626,9 +4892,9 @@ combine:
 	VFMADD231PD 1408(DX), Z9, Z7
 	VFMADD231PD 1472(DX), Z6, Z8
 	VADDPD      Z8, Z7, Z15
-	VMOVUPD     Z15, (DI)(CX*1)
+	VMOVUPD     Z15, (R8)(CX*1)
 	VSUBPD      Z8, Z7, Z7
-	VMOVUPD     Z7, (R9)
+	VMOVUPD     Z7, (R10)
 	VMOVAPD     Z0, Z7
 	VMULPD      704(DX), Z1, Z8
 	VFMADD231PD 640(DX), Z13, Z7
@@ -4643,9 +4909,9 @@ combine:
 	VFMADD231PD 512(DX), Z9, Z7
 	VFMADD231PD 576(DX), Z6, Z8
 	VADDPD      Z8, Z7, Z15
-	VMOVUPD     Z15, (DI)(CX*2)
+	VMOVUPD     Z15, (R8)(CX*2)
 	VSUBPD      Z8, Z7, Z7
-	VMOVUPD     Z7, (R8)(CX*2)
+	VMOVUPD     Z7, (R9)(CX*2)
 	VMOVAPD     Z0, Z0
 	VMULPD      832(DX), Z1, Z1
 	VFMADD231PD 768(DX), Z13, Z0
@@ -4660,21 +4926,21 @@ combine:
 	VFMADD231PD 1280(DX), Z9, Z0
 	VFMADD231PD 1344(DX), Z6, Z1
 	VADDPD      Z1, Z0, Z2
-	VMOVUPD     Z2, (R8)
+	VMOVUPD     Z2, (R9)
 	VSUBPD      Z1, Z0, Z0
-	VMOVUPD     Z0, (R8)(CX*1)
+	VMOVUPD     Z0, (R9)(CX*1)
 	ADDQ        $+64, AX
-	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
 	ADDQ        $+64, R10
-	DECQ        R13
+	ADDQ        $+64, R11
+	DECQ        R14
 	JNZ         vector
-	ADDQ        $+192, R11
-	DECQ        R12
+	ADDQ        $+192, R12
+	DECQ        R13
 	JNZ         cell
-	LEAQ        (R10), AX
-	DECQ        SI
+	LEAQ        (R11), AX
+	DECQ        DI
 	JNZ         block
 	VZEROUPPER
 	RET

@@ -5,28 +5,28 @@
 package fft
 
 //go:noescape
-func radix2C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix2C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix3C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix3C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix4C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix4C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix5C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix5C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix7C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix7C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix8C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix8C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix11C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix11C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix13C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix13C64(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
 func modulateC64(dst *byte, src *byte, factors *byte, from *int32, n int)
@@ -50,28 +50,28 @@ func multiplyC64(dst *byte, a *byte, b *byte, n int)
 func addConjProductC64(dst *byte, a *byte, b *byte, n int)
 
 //go:noescape
-func radix2C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix2C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix3C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix3C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix4C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix4C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix5C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix5C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix7C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix7C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix8C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix8C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix11C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix11C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
-func radix13C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int)
+func radix13C128(cells *byte, twiddles *byte, roots *byte, span int, blocks int, ahead uintptr)
 
 //go:noescape
 func modulateC128(dst *byte, src *byte, factors *byte, from *int32, n int)

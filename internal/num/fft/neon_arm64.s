@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-TEXT ·radix2C64(SB), NOSPLIT, $0-40
+TEXT ·radix2C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -45,7 +45,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix3C64(SB), NOSPLIT, $0-40
+TEXT ·radix3C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -105,7 +105,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix4C64(SB), NOSPLIT, $0-40
+TEXT ·radix4C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -175,7 +175,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix5C64(SB), NOSPLIT, $0-40
+TEXT ·radix5C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -274,7 +274,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix7C64(SB), NOSPLIT, $0-40
+TEXT ·radix7C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -420,7 +420,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix8C64(SB), NOSPLIT, $0-40
+TEXT ·radix8C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -562,7 +562,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix11C64(SB), NOSPLIT, $0-40
+TEXT ·radix11C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -826,7 +826,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix13C64(SB), NOSPLIT, $0-40
+TEXT ·radix13C64(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -1465,7 +1465,7 @@ quad:
 	BNE quad
 	RET
 
-TEXT ·radix2C128(SB), NOSPLIT, $0-40
+TEXT ·radix2C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -1505,7 +1505,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix3C128(SB), NOSPLIT, $0-40
+TEXT ·radix3C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -1564,7 +1564,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix4C128(SB), NOSPLIT, $0-40
+TEXT ·radix4C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -1633,7 +1633,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix5C128(SB), NOSPLIT, $0-40
+TEXT ·radix5C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -1731,7 +1731,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix7C128(SB), NOSPLIT, $0-40
+TEXT ·radix7C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -1876,7 +1876,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix8C128(SB), NOSPLIT, $0-40
+TEXT ·radix8C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -2017,7 +2017,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix11C128(SB), NOSPLIT, $0-40
+TEXT ·radix11C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2
@@ -2280,7 +2280,7 @@ vector:
 	BNE block
 	RET
 
-TEXT ·radix13C128(SB), NOSPLIT, $0-40
+TEXT ·radix13C128(SB), NOSPLIT, $0-48
 	MOVD cells+0(FP), R0
 	MOVD roots+16(FP), R1
 	MOVD span+24(FP), R2

@@ -85,7 +85,7 @@ func storeLanes[C Complex](dst View[C], cells []C, count int) {
 	}
 }
 
-func (p plainOf[C, F]) butterflies(cells []C, s *stage[C]) {
+func (p plainOf[C, F]) butterflies(cells []C, s *stage[C], _ uintptr) {
 	lanes, all, twiddles := Lanes[C](), p.numbers(cells), p.numbers(s.twiddles)
 	step := s.span * lanes
 	for lo := 0; lo < len(all); lo += s.radix * step {

@@ -98,16 +98,19 @@ func unitRoot(k, n int) complex128 {
 }
 
 // transform runs the stages depth first, so that most of them work in cache.
-func (k *kernels[C]) transform(cells []C, stages []stage[C]) {
-	if len(cells) <= cachedCells*Lanes[C]() {
-		for i := range stages {
-			k.butterflies(cells, &stages[i])
+// It returns where its prefetches ended.
+func (k *kernels[C]) transform(cells []C, stages []stage[C], ahead uintptr) uintptr {
+	if len(cells) > cachedCells*Lanes[C]() {
+		last := len(stages) - 1
+		for block := range slices.Chunk(cells, stages[last].span*Lanes[C]()) {
+			ahead = k.transform(block, stages[:last], ahead)
 		}
-		return
+		stages = stages[last:]
 	}
-	last := &stages[len(stages)-1]
-	for block := range slices.Chunk(cells, last.span*Lanes[C]()) {
-		k.transform(block, stages[:len(stages)-1])
+	for i := range stages {
+		if k.butterflies(cells, &stages[i], ahead); ahead != 0 {
+			ahead += uintptr(len(cells)) * unsafe.Sizeof(cells[0]) * 3 / 8
+		}
 	}
-	k.butterflies(cells, last)
+	return ahead
 }

@@ -5,7 +5,7 @@ package fft
 import "unsafe"
 
 type (
-	butterfly func(cells, twiddles, roots *byte, span, blocks int)
+	butterfly func(cells, twiddles, roots *byte, span, blocks int, ahead uintptr)
 	loader    func(cells, src *byte, place *int32, n, stride int, scale float64)
 	storer    func(dst, cells *byte, n, stride int)
 	pointwise func(dst, a, b *byte, n int)
@@ -30,8 +30,8 @@ func overAssembly[C Complex](name string, a assembly, plain *kernels[C]) *kernel
 	size := cellBytes / lanes
 	return &kernels[C]{
 		name: name,
-		butterflies: func(cells []C, s *stage[C]) {
-			a.radix[s.radix](first(cells), first(s.twiddles), first(s.roots), s.span, len(cells)/(s.radix*s.span*lanes))
+		butterflies: func(cells []C, s *stage[C], ahead uintptr) {
+			a.radix[s.radix](first(cells), first(s.twiddles), first(s.roots), s.span, len(cells)/(s.radix*s.span*lanes), ahead)
 		},
 		load: func(cells []C, src View[C], place []int32, count int, scale float64) {
 			switch n := len(place); {

@@ -118,14 +118,14 @@ func (p *Projector) shareOfRows(share int) {
 		at := strip * length
 		x, rows := p.object[at:][:length], fft.View[complex64]{Data: p.field[strip*lanes*p.stride:], Term: 1, Lane: p.stride}
 		if p.ending != none {
-			fft.AddConjProduct(x, p.masks[p.ending][at:], p.across.Transform(back, rows, lanes, fft.Inverse))
+			fft.AddConjProduct(x, p.masks[p.ending][at:], p.across.Transform(back, rows, lanes, fft.Inverse, fft.Next(p.masks[p.ending], at)))
 			if p.lowest != nil {
 				confine(x, p.lowest[at:], p.highest[at:])
 			}
 		}
 		if p.beginning != none {
 			fft.Multiply(back[:length], p.masks[p.beginning][at:], x)
-			p.across.Store(rows, p.across.Transform(forth, fft.Cells(back), lanes, fft.Forward), lanes)
+			p.across.Store(rows, p.across.Transform(forth, fft.Cells(back), lanes, fft.Forward, fft.Next(p.masks[p.beginning], at+length)), lanes)
 		}
 	}
 }
@@ -135,9 +135,9 @@ func (p *Projector) shareOfColumns(share int) {
 	back, forth := p.scratch[share][0], p.scratch[share][1]
 	for strip := first; strip < last; strip++ {
 		columns := fft.View[complex64]{Data: p.field[strip*lanes:], Term: p.stride, Lane: 1}
-		z := p.down.Transform(forth, columns, lanes, fft.Forward)
+		z := p.down.Transform(forth, columns, lanes, fft.Forward, 0)
 		p.misfits[strip] = fft.Pull(z, p.amplitudes[p.beginning][strip*len(z):], p.relaxation)
-		p.down.Store(columns, p.down.Transform(back, fft.Cells(z), lanes, fft.Inverse), lanes)
+		p.down.Store(columns, p.down.Transform(back, fft.Cells(z), lanes, fft.Inverse, fft.Next(p.amplitudes[p.beginning], (strip+1)*len(z))), lanes)
 	}
 }
 

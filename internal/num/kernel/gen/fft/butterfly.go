@@ -21,11 +21,11 @@ type legs struct {
 }
 
 func (v isa) butterflies(radix int) {
-	function(fmt.Sprintf("radix%d%s%s", radix, v.kind, v.name), "func(cells, twiddles, roots *byte, span, blocks int)",
+	function(fmt.Sprintf("radix%d%s%s", radix, v.kind, v.name), "func(cells, twiddles, roots *byte, span, blocks int, ahead uintptr)",
 		"runs one stage of decimation in time on blocks of cells.")
 	b := legs{isa: v, radix: radix, bases: []pointer{param("cells")}, step: param("span"), roots: param("roots")}
 	build.SHLQ(operand.U8(cellShift), b.step)
-	twiddles := param("twiddles")
+	twiddles, ahead := param("twiddles"), param("ahead")
 	repeat("block", param("blocks"), func() {
 		for len(b.bases)*3 < radix {
 			base := duplicate(b.bases[len(b.bases)-1])
@@ -37,12 +37,28 @@ func (v isa) butterflies(radix int) {
 		repeat("cell", param("span"), func() {
 			vectors := build.GP64()
 			build.MOVQ(operand.U32(cellBytes/v.bytes), vectors)
-			repeat("vector", vectors, func() { b.run(w, twiddles) })
+			repeat("vector", vectors, func() {
+				b.prefetch(ahead)
+				b.run(w, twiddles)
+			})
 			advance(w, (radix-1)*b.complexBytes)
 		})
 		build.LEAQ(b.leg(radix-1), b.bases[0])
 	})
 	finish()
+}
+
+// prefetch asks for three eighths as many bytes as a butterfly works on, unless ahead is 0.
+func (b legs) prefetch(ahead pointer) {
+	const cacheLine = 64
+	pace := b.radix * b.bytes * 3 / 8
+	build.TESTQ(ahead, ahead)
+	build.JE(operand.LabelRef("load"))
+	for offset := 0; offset < pace; offset += cacheLine {
+		build.PREFETCHT1(at(ahead, offset))
+	}
+	advance(ahead, pace)
+	build.Label("load")
 }
 
 // run does the butterfly on one vector of each leg, and moves to the next.

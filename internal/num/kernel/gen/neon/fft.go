@@ -26,7 +26,7 @@ func writeFFT(f *file) {
 			f.write(fmt.Sprint(name, "C", 16*int(p)), arguments, func(r *routine) { body(complexes{r, p}) })
 		}
 		for _, radix := range butterfly.Radices {
-			write(fmt.Sprint("radix", radix), []string{"cells *byte", "twiddles *byte", "roots *byte", "span int", "blocks int"},
+			write(fmt.Sprint("radix", radix), []string{"cells *byte", "twiddles *byte", "roots *byte", "span int", "blocks int", "ahead uintptr"},
 				func(c complexes) { c.butterflies(radix) })
 		}
 		write("modulate", []string{"dst *byte", "src *byte", "factors *byte", "from *int32", "n int"}, complexes.modulate)
