@@ -6,18 +6,23 @@ import (
 	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
-// featureShare is the largest share of a long column that can be slips. A far value
-// that is commoner is a code or a regime, which its user knows of.
-const featureShare = 0.02
+const (
+	// featureShare is the largest share of a long column that can be slips. A far value
+	// that is commoner is a code or a regime, which its user knows of.
+	featureShare = 0.02
+	// featureGap is the least for a feature. Its values are often chosen, not drawn, and
+	// a table has many columns in which to open a gap by chance.
+	featureGap = 2 * leastGap
+)
 
 // far marks the values that a wide gap parts from the rest.
-func (s *search) far(values []float64, limit int) []bool {
+func (s *search) far(values []float64, limit int, least float64) []bool {
 	centre, distances := roughQuantile(s.present(values), 0.5), make([]float64, len(values))
 	for i, v := range values {
 		distances[i] = math.Abs(v - centre)
 	}
 	g := widestGap(s.present(distances), limit)
-	if !g.isWide() {
+	if !g.isWide() || g.ratio < least {
 		return make([]bool, len(values))
 	}
 	return s.above(g, distances)
@@ -47,7 +52,7 @@ func (s *search) farFeatures() []bool {
 			for i := range column {
 				column[i] = source.View(i, scratch)[j]
 			}
-			marks = union(marks, s.far(column, s.limit(featureShare)))
+			marks = union(marks, s.far(column, s.limit(featureShare), featureGap))
 		}
 	}
 	return marks

@@ -35,7 +35,7 @@ func (g gap) isWide() bool { return g.count > 0 && g.ratio >= g.needed }
 
 // widestGap returns the lowest gap that is wide, with at most limit of the distances
 // above it, or else the widest, if one spans an octave. Distances of 0 are ties with the
-// centre, and say nothing of the scale: those above a gap must be fewer than the others below.
+// centre, and say nothing of the scale: those above a gap may not outnumber the others below.
 func widestGap(distances []float64, limit int) (widest gap) {
 	if !hasHole(tally(distances), limit) {
 		return widest
@@ -43,7 +43,7 @@ func widestGap(distances []float64, limit int) (widest gap) {
 	sorted := slices.DeleteFunc(slices.Clone(distances), func(d float64) bool { return d == 0 })
 	slices.Sort(sorted)
 	slices.Reverse(sorted)
-	for k := min(limit, (len(sorted)-1)/2); k > 0; k-- {
+	for k := min(limit, len(sorted)/2); k > 0; k-- {
 		g := gap{count: k, below: sorted[k], ratio: sorted[k-1] / sorted[k], needed: leastGap}
 		if g.ratio >= leastGap {
 			g.needed = neededGap(sorted[k:])
@@ -91,11 +91,11 @@ func tally(distances []float64) *octaves {
 	return o
 }
 
-// hasHole reports an empty octave with up to limit distances above it, and more below.
+// hasHole reports an empty octave with up to limit distances above it, and as many below.
 func hasHole(o *octaves, limit int) bool {
 	above, total := 0.0, floats.Sum(o[:])
 	for _, count := range slices.Backward(o[:]) {
-		if above += count; above > float64(limit) || 2*above >= total {
+		if above += count; above > float64(limit) || 2*above > total {
 			break
 		}
 		if count == 0 && above > 0 {

@@ -80,10 +80,7 @@ func (s *search) trim(residuals []float64) {
 // would make slips of all others. No size is below what the targets resolve.
 func (s *search) distances(size func(i int) float64, counts func(i int) bool) []float64 {
 	const rounding = 1e-12
-	floor := rounding * s.largest(func(i int) float64 { return s.Size(s.Y[i], 0) })
-	if s.whole {
-		floor = 1
-	}
+	floor := max(s.step, rounding*s.largest(func(i int) float64 { return s.Size(s.Y[i], 0) }))
 	distances := make([]float64, len(s.Y))
 	for i, y := range s.Y {
 		if counts(i) && y != s.centre && !s.farFeature[i] {

@@ -32,9 +32,8 @@ type Table struct {
 type search struct {
 	Table
 	rows int
-	// centre is the median target, and whole is set if all targets are whole numbers.
-	centre float64
-	whole  bool
+	// centre is the median target, and step is the last decimal place that the targets have, or 0.
+	centre, step float64
 	// farFeature marks the rows that are far from the rest in some column.
 	farFeature []bool
 	// means is the fit without the rows in out.
@@ -48,8 +47,8 @@ func Find(t Table) []bool {
 	s := &search{Table: t}
 	y := s.present(t.Y)
 	s.rows, s.centre = len(y), roughQuantile(y, 0.5)
-	s.whole = !slices.ContainsFunc(y, func(v float64) bool { return v != math.Trunc(v) })
-	farTarget := s.far(t.Y, s.limit(mostShare))
+	s.step = lastPlace(y)
+	farTarget := s.far(t.Y, s.limit(mostShare), leastGap)
 	s.farFeature = s.farFeatures()
 	s.fitWithout(union(farTarget, s.farFeature))
 	if s.any(s.out) {
@@ -72,8 +71,8 @@ func (s *search) fitWithout(out []bool) {
 
 // limit is the most slips of a kind whose share of a long table is as given.
 func (s *search) limit(share float64) int {
-	const few = 3
-	return min(int(mostShare*float64(s.rows)), max(int(share*float64(s.rows)), few))
+	const few = 2
+	return min(s.rows/3, max(int(share*float64(s.rows)), few))
 }
 
 // present gathers the values of the rows that are not absent, from all ranks.
@@ -131,6 +130,17 @@ func union(a, b []bool) []bool {
 		either[i] = either[i] || marked
 	}
 	return either
+}
+
+func lastPlace(y []float64) float64 {
+	const mostDecimals = 6
+	for decimals := range mostDecimals + 1 {
+		scale := math.Pow10(decimals)
+		if !slices.ContainsFunc(y, func(v float64) bool { return math.Round(v*scale)/scale != v }) {
+			return 1 / scale
+		}
+	}
+	return 0
 }
 
 func twoValued(y []float64) bool {

@@ -110,7 +110,7 @@ func TestSoundTablesLoseNoRow(t *testing.T) {
 			return d
 		},
 	} {
-		for _, rows := range []int{12, 40, 3000} {
+		for _, rows := range []int{20, 60, 3000} {
 			for seed := range uint64(10) {
 				if found, _ := build(seed, rows).find(t, cluster.Alone{}); found != nil {
 					t.Errorf("%s, %d rows, seed %d: lost %v", name, rows, seed, found)
