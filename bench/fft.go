@@ -15,15 +15,14 @@ func init() {
 }
 
 func benchFFT(env *harness.Env) error {
-	harness.Header("Size", "Lengths", "anchored", "SciPy", "Ratio", "Target")
+	harness.Header("Size", "Lengths", "anchored", "SciPy", "Ratio")
 	for _, group := range []struct {
 		lengths string
-		target  float64
 		sizes   [][2]int
 	}{
-		{"powers of two", 1.5, [][2]int{{1, 1024}, {1, 65536}, {1, 1 << 20}, {64, 64}, {256, 256}, {1024, 1024}, {2048, 2048}}},
-		{"mixed", 3, [][2]int{{1, 1000}, {1, 30030}, {300, 500}, {550, 660}, {1080, 1920}, {391, 437}}},
-		{"prime", 3, [][2]int{{1, 1009}, {1, 65537}, {31, 37}, {127, 131}, {509, 509}, {1021, 1031}}},
+		{"powers of two", [][2]int{{1, 1024}, {1, 65536}, {1, 1 << 20}, {64, 64}, {256, 256}, {1024, 1024}, {2048, 2048}}},
+		{"mixed", [][2]int{{1, 1000}, {1, 30030}, {300, 500}, {550, 660}, {1080, 1920}, {391, 437}}},
+		{"prime", [][2]int{{1, 1009}, {1, 65537}, {31, 37}, {127, 131}, {509, 509}, {1021, 1031}}},
 	} {
 		for _, size := range group.sizes {
 			name := fmt.Sprintf("%d x %d", size[0], size[1])
@@ -35,7 +34,7 @@ func benchFFT(env *harness.Env) error {
 				return err
 			}
 			ours := timeFFT(size[0], size[1], env.Seed)
-			harness.Row(name, group.lengths, ours, harness.Seconds(peer.Seconds), ours.Seconds()/peer.Seconds, fmt.Sprint("at most ", group.target))
+			harness.Row(name, group.lengths, ours, harness.Seconds(peer.Seconds), ours.Seconds()/peer.Seconds)
 		}
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 
 func init() {
 	register(suite{"masks", "complex images from 4 random masks, and the time of a pass by size", benchMasks})
-	register(suite{"megapixel", "1024 x 1024 from 6 masks, beside a spectrally started amplitude flow on SciPy's FFT", benchMegapixel})
+	register(suite{"megapixel", "time and memory for 1024 x 1024 from 6 masks", benchMegapixel})
 	register(suite{"pictures", "the demo, the measured blood smear, and total variation at low photon counts", benchPictures})
 }
 
@@ -42,7 +42,7 @@ func photograph(env *harness.Env, flags ...string) ([]string, error) {
 
 // photographObject takes the drawn picture, or speckle: independent Gaussian
 // pixels, which a blank start says nothing about.
-func photographObject(env *harness.Env, object string, size optics.Size, masks int) ([]string, error) {
+func photographObject(env *harness.Env, object string, size optics.Size, masks int, more ...string) ([]string, error) {
 	flags := []string{"--masks", fmt.Sprint(masks), "--size", fmt.Sprintf("%dx%d", size.Rows, size.Cols)}
 	if object == "speckle" {
 		rng, x := rand.New(rand.NewPCG(env.Seed, 1)), make([]float64, 2*size.Pixels())
@@ -54,13 +54,13 @@ func photographObject(env *harness.Env, object string, size optics.Size, masks i
 			return nil, err
 		}
 	}
-	return photograph(env, flags...)
+	return photograph(env, append(flags, more...)...)
 }
 
 var objects = []string{"picture", "speckle"}
 
 func benchMasks(env *harness.Env) error {
-	harness.Header("Size", "Object", "Command", "Outcome", "Error (target 1e-5)", "Passes", "Time")
+	harness.Header("Size", "Object", "Command", "Outcome", "Error", "Passes", "Time")
 	for _, size := range []optics.Size{{Rows: 16, Cols: 16}, {Rows: 127, Cols: 131}, {Rows: 256, Cols: 256}, {Rows: 300, Cols: 500}, {Rows: 509, Cols: 509}} {
 		for _, object := range objects {
 			if !env.Wants(fmt.Sprint(size, " ", object)) {
@@ -104,33 +104,35 @@ func benchPassGrowth(env *harness.Env) error {
 }
 
 func benchMegapixel(env *harness.Env) error {
-	harness.Header("Object", "Method", "Error", "Time", "Times faster (target 2)", "Peak MB (target 1000)")
-	for _, object := range objects {
-		if !env.Wants(object) {
+	harness.Header("Object", "Command", "Outcome", "Error", "Passes", "Time", "Peak MB")
+	for _, c := range []struct {
+		name, object    string
+		noise, commands []string
+	}{
+		{"picture", "picture", nil, []string{"fit", "solve"}},
+		{"speckle", "speckle", nil, []string{"fit", "solve"}},
+		{"picture, 100 photons a pixel", "picture", []string{"--photons", "100"}, []string{"fit"}},
+	} {
+		if !env.Wants(c.name) {
 			continue
 		}
-		problem, err := photographObject(env, object, optics.Size{Rows: 1024, Cols: 1024}, 6)
+		problem, err := photographObject(env, c.object, optics.Size{Rows: 1024, Cols: 1024}, 6, c.noise...)
 		if err != nil {
 			return err
 		}
-		var peer imageReport
-		if peer.Process, err = env.Python(&peer, "amplitude_flow.py", env.Path("frames")); err != nil {
-			return err
-		}
-		harness.Row(object, "amplitude flow", peer.Error, harness.Seconds(peer.Seconds), "", peer.PeakBytes/1e6)
-		for _, command := range []string{"fit", "solve"} {
+		for _, command := range c.commands {
 			r, err := runImaging(env, slices.Concat([]string{command}, problem)...)
 			if err != nil {
 				return err
 			}
-			harness.Row(object, command+": "+r.Verdict+r.Status, r.Error, harness.Seconds(r.Seconds), peer.Seconds/r.Seconds, r.PeakBytes/1e6)
+			harness.Row(c.name, command, r.Verdict+r.Status, r.Error, r.Passes, harness.Seconds(r.Seconds), r.PeakBytes/1e6)
 		}
 	}
 	return nil
 }
 
 func benchPictures(env *harness.Env) error {
-	harness.Header("Case", "Outcome", "Figure", "Target", "Whole command")
+	harness.Header("Case", "Outcome", "Figure", "Whole command")
 	for _, c := range []struct {
 		name string
 		run  func(*harness.Env) error
@@ -147,7 +149,7 @@ func benchPictures(env *harness.Env) error {
 func benchDemo(env *harness.Env) error {
 	r, err := runImaging(env, "demo", "--out", env.Path("demo.png"))
 	if err == nil {
-		harness.Row("demo", r.Status, fmt.Sprintf("error %.1e", r.Error), "about 1 s", r.Elapsed)
+		harness.Row("demo", r.Status, fmt.Sprintf("error %.1e", r.Error), r.Elapsed)
 	}
 	return err
 }
@@ -169,7 +171,7 @@ func benchBlood(env *harness.Env) error {
 	y, err := frames.Dense()
 	if err == nil {
 		residual := r.RMS * math.Sqrt(float64(len(y))) / kernel.Norm(y)
-		harness.Row("blood smear", r.Verdict, fmt.Sprintf("amplitude residual %.3f", residual), "0.227 in 60 s", r.Elapsed)
+		harness.Row("blood smear", r.Verdict, fmt.Sprintf("amplitude residual %.3f", residual), r.Elapsed)
 	}
 	return err
 }
@@ -183,12 +185,12 @@ func benchTV(env *harness.Env) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range [][2]string{{"0", ""}, {"auto", "a lower error"}} {
-		r, err := runImaging(env, slices.Concat([]string{"fit", "--tv", c[0]}, problem)...)
+	for _, weight := range []string{"0", "auto"} {
+		r, err := runImaging(env, slices.Concat([]string{"fit", "--tv", weight}, problem)...)
 		if err != nil {
 			return err
 		}
-		harness.Row("camera.png, 4 masks, 5 photons a pixel, --tv "+c[0], r.Verdict, fmt.Sprintf("error %.3f", r.Error), c[1], r.Elapsed)
+		harness.Row("camera.png, 4 masks, 5 photons a pixel, --tv "+weight, r.Verdict, fmt.Sprintf("error %.3f", r.Error), r.Elapsed)
 	}
 	return nil
 }

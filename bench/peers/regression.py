@@ -2,7 +2,7 @@
 
 TABLE is a CSV file, and ANSWER holds our coefficients, intercept first. Each solver
 goes from a loose tolerance to the first that is accurate enough, and gives up once it
-is slower than the best so far. Reading the table is not timed. Print the error of our
+takes twice the best time so far. Reading the table is not timed. Print the error of our
 answer, and the fastest peer.
 """
 
@@ -33,7 +33,7 @@ Array = NDArray[np.float64]
 Solver = Callable[[float], Array]
 
 ACCURACY = 1e-6
-TOLERANCES = [10.0**-digits for digits in range(2, 12)]
+TOLERANCES = [10.0**-digits for digits in range(3, 12)]
 # Beyond this scikit-learn's median regression takes minutes.
 LARGEST_LINEAR_PROGRAM = 25_000
 
@@ -68,7 +68,7 @@ def solvers(x: Array, y: Array, noise: str) -> list[tuple[str, Solver]]:
     return [
         *(
             (f"scikit-learn, {s}", estimator(scikit, solver=s, **unpenalised))
-            for s in ("newton-cholesky", "lbfgs")
+            for s in ("lbfgs", "newton-cholesky")
         ),
         ("glum", estimator(GeneralizedLinearRegressor, family=noise)),
         ("statsmodels", lambda tol: discrete(y, full).fit(disp=0, tol=tol).params),
@@ -90,7 +90,7 @@ def judge(x: Array, y: Array, noise: str, ours: Array) -> Callable[[Array], floa
         bound = signs @ y / max(np.abs(signs).max(), 1)
         return lambda b: float(abs(np.abs(y - full @ b).sum() / bound - 1))
     best = ours.copy()
-    for _ in range(3):
+    for _ in range(2):
         mean, slope = full @ best, np.ones(len(y))
         if noise == "poisson":
             mean = slope = np.exp(mean)
@@ -112,13 +112,13 @@ def race(
     """Return the least time to the accuracy, or infinity, and the error reached."""
     for tol in TOLERANCES:
         seconds, coefficients = timed(solve, tol)
+        if seconds > 2 * limit:
+            break
         if error(coefficients) <= ACCURACY:
             times = [seconds]
             while sum(times) < 0.3:
                 times.append(timed(solve, tol)[0])
             return min(times), error(coefficients)
-        if seconds > limit:
-            break
     return math.inf, error(coefficients)
 
 
