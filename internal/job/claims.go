@@ -1,7 +1,7 @@
 package job
 
 import (
-	"sync"
+	"slices"
 
 	"github.com/anchored/anchored/internal/base/atomicfile"
 	"github.com/anchored/anchored/internal/base/fault"
@@ -11,25 +11,23 @@ import (
 // claim is a file that the run reads or writes, with the flag that names it.
 type claim struct{ flag, path string }
 
-// claimInput records a file or file:name that the run reads, so that no output
-// can replace it. Inputs and outputs may be claimed in any order.
+// claimInput records every file that a file or file:name stands for, so that no output
+// can replace one. Inputs and outputs may be claimed in any order.
 func (c *call) claimInput(flag, spec string) error {
-	path, _ := dataio.Split(spec)
-	return c.claimFile(flag, path)
-}
-
-// claiming guards the claims, since a reader may open files on several cores.
-var claiming sync.Mutex
-
-// claimFile is claimInput for any file that the flag leads to, such as a frame in a folder.
-func (c *call) claimFile(flag, path string) error {
-	claiming.Lock()
-	defer claiming.Unlock()
-	input := claim{flag, path}
-	c.inputs = append(c.inputs, input)
-	for _, output := range c.outputs {
-		if atomicfile.Same(output.path, path) {
-			return overwrites(output, input)
+	if len(c.outputs) == 0 && !slices.ContainsFunc(c.declared, func(o *Option) bool { return o.Type == Output && c.given(o.Name) }) {
+		return nil // which spares a walk through a large file
+	}
+	files := dataio.Files(spec)
+	if len(files) == 0 {
+		files = []string{"/dev/stdin"} // which the shell may have opened on a file
+	}
+	for _, path := range files {
+		input := claim{flag, path}
+		c.inputs = append(c.inputs, input)
+		for _, output := range c.outputs {
+			if atomicfile.Same(output.path, path) {
+				return overwrites(output, input)
+			}
 		}
 	}
 	return nil
