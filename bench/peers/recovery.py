@@ -4,11 +4,12 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.inexact]
+Array = NDArray[Any]
 # A method starts from the data, and yields its estimate after each step.
 Method = Callable[[], Iterator[Array]]
 
