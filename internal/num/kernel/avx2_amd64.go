@@ -17,6 +17,15 @@ func halveAVX2(dst *uint16, x *float64, n int, scale float64)
 func packPairsAVX2(dst *float64, step int, x *float64, y *float64, n int, scale float64)
 
 //go:noescape
+func expAVX2(dst *float64, x *float64, n int, table *float64)
+
+//go:noescape
+func rootAVX2(dst *float64, x *float64, n int, table *float64)
+
+//go:noescape
+func largestAVX2(most *[8]float64, spoilt *[8]float64, x *float64, n int)
+
+//go:noescape
 func dotF64AVX2(x *byte, y *float64, n int) float64
 
 //go:noescape

@@ -44,14 +44,7 @@ func Normalize(x []float64) float64 {
 }
 
 // MaxAbs returns the largest magnitude in x, or NaN if x holds one.
-func MaxAbs(x []float64) float64 {
-	// Without their signs, floats are in the order of their bits, and NaN comes last.
-	var largest uint64
-	for _, v := range x {
-		largest = max(largest, math.Float64bits(v)<<1)
-	}
-	return math.Float64frombits(largest >> 1)
-}
+func MaxAbs(x []float64) float64 { return maxAbs(x) }
 
 // Pick returns a new slice of the values at the given places, or nil for nil.
 func Pick[T any](values []T, places []int) []T {

@@ -22,3 +22,9 @@ func PairsPay() bool { return false }
 func packPairs(dst []float64, step int, x, y []float64, scale float64) {
 	plainPackPairs(dst, step, x, y, scale)
 }
+
+func exp(dst, x []float64) { plainExp(dst, x) }
+
+func root(dst, x []float64) { plainRoot(dst, x) }
+
+func maxAbs(x []float64) float64 { return plainMaxAbs(x) }

@@ -22,6 +22,9 @@ func main() {
 	set.scaleRows()
 	set.halve()
 	set.packPairs()
+	set.exp()
+	set.root()
+	set.largest()
 	for _, stored := range []element{double, single} {
 		set.dot(stored)
 		set.squares(stored)
