@@ -17,11 +17,7 @@ func (c *call) claimInput(flag, spec string) error {
 	if len(c.outputs) == 0 && !slices.ContainsFunc(c.declared, func(o *Option) bool { return o.Type == Output && c.given(o.Name) }) {
 		return nil // which spares a walk through a large file
 	}
-	files := dataio.Files(spec)
-	if len(files) == 0 {
-		files = []string{"/dev/stdin"} // which the shell may have opened on a file
-	}
-	for _, path := range files {
+	for _, path := range dataio.Files(spec) {
 		input := claim{flag, path}
 		c.inputs = append(c.inputs, input)
 		for _, output := range c.outputs {

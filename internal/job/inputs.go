@@ -20,9 +20,13 @@ func (c *call) declareReading() {
 // readOptions returns the options with which every command reads its files.
 func (c *call) readOptions() dataio.Options {
 	options := c.reading
+	options.Context = c.ctx
 	options.Note = func(text string) { c.warnf("%s", text) }
 	return options
 }
+
+// coordinateFlags take a log of positions, which often has a column of remarks or of file names.
+var coordinateFlags = []string{"--windows", "--positions", "--leds"}
 
 // readArray claims and reads the array that an option names. The result is the
 // job's own, to change as it likes.
@@ -38,7 +42,9 @@ func (c *call) readArray(flag, spec string) (*dataio.Array, error) {
 	if err := c.claimInput(flag, spec); err != nil {
 		return nil, err
 	}
-	return dataio.Read(spec, c.readOptions())
+	options := c.readOptions()
+	options.SkipRemarks = slices.Contains(coordinateFlags, flag)
+	return dataio.Read(spec, options)
 }
 
 // checkFilled refuses a dense array in memory whose values do not fill its shape.

@@ -67,7 +67,7 @@ func (c *Column) Text(row int) string {
 func (t *Table) Where(row int) string { return t.Origin.where(row) }
 
 // Find returns the position of the column with a name. If none has it exactly,
-// letter case, spacing and underscores do not count.
+// letter case, spacing, underscores and a leading % or # do not count.
 func (t *Table) Find(name string) (int, error) {
 	i, err := t.find(name)
 	if err != nil {
@@ -98,7 +98,7 @@ func (t *Table) find(name string) (int, error) {
 }
 
 func foldName(name string) string {
-	words := strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(name))
+	words := strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.TrimLeft(name, "%# ")))
 	return strings.ToLower(norm.NFC.String(strings.Join(words, "")))
 }
 
@@ -200,8 +200,10 @@ func strided(values []float64, n, stride int) []float64 {
 // at which the two fall out of step.
 type Origin struct {
 	// Unit is "line" for text and "row" for a sheet.
-	Unit        string
-	rows, lines []int
+	Unit string
+	// CountingLine is the first line of data if it reads 0, 1, 2 and so on, and else 0.
+	CountingLine int
+	rows, lines  []int
 }
 
 // Add records the line of the next row.
@@ -217,4 +219,16 @@ func (o *Origin) where(row int) string {
 	}
 	i := max(sort.SearchInts(o.rows, row+1)-1, 0)
 	return fmt.Sprint(o.Unit, " ", o.lines[i]+row-o.rows[i])
+}
+
+// CleanText composes accents, which macOS stores apart from their letters.
+func CleanText(text string) string { return norm.NFC.String(text) }
+
+// HeaderDoubt is advice for an array whose first row may be no data, and is empty for any other.
+func (a *Array) HeaderDoubt() string {
+	if a.Origin == nil || a.Origin.CountingLine == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s %d of %s may be the column numbers that pandas writes as names; if so, give --header %[2]d",
+		a.Origin.Unit, a.Origin.CountingLine, a.Source)
 }

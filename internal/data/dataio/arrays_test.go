@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/anchored/anchored/internal/data/array"
+	"github.com/anchored/anchored/internal/data/matlab"
 	"github.com/anchored/anchored/internal/data/npy"
 	"github.com/anchored/anchored/internal/data/number"
 )
@@ -45,13 +46,13 @@ func TestFilesOfOneArray(t *testing.T) {
 func TestContainers(t *testing.T) {
 	arrays := sampleArrays()
 	for name, want := range arrays {
-		for _, file := range []string{"stored.npz", "deflated.npz", "scipy4.mat", "scipy5.mat", "octave6.mat", "octave7.mat", "octave-text.mat"} {
+		for _, file := range []string{"stored.npz", "deflated.npz", "scipy4.mat", "scipy5.mat", "octave6.mat", "octave7.mat", "octave-text.mat", "version73.mat"} {
 			if file != "scipy4.mat" || name != "T" {
 				wantArray(t, samplePath(file+":"+name), Options{}, want)
 			}
 		}
 	}
-	for _, file := range []string{"octave6.mat", "octave7.mat", "octave-text.mat"} {
+	for _, file := range []string{"octave6.mat", "octave7.mat", "octave-text.mat", "version73.mat"} {
 		for member, name := range map[string]string{"s.A": "A", "s.z": "Z", "s.inner": "Z", "c{1}": "A", "c{2}": "T", "runs(1).A": "A"} {
 			wantArray(t, samplePath(file+":"+member), Options{}, arrays[name])
 		}
@@ -59,6 +60,42 @@ func TestContainers(t *testing.T) {
 		wantRefusal(t, samplePath(file+":note"), Options{}, "text, not numbers")
 		wantRefusal(t, samplePath(file+":B"), Options{}, `nothing named "B"`)
 		wantRefusal(t, samplePath(file), Options{}, "name one, as in")
+	}
+}
+
+func TestSparseLogicalKeepsItsFalseEntries(t *testing.T) {
+	// MATLAB tags the bytes as doubles.
+	for _, tag := range []int{miUint8, miDouble} {
+		var file bytes.Buffer
+		must(0, matlab.Version5.WriteAll(&file, nil))
+		file.Write(matElement(miMatrix, slices.Concat(matElement(miUint32, matWords(mxSparse|mxLogical, 3)), matElement(miInt32, matWords(2, 2)),
+			matElement(miInt8, []byte("a")), matElement(miInt32, matWords(0, 1, 1)), matElement(miInt32, matWords(0, 2, 3)), matElement(tag, []byte{1, 0, 1}))))
+		wantArray(t, tempFile(t, file.Bytes()), Options{}, matrixOf(2, 2, 1, 0, 0, 1))
+	}
+}
+
+func TestVersion73(t *testing.T) {
+	path := samplePath("version73.mat")
+	wantArray(t, path+":sparse", Options{}, sampleArrays()["Z"])
+	wantArray(t, path+":none", Options{}, matrixOf(0, 3))
+	wantRefusal(t, path+":table", Options{}, "MATLAB object")
+	wantRefusal(t, samplePath("cycle73.mat"), Options{}, "nested more than 64 deep")
+	if got, want := cellsOf(must(ReadTable(path+":data", Options{}))), "y,x / 1,3 / 2,4"; got != want {
+		t.Errorf("a struct of vectors is %s, want %s", got, want)
+	}
+}
+
+func TestNamesWithinHDF5(t *testing.T) {
+	const file = "../hdf5/testdata/newest.h5"
+	for _, name := range []string{"/a/b/data", "a/b/data", "a//b/data/", "alias/up/relative", "A/B/Data"} {
+		wantArray(t, file+":"+name, Options{}, matrixOf(2, 2, 65516, 65523, 65530, 1))
+	}
+	wantArray(t, file+":types/records.x", Options{}, &Array{Shape: []int{3}, Data: []float64{1, 2, 3}})
+	wantRefusal(t, file, Options{}, "name one, as in")
+	wantRefusal(t, file+":types/text", Options{}, "text, not numbers")
+	wantRefusal(t, file+":a/other", Options{}, `nothing named "/a/other"`)
+	if got, want := cellsOf(must(ReadTable(file+":types/records", Options{}))), "x,z / 1,0+1j / 2,2+0j / 3,3+0j"; got != want {
+		t.Errorf("records are %s, want %s", got, want)
 	}
 }
 

@@ -7,6 +7,7 @@ package dataio
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func Read(spec string, opt Options) (*Array, error) {
 	if err != nil {
 		return nil, f.source.Blame(err)
 	}
-	a.Source = spec
+	a.Source = f.describeSpec(spec)
 	return a, nil
 }
 
@@ -52,8 +53,16 @@ func ReadTable(spec string, opt Options) (*Table, error) {
 	if err != nil {
 		return nil, f.source.Blame(err)
 	}
-	t.Source = spec
+	t.Source = f.describeSpec(spec)
 	return t, nil
+}
+
+// describeSpec names standard input in words.
+func (f *File) describeSpec(spec string) string {
+	if path, _ := Split(spec); path == format.StandardInput {
+		return f.source.Path + spec[len(path):]
+	}
+	return spec
 }
 
 // Split parts a spec into its file and the name within it. A file whose own
@@ -103,7 +112,8 @@ func Files(spec string) []string {
 	info, err := os.Stat(path)
 	switch {
 	case path == format.StandardInput:
-		return nil
+		// The shell may have opened it on a file.
+		return []string{os.Stdin.Name()}
 	case err == nil && info.IsDir():
 		frames, _ := FrameFiles(path)
 		return append(files, frames...)
@@ -131,7 +141,30 @@ func (f *File) array() (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entry.Array()
+	if entry.Table == nil || !f.source.Options.SkipRemarks {
+		return entry.Array()
+	}
+	t, err := entry.Table()
+	if err != nil {
+		return nil, err
+	}
+	if rest := slices.DeleteFunc(slices.Clone(t.Columns), isMostlyText); len(rest) > 0 {
+		t.Columns = rest
+	}
+	return t.Array()
+}
+
+// isMostlyText tells remarks from numbers with a slip among them.
+func isMostlyText(c Column) bool {
+	lead := 0
+	for row, code := range c.Codes {
+		if code >= 0 {
+			lead++
+		} else if !math.IsNaN(c.Values[row]) {
+			lead--
+		}
+	}
+	return lead > 0
 }
 
 // onlyTable returns the file's one table if the spec names columns of it.

@@ -13,6 +13,7 @@ import (
 	"github.com/anchored/anchored/internal/data/mtx"
 	"github.com/anchored/anchored/internal/data/npy"
 	"github.com/anchored/anchored/internal/data/octave"
+	"github.com/anchored/anchored/internal/data/parquet"
 	"github.com/anchored/anchored/internal/data/raster"
 	"github.com/anchored/anchored/internal/data/text"
 	"github.com/anchored/anchored/internal/data/tiff"
@@ -28,6 +29,7 @@ func formats() []format.Format {
 		xlsx.Format,
 		npy.Archive,
 		matlab.Version5,
+		matlab.Version73,
 		hdf5.Format,
 		matlab.Version4,
 		octave.Format,
@@ -35,11 +37,12 @@ func formats() []format.Format {
 		tiff.Format,
 		raster.PNG,
 		raster.JPEG,
+		parquet.Format,
 		foreign("it is in Octave's binary format, which is not read; convert it in Octave with: "+
 			"s = load('FILE'); save('-v7', 'STEM_v7.mat', '-struct', 's')", "Octave-1-L", "Octave-1-B"),
 		foreign("it is an old Excel workbook or one with a password, which is not read; save it as .xlsx without a password, or as .csv", "\xd0\xcf\x11\xe0"),
 		foreign("it holds pickled Python objects, which are never loaded; save the array with numpy.save", "\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"),
-		foreign("it is a Parquet or Arrow table, which is not read; save it as .csv", "PAR1\x15", "ARROW1\x00"),
+		foreign("it is an Arrow or Feather table, which is not read; save it as .parquet or .csv", "ARROW1\x00"),
 		foreign("it is compressed in a way that is not read; unpack it first", "\xfd7zXZ\x00", "\x28\xb5\x2f\xfd", "7z\xbc\xaf"),
 		text.Format(".csv", ','),
 		text.Format(".tsv", '\t'),

@@ -97,7 +97,7 @@ func FuzzNumPy(f *testing.F) {
 }
 
 func FuzzMAT(f *testing.F) {
-	seedFromSamples(f, "scipy?.mat", "octave?.mat")
+	seedFromSamples(f, "scipy?.mat", "octave?.mat", "version73.mat")
 	fuzzReader(f)
 }
 

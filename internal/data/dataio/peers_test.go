@@ -44,8 +44,14 @@ func readByPython(t *testing.T, paths []string) (files map[string]map[string]pri
 	return files
 }
 
+const corpusFolder = "../../../../shared/data/formats"
+
 func corpus(t *testing.T) (paths []string) {
-	err := filepath.WalkDir("../../../../shared/data/formats", func(path string, d fs.DirEntry, err error) error {
+	err := filepath.WalkDir(corpusFolder, func(path string, d fs.DirEntry, err error) error {
+		// Tests of their own compare these.
+		if err == nil && (d.Name() == "tiff" || d.Name() == "parquet") {
+			return fs.SkipDir
+		}
 		if err == nil && !d.IsDir() && !strings.HasPrefix(d.Name(), "LICENSE") && d.Name() != "INVENTORY.tsv" {
 			paths = append(paths, path)
 		}
@@ -58,7 +64,7 @@ func corpus(t *testing.T) (paths []string) {
 }
 
 func TestCorpusReadsAsInPython(t *testing.T) {
-	noNumbers := regexp.MustCompile("version 7.3|not numbers|no numeric array|no members|structured array|MATLAB object")
+	noNumbers := regexp.MustCompile("not numbers|no numeric array|no members|structured array|MATLAB object")
 	files, arrays, refused := readByPython(t, corpus(t)), 0, 0
 	for path, want := range files {
 		if want == nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,9 @@ func TestPicturesFromOtherTools(t *testing.T) {
 	for name, pages := range map[string]int{
 		"u16.png": 1, "u8.png": 1, "u8-rgb.png": 1, "u8-rgb.tif": 2, "u8-rgb-lzw.tif": 2, "u1.tif": 1, "u16.tif": 3, "f32.tif": 2,
 		"u16-lzw-big-endian.tif": 3, "u16-tiled-bigtiff.tif": 3, "u16-packbits.tif": 3, "f32-predicted.tif": 2,
+		"u16-low-bit-first.tif": 3, "u16-zstd.tif": 3, "u8-white-is-zero.tif": 3, "u8-one-directory.tif": 3, "u8-volume.tif": 3,
+		"u16-imagej-signed.tif": 2, "u8-metamorph.tif": 3, "u16-preview-and-mask.tif": 2, "u8-orientations.tif": 8,
+		"u8-palette.png": 1, "u8-palette.tif": 1, "u1.png": 1,
 	} {
 		a, err := readPictureBytes(t, samplePicture(t, name))
 		if err != nil {
@@ -52,6 +56,46 @@ func TestPicturesFromOtherTools(t *testing.T) {
 			t.Errorf("%s: the %v values differ from those written", name, a.Shape)
 		}
 	}
+}
+
+// Decoders of JPEG may round differently.
+func TestJPEGReadsAsInPillow(t *testing.T) {
+	for _, name := range []string{"grey", "colour"} {
+		got, want := must(readPictureBytes(t, samplePicture(t, name+".jpg"))), must(readPictureBytes(t, samplePicture(t, name+"-jpg.png")))
+		if !slices.Equal(got.Shape, want.Shape) || !slices.EqualFunc(got.Data, want.Data, func(a, b float64) bool { return math.Abs(a-b) <= 1 }) {
+			t.Errorf("%s.jpg differs from what Pillow reads", name)
+		}
+	}
+}
+
+func TestCorpusOfTIFF(t *testing.T) {
+	folder := filepath.Join(corpusFolder, "tiff")
+	stack, err := Read(filepath.Join(folder, "want.npy"), Options{})
+	if err != nil {
+		t.Skipf("the third-party files are absent: %v", err)
+	}
+	for _, path := range must(filepath.Glob(filepath.Join(folder, "*.[tp][in][fg]"))) {
+		name, want := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), &Array{Shape: stack.Shape, Data: slices.Clone(stack.Data)}
+		if slices.Contains([]string{"green_lut", "mask_page", "mixed_depth", "orient4"}, name) {
+			want.Shape, want.Data = want.Shape[1:], want.Data[:len(want.Data)/want.Shape[0]]
+		}
+		for i, v := range want.Data {
+			switch name {
+			case "ij_signed":
+				want.Data[i] = v - 100
+			case "green_lut":
+				want.Data[i] = math.Floor(v / 16)
+			}
+		}
+		wantArray(t, path, Options{}, want)
+	}
+}
+
+func TestTwelveBitsShareBytes(t *testing.T) {
+	data := tinyTIFF("", 2, 0, 0xab, 0xc0, 0x12)
+	// The values of the third and the last field are the bits of a sample and the bytes of the strip.
+	data[10+2*12+8], data[10+5*12+8] = 12, 3
+	compareArrays(t, "a row", must(readPictureBytes(t, data)), matrixOf(1, 2, 0xabc, 0x012))
 }
 
 func TestTIFFRoundTrip(t *testing.T) {

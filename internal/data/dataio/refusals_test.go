@@ -38,8 +38,11 @@ func matElement(kind int, data []byte) []byte {
 	return slices.Concat(matWords(kind, len(data)), data, make([]byte, -len(data)&7))
 }
 
-// The types of elements, and the class of a cell.
-const miInt8, miInt32, miUint32, miMatrix, mxCell = 1, 5, 6, 14, 1
+// The types of elements, and the classes and a flag of arrays.
+const (
+	miInt8, miUint8, miInt32, miUint32, miDouble, miMatrix = 1, 2, 5, 6, 9, 14
+	mxCell, mxSparse, mxLogical                            = 1, 5, 0x200
+)
 
 // nestedCells is a MAT-file of one cell within another, depth times.
 func nestedCells(depth int) []byte {
@@ -89,7 +92,7 @@ func TestBombIsRefusedBeforeItIsUnpacked(t *testing.T) {
 }
 
 func TestEveryCutOfABinaryFileIsRefused(t *testing.T) {
-	for _, spec := range []string{"Z.c8.npy", "deflated.npz:T", "scipy4.mat:Z", "scipy5.mat:T", "octave7.mat:mask"} {
+	for _, spec := range []string{"Z.c8.npy", "deflated.npz:T", "scipy4.mat:Z", "scipy5.mat:T", "octave7.mat:mask", "../tables/snappy.parquet:x"} {
 		file, name := Split(samplePath(spec))
 		data, path := must(os.ReadFile(file)), filepath.Join(t.TempDir(), "cut")
 		for size := 0; size < len(data); size += 7 {

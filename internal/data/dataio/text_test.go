@@ -1,12 +1,16 @@
 package dataio
 
 import (
+	"context"
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/anchored/anchored/internal/base/fault"
 )
 
 func TestTablesAsPeopleSaveThem(t *testing.T) {
@@ -62,6 +66,8 @@ func TestAmbiguityNamesTheFlagThatSettlesIt(t *testing.T) {
 	}{
 		{"y\n12,5\n3,25\n", "--decimal comma", Options{Decimal: "comma"}, matrixOf(2, 1, 12.5, 3.25)},
 		{"a;b\n1,234;2\n5,678;3\n", "--decimal point", Options{Decimal: "point"}, matrixOf(2, 2, 1234, 2, 5678, 3)},
+		{"a;b\n1.234;2\n950;3\n", "--decimal comma", Options{Decimal: "comma"}, matrixOf(2, 2, 1234, 2, 950, 3)},
+		{"12.000\n950\n", "--decimal point", Options{Decimal: "point"}, matrixOf(2, 1, 12, 950)},
 		{"mass,time\nkg,s\n1,2\n3,4\n5,6\n", "--header 1", Options{Header: "1"}, matrixOf(3, 2, 1, 2, 3, 4, 5, 6)},
 		{"Gr\xf6\xdfe\n1\n", "--encoding", Options{Encoding: "windows-1252"}, matrixOf(1, 1, 1)},
 	} {
@@ -105,5 +111,74 @@ func TestWrittenNamesStayText(t *testing.T) {
 	}
 	if got := must(ReadTable(path, Options{})).Names(); !slices.Equal(got, names) {
 		t.Errorf("the names came back as %q", got)
+	}
+}
+
+// cellsOf writes a table's names, and then its cells by rows, with quotes around text.
+func cellsOf(t *Table) string {
+	rows := []string{strings.Join(t.Names(), ",")}
+	for row := range t.Rows {
+		var cells []string
+		for _, c := range t.Columns {
+			if cells = append(cells, c.Text(row)); c.Codes != nil && c.Codes[row] >= 0 {
+				cells[len(cells)-1] = "'" + c.Text(row) + "'"
+			}
+		}
+		rows = append(rows, strings.Join(cells, ","))
+	}
+	return strings.Join(rows, " / ")
+}
+
+func TestNamesAndLabelsAreKept(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,y\n1_11,1\n11_1,2\n0x1p2,3\n1_0i,4\n":    "a,y / '1_11',1 / '11_1',2 / '0x1p2',3 / '1_0i',4",
+		"a,y\n007,1\n7,2\nB,3\nC,4\nB,5\n":          "a,y / '007',1 / '7',2 / 'B',3 / 'C',4 / 'B',5",
+		"a,y\n\"007\",1\n\"1.50\",2\n\"1.5\",3\n":   "a,y / 7,1 / 1.5,2 / 1.5,3",
+		"a,y\n12.000,1\n950,2\n":                    "a,y / 12,1 / 950,2",
+		"% fat,y\n1,2\n3,4\n":                       "% fat,y / 1,2 / 3,4",
+		"# of rooms;y\n1;2\n3;4\n":                  "# of rooms,y / 1,2 / 3,4",
+		"% Model: beam\n% x,y\n1,2\n3,4\n":          "x,y / 1,2 / 3,4",
+		"id,inputs,,y\n,a,b,\n1,2,3,4\n5,6,7,8\n":   "id,a,b,y / 1,2,3,4 / 5,6,7,8",
+		"id,inputs,,,y\n,a,b,c,\n1,2,3,4,5\n":       "id,a,b,c,y / 1,2,3,4,5",
+		"Run 7,today,,\n,a,b,c\n0,2,3,4\n1,6,7,8\n": "a,b,c / 2,3,4 / 6,7,8",
+		"0\n0.5\n": "1 / 0 / 0.5",
+	} {
+		if got := cellsOf(must(ReadTable(tempFile(t, text), Options{}))); got != want {
+			t.Errorf("%q is %s, want %s", text, got, want)
+		}
+	}
+	wantArray(t, tempFile(t, "% fat,y\n1,2\n")+":fat", Options{}, matrixOf(1, 1, 1))
+}
+
+func TestDoubtsAreReported(t *testing.T) {
+	for text, want := range map[string]string{
+		"1.5,2,\n3,4,\n":           "the last is always empty",
+		"a;b\n1.234;1\n2.500;2\n":  `the point in "2.500" may mark decimals or thousands`,
+		"a,b,\n1.5,2,\n3,4,\n":     "",
+		"a\tb\n1.234\t1\n2.500\t2": "",
+	} {
+		note := ""
+		must(Read(tempFile(t, text), Options{Note: func(text string) { note += text }}))
+		if !strings.Contains(note, want) || want == "" && note != "" {
+			t.Errorf("%q gave the note %q, want %q", text, note, want)
+		}
+	}
+}
+
+func TestRemarksAreSkippedOnRequest(t *testing.T) {
+	skip := Options{SkipRemarks: true}
+	wantArray(t, tempFile(t, "row,note,col\n1,first,2\n3,,4\n5,redone,6\n7,2,8\n"), skip, matrixOf(4, 2, 1, 2, 3, 4, 5, 6, 7, 8))
+	wantRefusal(t, tempFile(t, "row,col,note\n1,2,a\n3,4,b\n5,6O,c\n7,8,d\n"), skip, `"6O" is not a number`)
+}
+
+func TestCancelledReadsStop(t *testing.T) {
+	rows := []byte(strings.Repeat("1.5,2\n", 200_000))
+	// The note of the title comes after the layout is found, and before the rows are read.
+	for _, data := range [][]byte{slices.Concat([]byte("Title\n"), rows), gzipped(slices.Concat([]byte("Title\n"), rows))} {
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := Read(tempFile(t, data), Options{Context: ctx, Note: func(string) { cancel() }})
+		if !errors.Is(err, context.Canceled) || errors.Is(err, fault.ErrInput) {
+			t.Errorf("got %v", err)
+		}
 	}
 }

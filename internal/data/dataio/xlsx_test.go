@@ -3,9 +3,11 @@ package dataio
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"runtime/debug"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -34,6 +36,36 @@ func TestWorkbooks(t *testing.T) {
 	wantArray(t, two+":Rerun", Options{}, matrixOf(3, 2, 1.0/3, 0, 1, 0, -2.5, 0, 1, 0, 1, 2, 7, 0))
 	wantRefusal(t, two, Options{}, "it holds Run, Rerun; name one")
 	wantRefusal(t, two, Options{Sheet: "Data"}, "its sheets are Sheet1, Run, Rerun")
+}
+
+// workbookOf has text in text cells, and merges the pairs of corners.
+func workbookOf(t *testing.T, from1904 bool, rows [][]any, merged ...[2]string) string {
+	book := excelize.NewFile()
+	must(0, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
+	for i, row := range rows {
+		must(0, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+	}
+	for _, corners := range merged {
+		must(0, book.MergeCell("Sheet1", corners[0], corners[1]))
+	}
+	return tempFile(t, must(book.WriteToBuffer()).Bytes())
+}
+
+func TestWorkbookCells(t *testing.T) {
+	noon := time.Date(2024, 1, 1, 12, 0, 0, 0, time.UTC)
+	dated := [][]any{{"day", "took", "y"}, {noon, 6 * time.Hour, 43830}}
+	for path, want := range map[string]string{
+		workbookOf(t, false, [][]any{{"a", "b", "c"}, {"1E3", "1.10", "1.50"}, {"007", "1.1", "2"}, {"7", "2", 3}}): "a,b,c / '1E3','1.10',1.5 / '007','1.1',2 / '7','2',3",
+		workbookOf(t, false, dated): "day,took,y / 45292.5,0.25,43830",
+		workbookOf(t, true, dated):  "day,took,y / 45292.5,0.25,43830",
+		workbookOf(t, false, [][]any{{"id", "inputs", nil, "y"}, {nil, "a", "b"}, {"P", 1, 2, 3}, {nil, 4, 5, 6}, {"Q", 7, 8, 9}},
+			[2]string{"A1", "A2"}, [2]string{"B1", "C1"}, [2]string{"D1", "D2"}, [2]string{"A3", "A4"}): "id,a,b,y / 'P',1,2,3 / 'P',4,5,6 / 'Q',7,8,9",
+		workbookOf(t, false, [][]any{{"x", "y"}, {}, {1, 2}}, [2]string{"A1", "A2"}, [2]string{"B1", "B2"}): "x,y / 1,2",
+	} {
+		if got := cellsOf(must(ReadTable(path, Options{}))); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }
 
 // withRows returns a workbook whose first sheet has the given XML for its rows.

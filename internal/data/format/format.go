@@ -55,12 +55,12 @@ type Options struct {
 	Threads int
 	// Note, if set, is told of whatever a reader leaves out or assumes.
 	Note func(text string)
-	// Opened, if set, is told of each file and folder that is opened.
+	// Opened, if set, is told of each further file that the file leads to.
 	Opened func(path string)
 	// Context, if set, ends the reading when it is done.
 	Context context.Context
-	// Stdin, if set, is read for the path "-" in place of the process's own.
-	Stdin io.Reader
+	// SkipRemarks leaves out the columns of text when a table is read as an array.
+	SkipRemarks bool
 }
 
 // Entry is one thing that a file holds.

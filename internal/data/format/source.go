@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -73,20 +74,24 @@ func OpenSource(path string, opt Options) (*Source, error) {
 func (s *Source) open() error {
 	if s.Path == StandardInput {
 		s.Path = "standard input"
-		return s.hold(func() (io.ReadCloser, error) { return io.NopCloser(cmp.Or[io.Reader](s.Options.Stdin, os.Stdin)), nil })
+		return s.hold(standardInput)
 	}
 	info, err := os.Stat(s.Path)
 	if err != nil {
 		return err
 	}
-	if s.Options.Opened != nil {
-		s.Options.Opened(s.Path)
-	}
 	if s.IsDir = info.IsDir(); s.IsDir {
 		return nil
 	}
 	if !info.Mode().IsRegular() {
-		return s.hold(func() (io.ReadCloser, error) { return os.Open(s.Path) })
+		return s.hold(func() ([]byte, error) {
+			pipe, err := os.Open(s.Path)
+			if err != nil {
+				return nil, err
+			}
+			defer pipe.Close()
+			return readPipe(pipe)
+		})
 	}
 	file, err := os.Open(s.Path)
 	if err != nil {
@@ -98,18 +103,12 @@ func (s *Source) open() error {
 
 // hold keeps a pipe in memory, since it can be read only once. Opening or reading
 // it may block for ever, so that happens where the context need not wait for it.
-func (s *Source) hold(open func() (io.ReadCloser, error)) error {
+func (s *Source) hold(read func() ([]byte, error)) error {
 	var data []byte
 	done := make(chan error, 1)
 	go func() {
-		pipe, err := open()
-		if err == nil {
-			// Reading doubles the memory.
-			limit := int64(min(limits.Available()/4, limits.PipeBytes))
-			data, err = io.ReadAll(&boundedReader{pipe, limit,
-				fmt.Errorf("a pipe may bring at most %s; save the data to a file", limits.Bytes(float64(limit)))})
-			pipe.Close()
-		}
+		var err error
+		data, err = read()
 		done <- err
 	}()
 	select {
@@ -121,6 +120,15 @@ func (s *Source) hold(open func() (io.ReadCloser, error)) error {
 		}
 	}
 	return s.attach(bytes.NewReader(data), int64(len(data)))
+}
+
+// standardInput is kept, since several specs may name columns of it.
+var standardInput = sync.OnceValues(func() ([]byte, error) { return readPipe(os.Stdin) })
+
+func readPipe(pipe io.Reader) ([]byte, error) {
+	// Reading doubles the memory.
+	limit := int64(min(limits.Available()/4, limits.PipeBytes))
+	return io.ReadAll(&boundedReader{pipe, limit, fmt.Errorf("a pipe may bring at most %s; save the data to a file", limits.Bytes(float64(limit)))})
 }
 
 func (s *Source) attach(data io.ReaderAt, size int64) (err error) {

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/data/array"
 	"github.com/anchored/anchored/internal/data/number"
@@ -21,7 +19,8 @@ type builder struct {
 	layout
 	t *array.Table
 	// codes finds each column's texts in its Levels.
-	codes []map[string]int32
+	codes      []map[string]int32
+	lookalikes [][]lookalike
 	// filled is set for the columns that have a cell with anything in it.
 	filled []bool
 	// footer is the first of the lines of mere text since the last row of data.
@@ -37,8 +36,8 @@ type builder struct {
 }
 
 func newBuilder(g *Grid, l layout) *builder {
-	t := &array.Table{Columns: make([]array.Column, l.width), Named: l.names != nil, Origin: &array.Origin{Unit: g.unit}}
-	return &builder{g: g, layout: l, t: t, codes: make([]map[string]int32, l.width), filled: make([]bool, l.width)}
+	t := &array.Table{Columns: make([]array.Column, l.width), Named: l.names != nil, Origin: &array.Origin{Unit: g.unit, CountingLine: l.countingLine}}
+	return &builder{g: g, layout: l, t: t, codes: make([]map[string]int32, l.width), filled: make([]bool, l.width), lookalikes: make([][]lookalike, l.width)}
 }
 
 func (b *builder) add(r Record) error {
@@ -79,6 +78,9 @@ func (b *builder) add(r Record) error {
 			b.filled[j] = b.filled[j] || cell != ""
 		}
 		b.addCell(j, cell, r.Line)
+		if (j < len(r.IsText) && r.IsText[j] || r.IsText == nil && b.kinds[j] == textCell) && !math.IsNaN(b.t.Columns[j].Values[b.t.Rows]) {
+			b.lookalikes[j] = append(b.lookalikes[j], lookalike{b.t.Rows, strings.Clone(cell)})
+		}
 	}
 	b.t.Origin.Add(b.t.Rows, r.Line)
 	b.t.Rows++
@@ -163,8 +165,7 @@ func (b *builder) addLevel(j int, cell string) int32 {
 	return code
 }
 
-// cleanText composes accents, which macOS stores apart from their letters.
-func cleanText(cell string) string { return norm.NFC.String(unguard(cell)) }
+func cleanText(cell string) string { return array.CleanText(unguard(cell)) }
 
 func (b *builder) finish() (*array.Table, error) {
 	t := b.t
@@ -179,6 +180,9 @@ func (b *builder) finish() (*array.Table, error) {
 	}
 	for j, name := range b.names {
 		t.Columns[j].Name = strings.Clone(cleanText(name))
+	}
+	for j := range t.Columns {
+		b.settleLabels(j)
 	}
 	t.Columns = b.withoutMargins()
 	if len(t.Columns) == 0 {
@@ -217,6 +221,11 @@ func (b *builder) withoutMargins() []array.Column {
 		if b.filled[j] || c.Name != "" || !b.t.Named && first < j && j < end {
 			kept = append(kept, c)
 		}
+	}
+	// With no names to go by, a separator at the end of each line may be a habit or a lost column.
+	if !b.t.Named && !b.g.isSheet() && len(kept) > 0 && len(kept) < b.width && b.g.Separator != '|' {
+		b.g.Source.Notef("each line has %d cells, but the first or the last is always empty, so the table has %d columns; if values are missing there, fill them in",
+			b.width, len(kept))
 	}
 	return kept
 }

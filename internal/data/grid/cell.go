@@ -68,7 +68,7 @@ func parseComplex(cell string) (value, bool) {
 		cell = cell[1 : len(cell)-1]
 	}
 	// A bare i may be a name, which only its column can tell.
-	if len(cell) < 2 || strings.IndexByte("ij", cell[len(cell)-1]) < 0 {
+	if len(cell) < 2 || strings.IndexByte("ij", cell[len(cell)-1]) < 0 || strings.ContainsAny(cell, "_xX") {
 		return value{}, false
 	}
 	body := complexSpelling.Replace(cell[:len(cell)-1])

@@ -18,7 +18,10 @@ import (
 type Record struct {
 	Line  int
 	Cells []string
-	// Comment is set for a line that starts with # or %, which cells leaves out.
+	// IsText is set for each cell that a sheet stores as text. It is nil for a text file.
+	IsText []bool
+	// Comment is set for a line that starts with # or %, which Cells leaves out
+	// unless it may be a part of a name.
 	Comment bool
 	// Quoted is set if the first cell is in quotes.
 	Quoted bool
@@ -46,6 +49,8 @@ type Grid struct {
 	noHeader   bool
 	// Decimal is the decimal mark, or 0 while it is not known.
 	Decimal byte
+	// Separator is that of a text file.
+	Separator rune
 	// Remarks make up the table's Layout.
 	Remarks []string
 }
@@ -95,7 +100,7 @@ func (g *Grid) Sample() ([]Record, error) {
 		if last := len(sample) - 1; r.Comment && last >= 0 && sample[last].Comment {
 			sample = sample[:last]
 		}
-		r.Cells = slices.Clone(r.Cells)
+		r.Cells, r.IsText = slices.Clone(r.Cells), nil
 		sample = append(sample, r)
 		if !r.Comment {
 			rows, size = rows+1, size+16*len(r.Cells)

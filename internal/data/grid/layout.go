@@ -21,6 +21,10 @@ type layout struct {
 	firstLine int
 	// A row has from least to width cells, not counting empty ones after those.
 	least, width int
+	// kinds has the usual kind of each column.
+	kinds []cellKind
+	// countingLine is a first line of data that might be the header 0,1,2.
+	countingLine int
 }
 
 // survey judges the top of a grid by the rows further down, which are surely data.
@@ -29,9 +33,8 @@ type survey struct {
 	layout
 	// rows leaves out the comments.
 	rows, lower []Record
-	// kinds has the usual kind of each column, and used counts those that are not empty.
-	kinds []cellKind
-	used  int
+	// used counts the columns that are not empty.
+	used int
 }
 
 func findLayout(g *Grid, sample []Record) (layout, error) {
@@ -160,6 +163,11 @@ func (s *survey) lacksIndexName(r Record) bool {
 }
 
 func (s *survey) findHeader(sample []Record, start int) error {
+	if start > 1 {
+		if header, ok := s.joinTiers(s.rows[start-2], s.rows[start-1]); ok {
+			return s.take(header)
+		}
+	}
 	var found []Record
 	for _, r := range s.rows[:start] {
 		if s.mayBeNames(r) {
@@ -176,6 +184,9 @@ func (s *survey) findHeader(sample []Record, start int) error {
 		return s.take(first)
 	}
 	s.skipTitles(start)
+	if first := s.rows[min(start, len(s.rows)-1)]; first.Line == s.firstLine && countsFromZero(first.Cells[:first.length()]) {
+		s.countingLine = first.Line
+	}
 	// NumPy writes its header as a comment.
 	at := slices.IndexFunc(sample, func(r Record) bool { return r.Line >= s.firstLine })
 	if at > 0 && sample[at-1].Comment && sample[at-1].length() == s.least {
@@ -184,6 +195,30 @@ func (s *survey) findHeader(sample []Record, start int) error {
 		}
 	}
 	return nil
+}
+
+// joinTiers makes one header of two rows that were merged cells: the upper has
+// names and the titles of groups, and the lower has the names within the groups.
+func (s *survey) joinTiers(upper, lower Record) (Record, bool) {
+	if upper.Line+1 != lower.Line || max(upper.length(), lower.length()) > s.width || isUnits(lower) {
+		return lower, false
+	}
+	padding := make([]string, s.width)
+	above, names := slices.Concat(upper.Cells, padding), slices.Concat(lower.Cells, padding)[:s.width]
+	spans, lends := false, false
+	for j, kind := range s.kinds {
+		switch {
+		case kind == emptyCell:
+		case kindOf(cmp.Or(names[j], above[j])) != textCell:
+			return lower, false
+		case names[j] == "":
+			// A title may stand above an index column that has no name.
+			names[j], lends = above[j], lends || j > 0
+		case above[j] == "":
+			spans = true
+		}
+	}
+	return Record{Line: lower.Line, Cells: names}, spans && lends
 }
 
 // chooseHeader tells the names from a title or groups above them, and from units below.
@@ -221,13 +256,17 @@ func (s *survey) numbersColumns(r Record) bool {
 	if hasIndex {
 		cells = cells[1:]
 	}
+	hasFraction := func(r Record) bool { return strings.ContainsAny(r.Cells[0], ".,") }
+	return countsFromZero(cells) && r.Line < s.lower[0].Line && (hasIndex || len(cells) > 2 && slices.ContainsFunc(s.lower, hasFraction))
+}
+
+func countsFromZero(cells []string) bool {
 	for j, cell := range cells {
 		if cell != strconv.Itoa(j) {
 			return false
 		}
 	}
-	hasFraction := func(r Record) bool { return strings.ContainsAny(r.Cells[0], ".,") }
-	return r.Line < s.lower[0].Line && (hasIndex || len(cells) > 2 && slices.ContainsFunc(s.lower, hasFraction))
+	return true
 }
 
 func (s *survey) takeGivenHeader(header Record, start int) error {

@@ -105,8 +105,9 @@ func parseType(b *fields, depth int) Type {
 	case classEnum:
 		t = parseEnum(b, flags&0xffff, version, depth)
 	case classVariable:
-		parseType(b, depth+1)
-		if t.Name = "ragged"; flags&15 == 1 {
+		// MATLAB writes names as ragged rows of single letters.
+		letter := parseType(b, depth+1)
+		if t.Name = "ragged"; flags&15 == 1 || letter.Class == Text && letter.size == 1 {
 			t.Class, t.Name, t.inHeap = Text, "text", true
 		}
 	case classArray:

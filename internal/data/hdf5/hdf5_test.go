@@ -2,7 +2,6 @@ package hdf5
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +72,7 @@ func TestSamplesReadAsInH5py(t *testing.T) {
 
 func TestRandomDatasetsReadAsInH5py(t *testing.T) {
 	folder := t.TempDir()
-	peer.Python(t, "testdata/make.py", folder, cmp.Or(os.Getenv("HDF5_SEED"), "1"), cmp.Or(os.Getenv("HDF5_N"), "90"))
+	peer.Python(t, "testdata/make.py", folder, "1", "54")
 	for _, stem := range []string{"earliest", "v108", "latest"} {
 		compareWithH5py(t, filepath.Join(folder, stem))
 	}

@@ -98,7 +98,7 @@ func (f *matFile) list(s *matStream, name string, depth int) error {
 	case tag.kind != miMatrix:
 		return errMATDamaged
 	case tag.size == 0:
-		return f.Add(format.Entry{Name: name, Type: "double", Shape: []int{0, 0}, Refusal: "it is empty"})
+		return f.Add(format.Entry{Name: name, Type: "double", Shape: []int{0, 0}, Refusal: refuseEmpty})
 	}
 	end := s.at + tag.size
 	h, err := s.head()
@@ -132,26 +132,22 @@ func (f *matFile) listClass(s *matStream, h matHead, name string, depth int) err
 		variable, at := s.start, s.at
 		e.Load = func() (*array.Array, error) { return f.load(variable, at, h, depth == 0) }
 	case class == mxOpaque:
-		e.Type, e.Refusal = "object", "it is a MATLAB object, such as a table or a string; save table2array(t) or double(x), or use writetable"
+		e.Type, e.Refusal = "object", refuseObject
 	default:
-		e.Type, e.Refusal = "function", "it is a function handle, not numbers"
+		e.Type, e.Refusal = "function", refuseFunction
 	}
 	return f.Add(e)
 }
 
 func (f *matFile) listMembers(s *matStream, h matHead, name string, depth int) (err error) {
-	whole, fields := format.Entry{Name: name, Type: "cell", Shape: h.shape, Refusal: format.RefuseEmpty}, []string{""}
+	class, fields := "cell", []string{""}
 	if h.class() != mxCell {
-		whole.Type = "struct"
+		class = "struct"
 		if fields, err = s.fieldNames(h.class() == mxObject); err != nil {
 			return err
 		}
 	}
-	members := array.Count(h.shape) * float64(len(fields))
-	if members > limits.Members {
-		whole.Refusal = fmt.Sprintf("it has %.0f members, and the limit is %d; join them into one array, as with cell2mat", members, limits.Members)
-	}
-	if !(members > 0 && members <= limits.Members) {
+	if whole, ok := unlisted(name, class, h.shape, len(fields)); ok {
 		return f.Add(whole)
 	}
 	for i := range int(array.Count(h.shape)) {
@@ -273,7 +269,6 @@ func (s *matStream) dense(h matHead) (*array.Array, error) {
 }
 
 // sparse reads the row of each entry, the start of each column, and the values.
-// The lists may have room for more entries than there are.
 func (s *matStream) sparse(h matHead) (*array.Array, error) {
 	rows, err := s.numbers()
 	if err != nil {
@@ -283,33 +278,27 @@ func (s *matStream) sparse(h matHead) (*array.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	var t array.Triplets
-	if t.Cols, err = array.Expand(starts, len(rows)); err != nil {
+	values, err := s.sparseValues(h, len(rows))
+	if err != nil {
 		return nil, err
 	}
-	n := len(t.Cols)
-	t.Rows = rows[:n]
+	return fromColumns(h.shape, h.isComplex(), starts, rows, values)
+}
+
+func (s *matStream) sparseValues(h matHead, room int) (values []float64, err error) {
 	if h.flags&mxLogical != 0 {
-		// MATLAB tags these values as doubles and writes bytes. All of them are true.
-		t.Values = slices.Repeat([]float64{1}, n)
-		return t.Compress(h.shape, false)
+		// MATLAB tags these values as doubles and writes bytes.
+		return s.numbersAs(func(tag matTag) uint32 {
+			if tag.kind == miDouble && (tag.size == int64(room) || tag.size%8 != 0) {
+				return miUint8
+			}
+			return tag.kind
+		})
 	}
-	plane := func() ([]float64, error) {
-		values, err := s.numbers()
-		if err == nil && len(values) < n {
-			err = array.ErrSparseParts
-		}
-		return values[:min(n, len(values))], err
+	if values, err = s.numbers(); err != nil || !h.isComplex() {
+		return values, err
 	}
-	if t.Values, err = plane(); err != nil {
-		return nil, err
-	}
-	if h.isComplex() {
-		imaginary, err := plane()
-		if err != nil {
-			return nil, err
-		}
-		t.Values = array.Interleave(t.Values, imaginary)
-	}
-	return t.Compress(h.shape, h.isComplex())
+	imaginary, err := s.numbers()
+	n := min(len(values), len(imaginary))
+	return array.Interleave(values[:n], imaginary[:n]), err
 }

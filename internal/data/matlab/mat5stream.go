@@ -2,11 +2,12 @@ package matlab
 
 import (
 	"bufio"
-	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/data/array"
@@ -17,6 +18,7 @@ import (
 // The types of elements.
 const (
 	miInt8       = 1
+	miUint8      = 2
 	miInt32      = 5
 	miUint32     = 6
 	miSingle     = 7
@@ -26,7 +28,7 @@ const (
 )
 
 var miNumeric = map[uint32]number.Type{
-	miInt8: {Kind: 'i', Size: 1}, 2: {Kind: 'u', Size: 1}, 3: {Kind: 'i', Size: 2}, 4: {Kind: 'u', Size: 2},
+	miInt8: {Kind: 'i', Size: 1}, miUint8: {Kind: 'u', Size: 1}, 3: {Kind: 'i', Size: 2}, 4: {Kind: 'u', Size: 2},
 	miInt32: {Kind: 'i', Size: 4}, miUint32: {Kind: 'u', Size: 4}, 12: {Kind: 'i', Size: 8}, 13: {Kind: 'u', Size: 8},
 	miSingle: {Kind: 'f', Size: 4}, miDouble: {Kind: 'f', Size: 8},
 }
@@ -152,8 +154,14 @@ func (s *matStream) dtype(tag matTag) (number.Type, bool) {
 	return d, ok
 }
 
-func (s *matStream) numbers() (values []float64, err error) {
+func (s *matStream) numbers() ([]float64, error) {
+	return s.numbersAs(func(tag matTag) uint32 { return tag.kind })
+}
+
+// numbersAs reads an element whose true type may not be that of its tag.
+func (s *matStream) numbersAs(kind func(matTag) uint32) (values []float64, err error) {
 	err = s.element(func(tag matTag, r io.Reader) error {
+		tag.kind = kind(tag)
 		d, ok := s.dtype(tag)
 		if !ok {
 			return errMATDamaged

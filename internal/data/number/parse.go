@@ -9,7 +9,11 @@ import (
 )
 
 // ParseFloat takes a number too large for a float64 as infinite, as NumPy does.
+// It refuses Go's own spellings, 1_000 and 0x1p4, which in a data file are labels.
 func ParseFloat(text string) (float64, bool) {
+	if strings.IndexByte(text, '_') >= 0 || strings.ContainsAny(text[:min(len(text), 3)], "xX") {
+		return 0, false
+	}
 	v, err := strconv.ParseFloat(text, 64)
 	return v, err == nil || errors.Is(err, strconv.ErrRange)
 }

@@ -55,7 +55,7 @@ func tabulateText(src *format.Source) (*array.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.Records = textRecords(src, separator, g.HeaderLine)
+	g.Separator, g.Records = separator, textRecords(src, separator, g.HeaderLine)
 	if g.Decimal == 0 {
 		if g.Decimal, err = grid.ChooseDecimal(g); err != nil {
 			return nil, err
@@ -94,7 +94,7 @@ func textRecords(src *format.Source, separator rune, headerLine int) func(func(g
 			return err
 		}
 		s := splitter{separator: separator}
-		for lines.Next() {
+		for isFirst := true; lines.Next(); isFirst = isFirst && isFiller(lines.Text) {
 			if isFiller(lines.Text) {
 				continue
 			}
@@ -105,7 +105,11 @@ func textRecords(src *format.Source, separator rune, headerLine int) func(func(g
 					return lines.Errorf("a Matrix Market file must start with this banner, in UTF-8; save it so")
 				}
 				// A comment is free text, so one that cannot be split is only no header.
-				r.Cells, _ = s.split(strings.TrimLeft(lines.Text, "#% \t"))
+				text := strings.TrimLeft(lines.Text, "#% \t")
+				if isFirst && separator != blanks && startsName(lines.Text) {
+					text = lines.Text
+				}
+				r.Cells, _ = s.split(text)
 			} else if r.Cells, err = s.splitRecord(lines); err != nil {
 				return err
 			}
@@ -135,6 +139,10 @@ func isComment(line string) bool {
 	line = strings.TrimLeft(line, " \t")
 	return strings.HasPrefix(line, "%") || strings.HasPrefix(line, "#") && !grid.SheetError.MatchString(line)
 }
+
+// startsName reports a sign that belongs to the first name, as in "% fat" and
+// "# of rooms". Before other words, # is how NumPy marks a header.
+func startsName(line string) bool { return line[0] == '%' || strings.HasPrefix(line, "# of ") }
 
 // splitter cuts lines into cells, which last until its next call.
 type splitter struct {

@@ -4,12 +4,7 @@ package tiff
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
 
-	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/data/array"
 	"github.com/anchored/anchored/internal/data/format"
 )
@@ -20,16 +15,19 @@ var Format = format.Format{
 	Match: format.Magic("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), Open: openTIFF, Write: writeTIFF,
 }
 
-// The tags of TIFF 6.0 that bear on the values.
+// The tags, of TIFF 6.0 and of some programs, that bear on the values.
 const (
 	tagSubfileType    = 254
+	tagOldSubfileType = 255
 	tagWidth          = 256
 	tagHeight         = 257
 	tagBitsPerSample  = 258
 	tagCompression    = 259
 	tagPhotometric    = 262
+	tagFillOrder      = 266
 	tagDescription    = 270
 	tagStripOffsets   = 273
+	tagOrientation    = 274
 	tagSamples        = 277
 	tagRowsPerStrip   = 278
 	tagStripBytes     = 279
@@ -40,18 +38,26 @@ const (
 	tagTileOffsets    = 324
 	tagTileBytes      = 325
 	tagSampleFormat   = 339
-	fieldShort        = 3
-	fieldLong         = 4
-	photometricGrey   = 1
-	photometricColour = 2
+	tagDepth          = 32997
+	tagTileDepth      = 32998
+	// tagMetaMorphPlanes has a value for each plane of a stack.
+	tagMetaMorphPlanes = 33629
 )
 
-var (
-	// tiffFieldBytes gives the size of each type of field that holds text or unsigned integers.
-	tiffFieldBytes = map[uint64]int64{1: 1, 2: 1, fieldShort: 2, fieldLong: 4, 16: 8}
-	// imageJCount finds the length of a stack that ImageJ lists under one directory.
-	imageJCount = regexp.MustCompile(`(?s)^ImageJ=.*\nimages=(\d{1,9})\n`)
+// The values of some tags, and the types of fields.
+const (
+	uncompressed        = 1
+	fieldShort          = 3
+	fieldLong           = 4
+	photometricInverted = 0
+	photometricGrey     = 1
+	photometricColour   = 2
+	photometricMask     = 4
+	photometricYCbCr    = 6
 )
+
+// tiffFieldBytes gives the size of each type of field that holds text, unsigned integers or fractions.
+var tiffFieldBytes = map[uint64]int64{1: 1, 2: 1, fieldShort: 2, fieldLong: 4, 5: 8, 16: 8}
 
 // tiffFile reads the directories of a TIFF or BigTIFF file.
 type tiffFile struct {
@@ -71,58 +77,19 @@ type tiffField struct{ at, count, size int64 }
 type tiffDirectory map[uint64]tiffField
 
 func openTIFF(src *format.Source) ([]format.Entry, error) {
-	if src.IsPacked() {
-		return nil, errors.New("it is a gzipped TIFF; unpack it first")
+	if err := src.NeedUnpacked(); err != nil {
+		return nil, err
 	}
 	f := &tiffFile{src: src, bigEndian: src.Head[0] == 'M', word: 4, budget: 4 * src.Size}
 	if f.number(2, 2) == '+' {
 		f.word = 8
 	}
-	pages, err := f.pages()
+	s, err := f.stack()
 	if err != nil {
 		return nil, err
 	}
-	first := pages[0]
-	shape := first.shape()
-	if len(pages) > 1 {
-		shape = slices.Insert(shape, 0, len(pages))
-	}
-	load := func() (*array.Array, error) { return loadTIFF(src, pages, shape) }
-	return []format.Entry{{Type: first.dtype.Name(first.isComplex), Shape: shape, Complex: first.isComplex, Load: load}}, nil
-}
-
-// pages lists the pictures in the file, without its thumbnails.
-func (f *tiffFile) pages() (pages []tiffPage, err error) {
-	var description []byte
-	for at := f.number(f.word, f.word); at != 0 && f.err == nil; {
-		var d tiffDirectory
-		if d, at = f.directory(at); f.value(d, tagSubfileType, 0)&1 != 0 {
-			continue
-		}
-		page, err := f.page(d)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("page %d: %w", len(pages)+1, err)
-		case len(pages) == 0:
-			description = f.bytes(d[tagDescription].at, min(d[tagDescription].count, limits.HeaderBytes))
-		case !slices.Equal(page.shape(), pages[0].shape()) || page.isComplex != pages[0].isComplex:
-			return nil, format.ErrUnequalFrames(fmt.Sprint("page ", len(pages)+1), page.shape(), "page 1", pages[0].shape())
-		case len(pages) == limits.Entries:
-			return nil, fmt.Errorf("it has more than %d pages; split it", limits.Entries)
-		}
-		pages = append(pages, page)
-	}
-	switch {
-	case f.err != nil:
-		return nil, f.err
-	case len(pages) == 0:
-		return nil, errors.New("it holds no picture")
-	}
-	if match := imageJCount.FindSubmatch(description); match != nil && len(pages) == 1 {
-		count, _ := strconv.Atoi(string(match[1]))
-		return pages[0].followedBy(count-1, f.src.Size)
-	}
-	return pages, nil
+	load := func() (*array.Array, error) { return s.load(src) }
+	return []format.Entry{{Type: s.pages[0].typeName(), Shape: s.shape(), Complex: s.pages[0].isComplex, Load: load}}, nil
 }
 
 // directory reads the directory at an offset, and returns the offset of the next.

@@ -35,7 +35,7 @@ func writeTIFF(w io.Writer, a *array.Array) error {
 	for page := range slices.Chunk(values, len(values)/pages) {
 		out = appendTIFFDirectory(out, [][3]int{
 			{tagWidth, fieldLong, width}, {tagHeight, fieldLong, height}, {tagBitsPerSample, fieldShort, 8 * bytes},
-			{tagCompression, fieldShort, 1}, {tagPhotometric, fieldShort, photometricGrey},
+			{tagCompression, fieldShort, uncompressed}, {tagPhotometric, fieldShort, photometricGrey},
 			{tagStripOffsets, fieldLong, at + directory}, {tagSamples, fieldShort, 1}, {tagRowsPerStrip, fieldLong, height},
 			{tagStripBytes, fieldLong, pageBytes}, {tagSampleFormat, fieldShort, sampleFormat},
 		})

@@ -1,4 +1,4 @@
-"""Prints, as JSON, the numeric arrays that NumPy and SciPy read from each file."""
+"""Prints, as JSON, the numeric arrays that NumPy, SciPy and h5py read from each file."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import scipy.io
 import scipy.sparse as sp
@@ -28,8 +29,50 @@ def members(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
+def values_of(dataset: Any) -> Any:
+    values = np.asarray(dataset[()])
+    return values["real"] + 1j * values["imag"] if values.dtype.names else values
+
+
+def variables(name: str, item: Any) -> Iterator[tuple[str, Any]]:
+    """Walks a MAT-file of version 7.3, giving the names and shapes of version 7."""
+    kind = item.attrs.get("MATLAB_class", b"").decode()
+    if "MATLAB_sparse" in item.attrs:
+        data, rows = (values_of(item[k]) if k in item else [] for k in ("data", "ir"))
+        shape = int(item.attrs["MATLAB_sparse"]), len(item["jc"]) - 1
+        yield name, sp.csc_array((data, rows, item["jc"][()]), shape).toarray()
+    elif kind == "struct":
+        for field, member in item.items():
+            if "MATLAB_class" in member.attrs:
+                yield from variables(f"{name}.{field}", member)
+                continue
+            for i, reference in enumerate(member[()].ravel(), 1):
+                yield from variables(f"{name}({i}).{field}", item[reference])
+    elif kind == "cell":
+        for i, reference in enumerate(item[()].ravel(), 1):
+            yield from variables(f"{name}{{{i}}}", item.file[reference])
+    elif kind not in ("", "char") and "MATLAB_object_decode" not in item.attrs:
+        empty = "MATLAB_empty" in item.attrs
+        yield name, np.zeros(item[()]) if empty else values_of(item).T
+
+
+def datasets(path: Path) -> Iterator[tuple[str, Any]]:
+    file = h5py.File(path)
+    if path.suffix == ".mat":
+        for name, item in file.items():
+            yield from variables(name, item)
+        return
+    names: list[str] = []
+    file.visit_links(names.append)
+    for name in names:
+        if isinstance(item := file.get(name), h5py.Dataset):
+            yield name, np.asarray(item[()])
+
+
 def arrays(path: Path) -> Iterator[tuple[str, Any]]:
-    if path.suffix == ".npy":
+    if h5py.is_hdf5(path):
+        yield from datasets(path)
+    elif path.suffix == ".npy":
         yield "", np.load(path)
     elif path.suffix == ".npz":
         archive = np.load(path)
