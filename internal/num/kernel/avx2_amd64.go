@@ -20,6 +20,9 @@ func packPairsAVX2(dst *float64, step int, x *float64, y *float64, n int, scale 
 func expAVX2(dst *float64, x *float64, n int, table *float64)
 
 //go:noescape
+func logAVX2(dst *float64, x *float64, n int, table *float64)
+
+//go:noescape
 func rootAVX2(dst *float64, x *float64, n int, table *float64)
 
 //go:noescape

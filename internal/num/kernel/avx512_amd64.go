@@ -20,6 +20,9 @@ func packPairsAVX512(dst *float64, step int, x *float64, y *float64, n int, scal
 func expAVX512(dst *float64, x *float64, n int, table *float64)
 
 //go:noescape
+func logAVX512(dst *float64, x *float64, n int, table *float64)
+
+//go:noescape
 func rootAVX512(dst *float64, x *float64, n int, table *float64)
 
 //go:noescape

@@ -9,6 +9,10 @@ const ExpReach = 700
 // Those of entries beyond ExpReach are meaningless.
 func Exp(dst, x []float64) { exp(dst[:len(x)], x) }
 
+// Log sets dst, which may be x, to the logarithms of x, to a few units in the last place.
+// Those of entries that are not positive, finite and normal are meaningless.
+func Log(dst, x []float64) { log(dst[:len(x)], x) }
+
 // Root sets dst, which may be x, to the square roots of x, and to 0 where x is negative.
 func Root(dst, x []float64) { root(dst[:len(x)], x) }
 
@@ -35,6 +39,12 @@ func plainExp(dst, x []float64) {
 		r := z - steps*stepHigh - steps*stepLow
 		power := math.Float64frombits(stepPowers[bits%expSteps] + bits/expSteps<<52)
 		dst[i] = power + power*(r+r*r*(1./2+r*(1./6+r*(1./24))))
+	}
+}
+
+func plainLog(dst, x []float64) {
+	for i, v := range x {
+		dst[i] = math.Log(v)
 	}
 }
 

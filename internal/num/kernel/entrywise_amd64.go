@@ -16,23 +16,46 @@ var expTable = func() []float64 {
 	return table
 }()
 
+// logTable is the same for the logarithm. Its first entry carries a fraction above the root of 2 into the exponent.
+var logTable = func() []float64 {
+	const bias = 1023
+	table := []float64{math.Float64frombits(math.Float64bits(2) - math.Float64bits(math.Sqrt2)), 1, 1 << 52, 1<<52 + bias, math.Ln2}
+	for k := 1.0; k <= 21; k += 2 {
+		table = append(table, 2/k)
+	}
+	return table
+}()
+
+var rootTable = []float64{0}
+
 func exp(dst, x []float64) {
-	switch level {
+	switch to, from := unsafe.SliceData(dst), unsafe.SliceData(x); level {
 	case avx512:
-		expAVX512(unsafe.SliceData(dst), unsafe.SliceData(x), len(x), &expTable[0])
+		expAVX512(to, from, len(x), &expTable[0])
 	case avx2:
-		expAVX2(unsafe.SliceData(dst), unsafe.SliceData(x), len(x), &expTable[0])
+		expAVX2(to, from, len(x), &expTable[0])
 	default:
 		plainExp(dst, x)
 	}
 }
 
-func root(dst, x []float64) {
-	switch least := 0.0; level {
+func log(dst, x []float64) {
+	switch to, from := unsafe.SliceData(dst), unsafe.SliceData(x); level {
 	case avx512:
-		rootAVX512(unsafe.SliceData(dst), unsafe.SliceData(x), len(x), &least)
+		logAVX512(to, from, len(x), &logTable[0])
 	case avx2:
-		rootAVX2(unsafe.SliceData(dst), unsafe.SliceData(x), len(x), &least)
+		logAVX2(to, from, len(x), &logTable[0])
+	default:
+		plainLog(dst, x)
+	}
+}
+
+func root(dst, x []float64) {
+	switch to, from := unsafe.SliceData(dst), unsafe.SliceData(x); level {
+	case avx512:
+		rootAVX512(to, from, len(x), &rootTable[0])
+	case avx2:
+		rootAVX2(to, from, len(x), &rootTable[0])
 	default:
 		plainRoot(dst, x)
 	}

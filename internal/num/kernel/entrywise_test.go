@@ -14,9 +14,14 @@ func TestEntrywiseFunctions(t *testing.T) {
 			}
 			Exp(powers, x)
 			Root(roots, x)
+			logs := guarded[float64](t, n)
+			Log(logs, powers)
 			for i, v := range x {
 				if largest = math.Max(largest, math.Abs(v)); !(math.Abs(powers[i]/math.Exp(v)-1) < 1e-15) || roots[i] != math.Sqrt(math.Max(v, 0)) {
 					t.Fatalf("%v has the exponential %v and the root %v", v, powers[i], roots[i])
+				}
+				if !(math.Abs(logs[i]/math.Log(powers[i])-1) < 1e-15) {
+					t.Fatalf("%v has the logarithm %v", powers[i], logs[i])
 				}
 			}
 			if got := MaxAbs(x); got != largest {

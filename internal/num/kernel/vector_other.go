@@ -25,6 +25,8 @@ func packPairs(dst []float64, step int, x, y []float64, scale float64) {
 
 func exp(dst, x []float64) { plainExp(dst, x) }
 
+func log(dst, x []float64) { plainLog(dst, x) }
+
 func root(dst, x []float64) { plainRoot(dst, x) }
 
 func maxAbs(x []float64) float64 { return plainMaxAbs(x) }

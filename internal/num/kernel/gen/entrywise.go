@@ -52,6 +52,31 @@ func (s isa) exp() {
 	})
 }
 
+// log splits x into 2^k m, with m near 1, and sums the series in (m-1)/(m+1). See logTable in package kernel.
+func (s isa) log() {
+	const shift, one, integers, unbias, ln2, series, terms = 0, 1, 2, 3, 4, 5, 11
+	k, other, sum := s.vector(2), s.vector(3), s.vector(4)
+	s.entrywise("log", func(x reg.VecPhysical, constant func(int) reg.VecPhysical) {
+		build.VPADDQ(constant(shift), x, k)
+		build.VPSRLQ(operand.Imm(52), k, k)
+		build.VPSLLQ(operand.Imm(52), k, other)
+		build.VPSUBQ(other, x, x)
+		build.VPADDQ(constant(one), x, x)
+		build.VORPD(constant(integers), k, k)
+		build.VSUBPD(constant(unbias), k, k)
+		build.VADDPD(constant(one), x, other)
+		build.VSUBPD(constant(one), x, x)
+		build.VDIVPD(other, x, x)
+		build.VMULPD(x, x, other)
+		build.VMOVAPD(constant(series+terms-1), sum)
+		for i := terms - 2; i >= 0; i-- {
+			build.VFMADD213PD(constant(series+i), other, sum)
+		}
+		build.VMULPD(sum, x, x)
+		build.VFMADD231PD(constant(ln2), k, x)
+	})
+}
+
 // largest sets each lane of most to the largest magnitude in that lane of x, and of spoilt to NaN if there is one.
 func (s isa) largest() {
 	s.function("largest", "(most, spoilt *[8]float64, x *float64, n int)")

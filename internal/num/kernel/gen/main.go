@@ -23,6 +23,7 @@ func main() {
 	set.halve()
 	set.packPairs()
 	set.exp()
+	set.log()
 	set.root()
 	set.largest()
 	for _, stored := range []element{double, single} {
