@@ -6,6 +6,9 @@ import (
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/convex/anchor"
+	"github.com/anchored/anchored/internal/fit/start/frames"
+	"github.com/anchored/anchored/internal/fit/start/units"
+	"github.com/anchored/anchored/internal/fit/structure"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -29,7 +32,7 @@ type Anchor struct {
 type Loss func(f, y float64) (slope, curvature float64)
 
 // autoRecipes are tried in order before the general automatic anchors.
-var autoRecipes []anchor.Recipe
+var autoRecipes = []anchor.Recipe{frames.Anchor, structure.Anchor, units.Anchor}
 
 // GivenAnchor uses your vector, laid out as [Point.Flat] is, after scaling it to
 // unit length. Give one for all columns of observations, or one for each.
@@ -86,13 +89,21 @@ func (a Anchor) validate(reals, columns int) error {
 		}
 	}
 	for _, vector := range a.given {
-		if len(vector) != reals {
-			return fault.Inputf("the %s holds %d reals but the unknown holds %d (a complex entry counts as two): give one of that size", noun, len(vector), reals)
+		if err := checkVector(noun, vector, reals); err != nil {
+			return err
 		}
-		for i, c := range vector {
-			if math.IsNaN(c) || math.IsInf(c, 0) {
-				return fault.Inputf("real %d of the %s (counted from 1) is %g: give finite values", i+1, noun, c)
-			}
+	}
+	return nil
+}
+
+// checkVector checks a value of the unknown that the user gave.
+func checkVector(noun string, vector []float64, reals int) error {
+	if len(vector) != reals {
+		return fault.Inputf("the %s holds %d reals but the unknown holds %d (a complex entry counts as two): give one of that size", noun, len(vector), reals)
+	}
+	for i, c := range vector {
+		if math.IsNaN(c) || math.IsInf(c, 0) {
+			return fault.Inputf("real %d of the %s (counted from 1) is %g: give finite values", i+1, noun, c)
 		}
 	}
 	return nil

@@ -60,7 +60,7 @@ func newBatch(p Problem, o Options, task ...any) (*batch, error) {
 		return nil, err
 	}
 	if b.shared.Count() == 0 {
-		return nil, fault.Inputf("every observation is missing or saturated: there is nothing to fit")
+		return nil, fault.Inputf("every observation is missing or saturated, or has a weight of 0: there is nothing to fit")
 	}
 	if err = b.checkNotTiny(); err != nil {
 		return nil, err
@@ -155,13 +155,7 @@ func (b *batch) newMonitor(ctx context.Context, a *design.Design, column int) *m
 
 // observations returns a column of y, with 0 in place of what is missing.
 func (b *batch) observations(column int) []float64 {
-	y := mat.Col(nil, column, b.Observed)
-	for m, missing := range b.Missing {
-		if missing {
-			y[m] = 0
-		}
-	}
-	return y
+	return b.present(mat.Col(nil, column, b.Observed))
 }
 
 // checkOneColumn keeps Solve and Fit from dropping columns unseen.

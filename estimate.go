@@ -1,10 +1,12 @@
 package anchored
 
 import (
+	"math"
 	"time"
 
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/fit"
+	"github.com/anchored/anchored/internal/model/catalog"
 	"github.com/anchored/anchored/link"
 )
 
@@ -33,6 +35,25 @@ type Stage struct {
 	Iterations, Passes int
 }
 
+// Finding is a reason or a warning.
+type Finding struct {
+	// Code names its kind, and stays the same from release to release.
+	Code string `json:"code"`
+	Text string `json:"text"`
+}
+
+// LinkSpec describes a link in plain data.
+type LinkSpec struct {
+	Name string `json:"name"`
+	// Units is K for a network, max or logsumexp, and otherwise 0.
+	Units int `json:"units,omitempty"`
+	// Activation and Weights are a network's.
+	Activation string    `json:"activation,omitempty"`
+	Weights    []float64 `json:"weights,omitempty"`
+	// Sharpness is that of logsumexp.
+	Sharpness float64 `json:"sharpness,omitempty"`
+}
+
 // Estimate is the outcome of Fit.
 type Estimate struct {
 	// X is the estimate. Where the link ignores its sign or phase, it has that of
@@ -43,6 +64,11 @@ type Estimate struct {
 	Verdict Verdict
 	// Reason explains the verdict and, if it is Doubtful, says what to try.
 	Reason string
+	// Findings holds the reason, and then the warnings.
+	Findings []Finding
+	// ErrorEstimate is the expected relative error of X, up to the model's symmetry,
+	// from the data alone. It is NaN if there is none.
+	ErrorEstimate float64
 	// Stopped is IterationLimit, TimeLimit or Canceled if that ended the work, and
 	// otherwise empty.
 	Stopped Status
@@ -63,6 +89,8 @@ type Estimate struct {
 	Collinear []int
 	// L1 is the weight that AutoL1 chose. It is 0 if a sparse x meets the equations, which needs none.
 	L1 float64
+	// TV is the weight that AutoTV chose.
+	TV float64
 	// Stages lists what ran, in the order in which each first did.
 	Stages   []Stage
 	Warnings []string
@@ -71,11 +99,24 @@ type Estimate struct {
 	Elapsed            time.Duration
 }
 
+// LinkSpec describes the fitted link, with the units and the sharpness that Fit
+// chose. It is empty for an oracle.
+func (e *Estimate) LinkSpec() LinkSpec {
+	if e.Link == nil {
+		return LinkSpec{}
+	}
+	return LinkSpec(catalog.Of(e.Link))
+}
+
 func newEstimate(a *design.Design, r *fit.Result) *Estimate {
 	estimate := &Estimate{
-		X: newPoint(a, r.X), Link: r.Link, Verdict: Verdict(r.Verdict), Reason: r.Reason, Stopped: Status(r.Stopped),
+		X: newPoint(a, r.X), Link: r.Link, Verdict: Verdict(r.Verdict), Reason: r.Reason.Text, Stopped: Status(r.Stopped),
 		RMS: r.RMS, Noise: NoiseModel(r.Noise.String()), NoiseLevel: r.Level, Outliers: r.Outliers,
-		StdErr: newPoint(a, r.StdErr), Collinear: r.Collinear, L1: r.L1, Warnings: r.Warnings,
+		StdErr: newPoint(a, r.StdErr), Collinear: r.Dependent, L1: r.L1, Passes: r.Passes,
+		Findings: []Finding{{r.Reason.Code, r.Reason.Text}}, ErrorEstimate: math.NaN(),
+	}
+	for _, w := range r.Warnings {
+		estimate.Findings, estimate.Warnings = append(estimate.Findings, Finding{w.Code, w.Text}), append(estimate.Warnings, w.Text)
 	}
 	for _, stage := range r.Stages {
 		estimate.Stages = append(estimate.Stages, Stage(stage))

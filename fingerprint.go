@@ -43,5 +43,11 @@ func (b *batch) fingerprint(task []any) string {
 	for column := range b.columns {
 		_ = binary.Write(digest, binary.LittleEndian, a.Gather(b.observations(column)))
 	}
+	for name, values := range [][]float64{e.Weights, e.Offset} {
+		if values != nil {
+			fmt.Fprint(digest, name)
+			_ = binary.Write(digest, binary.LittleEndian, a.Gather(values))
+		}
+	}
 	return hex.EncodeToString(digest.Sum(nil))
 }

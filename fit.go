@@ -9,7 +9,12 @@ import (
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/fit"
+	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/objective"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/reg"
 )
 
 // FitOptions say what is known beyond the Problem. The zero value serves.
@@ -17,16 +22,22 @@ type FitOptions struct {
 	Options
 	// Anchor is the first anchor. Later ones come from the estimate so far.
 	Anchor Anchor
+	// Start, if set, is a first estimate, laid out as [Point.Flat] is, such as the
+	// answer to a similar problem. It takes the place of the first anchor.
+	Start []float64
 	// Noise sets the loss. By default the residuals choose it, and rows that are
 	// far from the rest are left out. A loss that is set here takes every row.
 	Noise NoiseModel
-	// ConvexOnly stops after the anchored rounds.
+	// ConvexOnly stops after the anchored rounds, which minimise absolute deviations.
 	ConvexOnly bool
 	// Sparsity, if positive, is the number of non-zero entries of x or, with
 	// several units, of its non-zero rows.
 	Sparsity int
 	// AutoL1 adds an l1 regulariser whose weight is chosen on held-out rows.
 	AutoL1 bool
+	// AutoTV adds total variation, with a weight that suits any level of noise. It
+	// takes x as a picture of the given Shape or of an imaging operator's size, or else as a signal.
+	AutoTV bool
 	// Rank, if positive, is that of x as a matrix of the given Shape.
 	Rank int
 	// Shape holds the rows and columns of x as a matrix, flattened by rows.
@@ -74,17 +85,30 @@ func FitColumns(ctx context.Context, p Problem, o FitOptions) (_ []*Estimate, er
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	if p.Oracle != nil {
-		return runOracle(ctx, p, o.Options, o.Anchor, o.fitOracle)
+	if o.AutoTV {
+		return o.fitWithTV(ctx, p)
 	}
-	b, err := newBatch(p, o.Options, "fit", o.Anchor.name, o.Anchor.given, o.noiseKind().String(), o.ConvexOnly, o.Sparsity, o.AutoL1, o.Rank, o.Shape, o.AutoUnits, o.FitSharpness)
+	if p.Oracle != nil {
+		return runOracle(ctx, p, o.Options, o.Anchor, func(j *oracleJob) (*Estimate, error) { return o.fitOracle(p, j) })
+	}
+	b, err := newBatch(p, o.Options, o.task()...)
 	if err != nil {
 		return nil, err
 	}
 	if err := o.Anchor.validate(b.shared.A.Len(), b.columns); err != nil {
 		return nil, err
 	}
-	return runBatch(ctx, b, o.fit)
+	return runBatch(ctx, b, func(j *job) (*Estimate, error) { return o.fitDesign(p, j) })
+}
+
+// task lists, for a checkpoint, every setting that changes the answer. One that
+// format version 1 lacked is listed only if it is set, so that such files still match.
+func (o FitOptions) task() []any {
+	task := []any{"fit", o.Anchor.name, o.Anchor.given, o.noiseKind().String(), o.ConvexOnly, o.Sparsity, o.AutoL1, o.Rank, o.Shape, o.AutoUnits, o.FitSharpness}
+	if o.Start != nil {
+		task = append(task, "start", o.Start)
+	}
+	return task
 }
 
 // noiseKind is negative for an unknown name.
@@ -104,27 +128,57 @@ func (o FitOptions) validate() error {
 	return nil
 }
 
-func (o FitOptions) fit(j *job) (*Estimate, error) {
-	e := j.equations
-	options := fit.Options{
-		Noise: o.noiseKind(), ConvexOnly: o.ConvexOnly,
-		Sparsity: o.Sparsity, AutoL1: o.AutoL1, Rank: o.Rank, Shape: o.Shape,
-		AutoUnits: o.AutoUnits, FitSharpness: o.FitSharpness,
-	}
-	if !o.Anchor.isAuto() {
-		options.Anchor = func() ([]float64, error) {
-			convex, err := e.Convex()
-			if err != nil {
-				return nil, err
-			}
-			return o.Anchor.build(j.monitor, convex, j.column)
+func (o FitOptions) fitDesign(p Problem, j *job) (*Estimate, error) {
+	m := &objective.Model{Equations: *j.equations, Monitor: j.monitor}
+	return o.run(p, j, m, func() ([]float64, error) {
+		convex, err := m.Convex()
+		if err != nil {
+			return nil, err
+		}
+		return o.Anchor.build(j.monitor, convex, j.column)
+	})
+}
+
+func (o FitOptions) fitOracle(p Problem, j *oracleJob) (*Estimate, error) {
+	m := objective.OfOracle(j.Equations, j.monitor)
+	m.Weights = kernel.Pick(p.Weights, j.Index)
+	estimate, err := o.run(p, &j.job, m, func() ([]float64, error) {
+		unit, _, err := j.anchor(o.Anchor)
+		return unit, err
+	})
+	if err == nil {
+		estimate.Link = nil
+		for i, row := range estimate.Outliers {
+			estimate.Outliers[i] = j.Index[row]
 		}
 	}
-	r, err := fit.NewJob(e, j.monitor, options).Run()
+	return estimate, err
+}
+
+// run takes a model through the pipeline.
+func (o FitOptions) run(p Problem, j *job, m *objective.Model, buildAnchor func() ([]float64, error)) (*Estimate, error) {
+	if o.Start != nil {
+		if err := checkVector("start", o.Start, m.A.Len()); err != nil {
+			return nil, err
+		}
+	}
+	_, columns := m.A.Operator().Dims()
+	options := state.Options{
+		Noise: o.noiseKind(), Start: o.Start, ConvexOnly: o.ConvexOnly,
+		Sparsity: o.Sparsity, AutoL1: o.AutoL1, Rank: o.Rank, Shape: o.Shape,
+		AutoUnits: o.AutoUnits, FitSharpness: o.FitSharpness,
+		Terms: func(units int) ([]problem.Term, error) {
+			return p.terms(reg.Layout{N: columns, Units: units, Matrix: true})
+		},
+	}
+	if !o.Anchor.isAuto() {
+		options.Anchor = buildAnchor
+	}
+	r, err := fit.Run(m, options)
 	if err != nil {
 		return nil, err
 	}
-	estimate := newEstimate(e.A.With(r.Link.Traits().Units, e.A.Group()), r)
-	estimate.Iterations, estimate.Passes, estimate.Elapsed = j.monitor.Iterations(), e.A.Passes(), time.Since(j.started)
+	estimate := newEstimate(m.A.With(r.Link.Traits().Units, m.A.Group()), r)
+	estimate.Iterations, estimate.Elapsed = j.monitor.Iterations(), time.Since(j.started)
 	return estimate, nil
 }

@@ -34,6 +34,8 @@ func (e Estimate) fields() []field {
 	return []field{
 		{"verdict", e.Verdict, always},
 		{"reason", e.Reason, always},
+		{"findings", e.Findings, always},
+		{"error_estimate", e.ErrorEstimate, always},
 		{"rms", e.RMS, always},
 		{"noise", e.Noise, always},
 		{"noise_level", e.NoiseLevel, always},

@@ -10,8 +10,7 @@ import (
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/convex/bundle"
-	"github.com/anchored/anchored/internal/fit"
-	"github.com/anchored/anchored/internal/fit/estimate"
+	"github.com/anchored/anchored/internal/fit/start/blackbox"
 	"github.com/anchored/anchored/internal/model/oracle"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -21,8 +20,8 @@ import (
 // Oracle gives any convex functions f_m of a real x by their values and
 // subgradients. It takes the place of a Problem's Design and Link.
 //
-// Such a problem takes regularisers, NonNeg and Missing. It takes no Support,
-// Saturated, checkpoint, sparsity or rank. Solve never proves it unbounded, as no
+// Such a problem takes regularisers, NonNeg, Missing and Weights. It takes no Support,
+// Saturated, Offsets, checkpoint, sparsity or rank. Solve never proves it unbounded, as no
 // number of values could: it stalls, and says that x has run off.
 type Oracle struct {
 	// Dim is the length of x.
@@ -45,14 +44,16 @@ func (p Problem) checkOracle(o Options) error {
 		return fault.Inputf("a problem with an oracle needs its function, a positive length of x, and observations")
 	case p.Support != nil || p.Saturated != nil:
 		return fault.Inputf("an oracle takes no Support or Saturated: leave those entries out of x, and mark those equations as Missing")
+	case p.Offsets != nil:
+		return fault.Inputf("an oracle takes no Offsets: add them inside its function")
 	case o.Checkpoint != "":
 		return fault.Inputf("an oracle takes no checkpoint, which could not tell it from another function: leave that out")
 	}
 	rows, columns := p.Observed.Dims()
-	switch {
-	case p.Missing != nil && len(p.Missing) != rows:
-		return fault.Inputf("Missing has %d entries but there are %d equations: give one for each", len(p.Missing), rows)
-	case rows < 1 || columns < 1 || (p.Missing != nil && !slices.Contains(p.Missing, false)):
+	if err := p.checkLengths(rows); err != nil {
+		return err
+	}
+	if kinds := p.kinds(rows); rows < 1 || columns < 1 || kinds != nil && !slices.Contains(kinds, problem.Measured) {
 		return fault.Inputf("there are no observations: give one for each equation")
 	}
 	// The samples, the cuts and the Newton matrices.
@@ -84,7 +85,7 @@ func runOracle[Result any](ctx context.Context, p Problem, o Options, a Anchor, 
 			&oracle.Equations{Func: p.Oracle.At, Dim: p.Oracle.Dim, Terms: terms, NonNeg: p.NonNeg, Threads: parallel.Threads(o.Threads)},
 		}
 		for m, y := range b.observations(column) {
-			if j.Rows++; p.Missing == nil || !p.Missing[m] {
+			if j.Rows++; !p.isMissing(m) {
 				j.Y, j.Index = append(j.Y, y), append(j.Index, m)
 			}
 		}
@@ -106,13 +107,13 @@ func (j *oracleJob) anchor(a Anchor) (unit, start []float64, err error) {
 	}
 	switch a.name {
 	case "":
-		return estimate.Auto(j.monitor, j.Equations)
+		return blackbox.Auto(j.monitor, j.Equations)
 	case "given":
 		unit, err = a.build(j.monitor, nil, j.column)
 	case "gradient":
-		unit, err = estimate.Gradient(j.Equations, a.loss.orSquaredError(), reference)
+		unit, err = blackbox.Gradient(j.Equations, a.loss.orSquaredError(), reference)
 	case "hessian":
-		unit, err = estimate.Hessian(j.monitor, j.Equations, a.loss.orSquaredError(), reference)
+		unit, err = blackbox.Hessian(j.monitor, j.Equations, a.loss.orSquaredError(), reference)
 	default:
 		err = fault.Inputf("the anchor %q needs a design: with an oracle use the auto, gradient or hessian anchor, or give one", a.name)
 	}
@@ -160,24 +161,4 @@ func oracleAdvice(r *bundle.Result) string {
 		return "x ran off with the objective still rising, so the program is most likely unbounded. More equations, a regulariser or a better anchor would bound it"
 	}
 	return unprovedAdvice(r.Status, r.Error)
-}
-
-func (o FitOptions) fitOracle(j *oracleJob) (*Estimate, error) {
-	if o.Sparsity > 0 || o.Rank > 0 || o.AutoL1 {
-		return nil, fault.Inputf("a sparsity, a rank or an automatic l1 weight needs a design: with an oracle give a regulariser")
-	}
-	options := fit.Options{Noise: o.noiseKind(), ConvexOnly: o.ConvexOnly}
-	if !o.Anchor.isAuto() {
-		options.Anchor = func() ([]float64, error) {
-			unit, _, err := j.anchor(o.Anchor)
-			return unit, err
-		}
-	}
-	r, tangent, err := estimate.Fit(j.monitor, j.Equations, options)
-	if err != nil {
-		return nil, err
-	}
-	e := newEstimate(tangent, r)
-	e.Iterations, e.Passes, e.Elapsed = j.monitor.Iterations(), j.Passes, time.Since(j.started)
-	return e, nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/engine/design"
-	"github.com/anchored/anchored/internal/fit/retrieve"
+	"github.com/anchored/anchored/internal/fit/start/frames"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
@@ -36,6 +36,12 @@ type Problem struct {
 	Missing []bool
 	// Saturated, if set, marks equations whose observations are only lower bounds.
 	Saturated []bool
+	// Weights, if set, has a precision weight for each equation: one that is the mean
+	// of w trials has the weight w, and counts as w rows. A weight of 0 is a missing row.
+	Weights []float64
+	// Offsets, if set, has a number for each equation, which is added to (A x)_m.
+	// It needs a link of one real that is not radial.
+	Offsets []float64
 }
 
 // checkShapes checks all that needs no pass over the data.
@@ -62,15 +68,49 @@ func (p Problem) checkShapes() error {
 		return fault.Inputf("the support has %d entries but the design has %d columns: give one for each", len(p.Support), cols)
 	case p.Support != nil && !slices.Contains(p.Support, true):
 		return fault.Inputf("the support is empty, which leaves nothing to estimate: mark the entries that may be non-zero")
-	case p.Missing != nil && len(p.Missing) != observed:
-		return fault.Inputf("Missing has %d entries but there are %d equations: give one for each", len(p.Missing), observed)
-	case p.Saturated != nil && len(p.Saturated) != observed:
-		return fault.Inputf("Saturated has %d entries but there are %d equations: give one for each", len(p.Saturated), observed)
+	case p.Offsets != nil && (traits.Radial || traits.Units > 1 || group > 1):
+		return fault.Inputf("an offset needs a model with one linear predictor, which %s is not: leave the offset out", traits.Name)
 	}
 	if _, transforms := p.Link.(link.Transformer); transforms && slices.Contains(p.Saturated, true) {
 		return fault.Inputf("the %s model cannot take saturated observations: mark them as missing", traits.Name)
 	}
+	return p.checkLengths(observed)
+}
+
+// checkLengths checks the fields that have an entry for each equation.
+func (p Problem) checkLengths(equations int) error {
+	for _, field := range []struct {
+		name   string
+		given  bool
+		length int
+	}{
+		{"Missing", p.Missing != nil, len(p.Missing)}, {"Saturated", p.Saturated != nil, len(p.Saturated)},
+		{"Weights", p.Weights != nil, len(p.Weights)}, {"Offsets", p.Offsets != nil, len(p.Offsets)},
+	} {
+		if field.given && field.length != equations {
+			return fault.Inputf("%s has %d entries but there are %d equations: give one for each", field.name, field.length, equations)
+		}
+	}
 	return nil
+}
+
+// isMissing reports whether equation m tells nothing.
+func (p Problem) isMissing(m int) bool {
+	return p.Missing != nil && p.Missing[m] || p.Weights != nil && p.Weights[m] == 0
+}
+
+// present returns a value for each equation, with 0 in place of those of the missing ones.
+func (p Problem) present(values []float64) []float64 {
+	if p.Missing == nil && p.Weights == nil {
+		return values
+	}
+	values = slices.Clone(values)
+	for m := range values {
+		if p.isMissing(m) {
+			values[m] = 0
+		}
+	}
+	return values
 }
 
 // largestMagnitude keeps squares and sums of squares of the data finite.
@@ -79,8 +119,13 @@ const largestMagnitude = 1e100
 func (p Problem) checkObservations(firstRow int) error {
 	rows, columns := p.Observed.Dims()
 	for m := range rows {
-		if p.Missing != nil && p.Missing[m] {
+		switch {
+		case p.isMissing(m):
 			continue
+		case p.Weights != nil && !(p.Weights[m] > 0 && p.Weights[m] <= largestMagnitude):
+			return fault.Inputf("the weight of row %d (counted from 1) is %g: give a positive one, or 0 to leave the row out", firstRow+m+1, p.Weights[m])
+		case p.Offsets != nil && !(math.Abs(p.Offsets[m]) <= largestMagnitude):
+			return fault.Inputf("the offset of row %d (counted from 1) is %g: correct it or leave the row out", firstRow+m+1, p.Offsets[m])
 		}
 		for c := range columns {
 			if y := p.Observed.At(m, c); !(math.Abs(y) <= largestMagnitude) {
@@ -98,7 +143,10 @@ func (p Problem) equations(a *design.Design) (*problem.Equations, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &problem.Equations{A: a, Link: p.Link, Kinds: p.kinds(a.Rows()), Fixed: p.fixed(a), Terms: terms, NonNeg: p.NonNeg}, nil
+	return &problem.Equations{
+		A: a, Link: p.Link, Kinds: p.kinds(a.Rows()), Weights: p.present(p.Weights), Offset: p.present(p.Offsets),
+		Fixed: p.fixed(a), Terms: terms, NonNeg: p.NonNeg,
+	}, nil
 }
 
 // terms binds the regularisers to the unknown.
@@ -119,13 +167,13 @@ func (p Problem) terms(layout reg.Layout) ([]problem.Term, error) {
 }
 
 func (p Problem) kinds(rows int) []problem.Kind {
-	if p.Missing == nil && p.Saturated == nil {
+	if p.Missing == nil && p.Saturated == nil && !slices.Contains(p.Weights, 0) {
 		return nil
 	}
 	kinds := make([]problem.Kind, rows)
 	for m := range kinds {
 		switch {
-		case p.Missing != nil && p.Missing[m]:
+		case p.isMissing(m):
 			kinds[m] = problem.Missing
 		case p.Saturated != nil && p.Saturated[m]:
 			kinds[m] = problem.Saturated
@@ -136,7 +184,7 @@ func (p Problem) kinds(rows int) []problem.Kind {
 
 func (p Problem) fixed(a *design.Design) []bool {
 	realOnly := a.IsComplex() && (p.Real || p.NonNeg)
-	unmeasured := retrieve.Unmeasured(a)
+	unmeasured := frames.Unmeasured(a)
 	if !realOnly && unmeasured == nil && !slices.Contains(p.Support, false) {
 		return nil
 	}

@@ -94,6 +94,9 @@ func SolveColumns(ctx context.Context, p Problem, o SolveOptions) (_ []*Solution
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
+	if p.Weights != nil || p.Offsets != nil {
+		return nil, fault.Inputf("the convex program takes no row weights or offsets: leave them out, or use Fit")
+	}
 	if p.Oracle != nil {
 		return runOracle(ctx, p, o.Options, o.Anchor, o.solveOracle)
 	}

@@ -4,12 +4,9 @@ import (
 	"fmt"
 
 	"github.com/anchored/anchored/internal/fit/pursuit"
-	"github.com/anchored/anchored/internal/fit/structure"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/problem"
 )
-
-func init() { autoRecipes = append(autoRecipes, structure.Anchor) }
 
 // DiagonalAnchor is section 3.1's diagonal thresholding for an x with the given
 // number of non-zero entries: the top eigenvector of the Hessian recipe, on the

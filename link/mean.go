@@ -39,6 +39,19 @@ type Mean struct {
 	Positive bool
 }
 
+// Convex returns the link of a convex function that you know only by its value and
+// its slope. Unless it is Positive, it need be neither smooth nor monotone.
+func Convex(mean Mean) Link {
+	if mean.Positive {
+		return newTransformed(mean, identity)
+	}
+	return sloped{curve{mean.Name, mean.At, math.Inf(-1)}}
+}
+
+type sloped struct{ curve }
+
+func (g sloped) ValueAndSlope(z float64) (value, slope float64) { return g.convex(z) }
+
 // Concave returns the link of a concave mean function, which is negated
 // together with its observations.
 func Concave(mean Mean) Transformer { return newTransformed(mean, negation) }

@@ -17,3 +17,19 @@ type Operator interface {
 	// Adjoint sets dst to A^H u, and leaves u untouched.
 	Adjoint(dst, u []float64)
 }
+
+// Wrapper is an Operator with the same products as another, as one that only counts
+// or logs them has. The library then works on the inner operator, whose stored rows
+// or frames it can reach, and need not call the wrapper at all.
+type Wrapper interface {
+	Operator
+	Unwrap() Operator
+}
+
+// Diagonal is an Operator that may know A^H A to be diagonal, which the library
+// otherwise finds out in two passes.
+type Diagonal interface {
+	Operator
+	// GramDiagonal returns the N entries of the diagonal, or nil if that is not all of A^H A.
+	GramDiagonal() []float64
+}

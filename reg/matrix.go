@@ -12,7 +12,7 @@ type matrix struct {
 func (m matrix) resolve(name string, layout Layout) (matrix, error) {
 	entries := layout.N * layout.Units
 	switch {
-	case m.rows == 0 && m.cols == 0 && layout.Units > 1:
+	case m.rows == 0 && m.cols == 0 && (layout.Units > 1 || layout.Matrix):
 		m.rows, m.cols = layout.N, layout.Units
 	case m.rows == 0 && m.cols == 0:
 		return m, fault.Inputf("the %s regulariser needs a matrix, but the unknown is a vector of %d entries: give its shape", name, entries)

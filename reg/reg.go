@@ -21,6 +21,8 @@ type Layout struct {
 	Units int
 	// Complex is set when the entries are pairs of interleaved reals.
 	Complex bool
+	// Matrix is set if the unknown is an N x Units matrix even with one unit, as it is when Fit chooses their number.
+	Matrix bool
 }
 
 // Binder is a Regularizer that depends on the layout of the unknown. The

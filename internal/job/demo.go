@@ -8,7 +8,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/data/picture"
-	"github.com/anchored/anchored/internal/fit/retrieve"
+	"github.com/anchored/anchored/internal/fit/start/frames"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/operator/optics"
 	"github.com/anchored/anchored/internal/operator/scene"
@@ -69,7 +69,7 @@ func (t *task) demo() (*Report, error) {
 func (t *task) recoverAndProve(stack *optics.Stack, intensities []float64) (*result, error) {
 	t.problem = anchored.Problem{Design: stack, Link: link.Square(), Observed: mat.NewDense(stack.Rows, 1, intensities)}
 	began := time.Now()
-	anchor, passes := retrieve.Spectral(t.ctx, stack, intensities, t.options.Threads)
+	anchor, passes := frames.Spectral(t.ctx, stack, intensities, t.options.Threads)
 	e, err := anchored.Fit(t.ctx, t.problem, anchored.FitOptions{Options: t.options, Anchor: anchored.GivenAnchor(anchor), ConvexOnly: true})
 	if err != nil {
 		return nil, err

@@ -84,20 +84,30 @@ func (f *File) Load(key string, state any) (bool, error) {
 	}
 	// Gob leaves out zero fields, which would keep whatever state holds now.
 	reflect.ValueOf(state).Elem().SetZero()
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(state); err != nil {
+	stored, err := asStored(reflect.ValueOf(state))
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(data)).Decode(stored)
+	}
+	if err != nil {
 		return false, fault.Inputf("cannot resume %s from %s: %w; delete the file to start again", key, f.path, err)
 	}
 	return true, nil
 }
 
 // Put records state under key for the next Save or Flush to write. The state's
-// exported fields are copied, by encoding/gob, so floats keep every bit.
+// exported fields are copied, under the names in their tags, and floats keep every bit.
 func (f *File) Put(key string, state any) error {
 	if f == nil {
 		return nil
 	}
 	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(state); err != nil {
+	copied := reflect.New(reflect.TypeOf(state))
+	copied.Elem().Set(reflect.ValueOf(state))
+	stored, err := asStored(copied)
+	if err == nil {
+		err = gob.NewEncoder(&data).Encode(stored)
+	}
+	if err != nil {
 		return fmt.Errorf("checkpoint %s: %w", key, err)
 	}
 	f.mu.Lock()

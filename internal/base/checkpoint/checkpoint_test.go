@@ -14,8 +14,8 @@ import (
 )
 
 type state struct {
-	X     []float64
-	Steps int
+	X     []float64 `checkpoint:"X"`
+	Steps int       `checkpoint:"Steps"`
 }
 
 var sample = state{X: []float64{1.0 / 3, math.Inf(-1), 5e-324}}
@@ -69,5 +69,19 @@ func TestOtherFilesAreRefusedAndKept(t *testing.T) {
 		flipped[at] ^= 0x10
 		refused(flipped, "problem", "damaged")
 		refused(whole[:at], "problem", "damaged")
+	}
+}
+
+func TestTheFormatDoesNotHangOnGoNames(t *testing.T) {
+	f, err := Open(saved(t), "problem")
+	must(t, err)
+	var renamed struct {
+		Point []float64 `checkpoint:"X"`
+	}
+	if _, err := f.Load("a", &renamed); err != nil || !slices.Equal(renamed.Point, sample.X) {
+		t.Errorf("a renamed field holds %v, %v", renamed.Point, err)
+	}
+	if err := f.Put("b", []struct{ Untagged int }{{1}}); err == nil || !strings.Contains(err.Error(), "Untagged") {
+		t.Errorf("a field without a tag gave %v", err)
 	}
 }

@@ -8,15 +8,14 @@ import (
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
-// Iterate is a primal-dual point, from which any method can go on. Checkpoints
-// store it, so its fields keep their names and meanings.
+// Iterate is a primal-dual point, from which any method can go on. Checkpoints store it.
 type Iterate struct {
-	X []float64
+	X []float64 `checkpoint:"X"`
 	// U holds the multipliers of the local equations, and W those of each term.
-	U []float64
-	W [][]float64
+	U []float64   `checkpoint:"U"`
+	W [][]float64 `checkpoint:"W"`
 	// Mu is the multiplier of the budget.
-	Mu float64
+	Mu float64 `checkpoint:"Mu"`
 }
 
 // StartAt returns the start for a program whose anchor is the mean gradient at x,

@@ -54,6 +54,9 @@ func New(op linop.Operator, cfg Config) *Design {
 	case *part:
 		s.op, s.ranks, s.firstRow, s.totalRows = p.Operator, p.ranks, p.firstRow, p.totalRows
 	}
+	for wrapper, ok := s.op.(linop.Wrapper); ok; wrapper, ok = s.op.(linop.Wrapper) {
+		s.op = wrapper.Unwrap()
+	}
 	s.shape = matrix.Shape{Rows: rows, Cols: cols, Complex: op.IsComplex()}
 	s.stored, _ = s.op.(matrix.Stored)
 	s.framed, _ = s.op.(matrix.Framed)

@@ -8,13 +8,11 @@ import (
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/parallel"
 	"github.com/anchored/anchored/internal/operator/matrix"
+	"github.com/anchored/anchored/linop"
 )
 
 // probes is the number of random products that estimate an operator's column squares.
 const probes = 32
-
-// diagonalGram is an operator whose A^H A is diagonal. A nil result means that it is not.
-type diagonalGram interface{ GramDiagonal() []float64 }
 
 // squares are the squared norms of an operator's local rows and of its whole columns.
 type squares struct {
@@ -42,8 +40,7 @@ func (d *Design) ColumnSquares() []float64 {
 
 // Diagonal reports whether A^T A is exactly diag(ColumnSquares).
 func (d *Design) Diagonal() bool {
-	_, can := d.op.(diagonalGram)
-	return can && d.squares().diagonal
+	return d.stored == nil && d.squares().diagonal
 }
 
 // RowSquares returns the squared Frobenius norm of the rows of the operator in
@@ -91,12 +88,14 @@ func (d *Design) squares() squares {
 		if d.stored != nil {
 			return plain.storedSquares()
 		}
-		if op, ok := d.op.(diagonalGram); ok {
+		if op, ok := d.op.(linop.Diagonal); ok {
 			if diagonal := op.GramDiagonal(); diagonal != nil {
 				columns := append([]float64(nil), diagonal...)
 				d.Sum(columns)
 				return squares{columns: columns, diagonal: true}
 			}
+		} else if columns := plain.measureDiagonal(); columns != nil {
+			return squares{columns: columns, diagonal: true}
 		}
 		return squares{columns: plain.probeColumns()}
 	}).(squares)
@@ -117,6 +116,31 @@ func (d *Design) storedSquares() squares {
 	}
 	d.Sum(columns)
 	return squares{rows: rows, columns: columns}
+}
+
+// measureDiagonal returns the diagonal of A^H A if that is all of it, or nil. The
+// product with ones gives the diagonal, which must then predict a product without pattern.
+func (d *Design) measureDiagonal() []float64 {
+	const rounding = 1e-12
+	parts, v, product := d.shape.Parts(), make([]float64, d.Len()), make([]float64, d.Len())
+	for j := 0; j < len(v); j += parts {
+		v[j] = 1
+	}
+	d.Pass(product, nil, v, nil)
+	columns, slack := make([]float64, d.shape.Cols), rounding*kernel.MaxAbs(product)
+	for i := range v {
+		v[i] = math.Sin(float64(1 + i*i))
+		if diagonal := product[i/parts*parts]; diagonal > slack {
+			columns[i/parts] = diagonal
+		}
+	}
+	d.Pass(product, nil, v, nil)
+	for i, got := range product {
+		if !(math.Abs(got-columns[i/parts]*v[i]) <= 2*slack) {
+			return nil
+		}
+	}
+	return columns
 }
 
 // probeColumns measures few columns one by one. Of many, it averages |A^H u|^2

@@ -20,9 +20,9 @@ func Climb(m *monitor.Monitor, e *problem.Equations, kind Set, first []float64, 
 	for set := kind.Resize(0); ; {
 		last := s.run(set, first, limit)
 		first, starts = last.X, starts+last.Starts
-		gained := s.evidence() > strongest
+		gained := s.evidence(last.Misfit) > strongest
 		if gained || last.Fits || best.X == nil {
-			best, strongest = last, s.evidence()
+			best, strongest = last, s.evidence(last.Misfit)
 		}
 		next := set.Resize(2 * set.Order())
 		if last.Fits || next.Order() == set.Order() || 2*float64(next.Dimension()) > s.count || (!gained && best.Trusted) || !m.Alive() {

@@ -6,32 +6,33 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/internal/engine/subspace"
-	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/fit/descent"
+	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // Restrict returns the model on the coordinates of a space, without its regularisers.
-func Restrict(m *refine.Model, s *subspace.Space) *refine.Model {
+func Restrict(m *objective.Model, s *subspace.Space) *objective.Model {
 	inner := *m
 	inner.A, inner.Fixed, inner.Terms, inner.Penalty = s.A, s.Fixed, problem.Terms(nil, m.NonNeg), 0
 	return &inner
 }
 
-// minimizeIn is refine.Minimize within a space, from the point at which that was made.
-func minimizeIn(s *subspace.Space, m *refine.Model, x []float64, o refine.Options) refine.Outcome {
+// minimizeIn is descent.Minimize within a space, from the point at which that was made.
+func minimizeIn(s *subspace.Space, m *objective.Model, x []float64, o descent.Options) objective.Outcome {
 	o.Metric = nil
-	out := refine.Minimize(Restrict(m, s), s.Coordinates, o)
+	out := descent.Minimize(Restrict(m, s), s.Coordinates, o)
 	s.Expand(x, s.Coordinates)
 	return out
 }
 
-func standStill(m *refine.Model, x []float64) refine.Outcome {
+func standStill(m *objective.Model, x []float64) objective.Outcome {
 	value := m.Value(x)
-	return refine.Outcome{Start: value, Loss: value, Converged: true}
+	return objective.Outcome{Start: value, Loss: value, Converged: true}
 }
 
 // Refit lowers the model's loss on the support that x has.
-func (p Sparse) Refit(m *refine.Model, x []float64, o refine.Options) refine.Outcome {
+func (p Sparse) Refit(m *objective.Model, x []float64, o descent.Options) objective.Outcome {
 	space := p.Space(&subspace.Maker{A: m.A, Fixed: m.Fixed}, x)
 	if space == nil {
 		return standStill(m, x)
@@ -41,7 +42,7 @@ func (p Sparse) Refit(m *refine.Model, x []float64, o refine.Options) refine.Out
 
 // Minimize implements Set. It exchanges groups while that lowers the loss: several
 // at a time, and then fewer.
-func (p Sparse) Minimize(m *refine.Model, x []float64, o refine.Options) refine.Outcome {
+func (p Sparse) Minimize(m *objective.Model, x []float64, o descent.Options) objective.Outcome {
 	const mostExchanges = 30
 	out := p.Refit(m, x, o)
 	maker, squares := &subspace.Maker{A: m.A, Fixed: m.Fixed}, m.A.ColumnSquares()
@@ -71,7 +72,7 @@ func (p Sparse) Minimize(m *refine.Model, x []float64, o refine.Options) refine.
 
 // Refit implements Set. It alternates between a few steps in the tangent space
 // and the way back to the rank.
-func (p LowRank) Refit(m *refine.Model, x []float64, o refine.Options) refine.Outcome {
+func (p LowRank) Refit(m *objective.Model, x []float64, o descent.Options) objective.Outcome {
 	const mostRounds = 200
 	maker, out := &subspace.Maker{A: m.A, Fixed: m.Fixed}, standStill(m, x)
 	target, trial := make([]float64, len(x)), make([]float64, len(x))
@@ -103,6 +104,6 @@ func (p LowRank) Refit(m *refine.Model, x []float64, o refine.Options) refine.Ou
 }
 
 // Minimize implements Set.
-func (p LowRank) Minimize(m *refine.Model, x []float64, o refine.Options) refine.Outcome {
+func (p LowRank) Minimize(m *objective.Model, x []float64, o descent.Options) objective.Outcome {
 	return p.Refit(m, x, o)
 }

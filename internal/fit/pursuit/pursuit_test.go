@@ -135,7 +135,7 @@ func TestSearchDistrustsUnrelatedObservations(t *testing.T) {
 		slices.Reverse(p.Y)
 		m, e := equations(t, p, p.Operator())
 		if found := Search(m, e, SparseEntries(e.A, 4), nil, 60); found.Trusted {
-			t.Errorf("seed %d: trusted a misfit of %.2f, on which %d starts agree", seed, found.Misfit, found.Agreeing)
+			t.Errorf("seed %d: trusted a misfit of %.2f after %d starts", seed, found.Misfit, found.Starts)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/anchored/anchored/internal/convex/anchor"
 	"github.com/anchored/anchored/internal/engine/subspace"
+	"github.com/anchored/anchored/internal/fit/poll"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -25,13 +26,14 @@ type Found struct {
 	Fits bool
 	// Trusted is set if the fit is too good for chance, and other starts confirm it.
 	Trusted bool
-	// Starts counts the attempts, and Agreeing those that ended at about X.
-	Starts, Agreeing int
+	// Starts counts the attempts.
+	Starts int
 }
 
 type search struct {
-	*descent
+	*stepper
 	Found
+	votes     poll.Poll
 	set       Set
 	maker     subspace.Maker
 	rng       *rand.Rand
@@ -66,13 +68,13 @@ func Search(m *monitor.Monitor, e *problem.Equations, set Set, first []float64, 
 
 func newSearch(m *monitor.Monitor, e *problem.Equations) *search {
 	return &search{
-		descent: newDescent(m, e), maker: subspace.Maker{A: e.A, Fixed: e.Fixed},
+		stepper: newStepper(m, e), maker: subspace.Maker{A: e.A, Fixed: e.Fixed},
 		rng: rand.New(rand.NewPCG(m.Seed, 31)), squares: e.A.ColumnSquares(), gradient: make([]float64, e.A.Len()),
 	}
 }
 
 func (s *search) run(set Set, first []float64, limit int) Found {
-	s.set, s.hessian, s.diagonal = set, nil, nil
+	s.set, s.hessian, s.diagonal, s.votes = set, nil, nil, poll.Poll{}
 	s.Found = Found{X: make([]float64, s.A.Len()), Misfit: math.Inf(1)}
 	if limit <= 0 {
 		limit = mostStarts
@@ -81,28 +83,28 @@ func (s *search) run(set Set, first []float64, limit int) Found {
 		s.attempt(slices.Clone(first))
 	}
 	work := 0.0
-	for k := 0; s.Starts < limit && !s.settled() && s.Monitor.Alive() && (work < mostWork || k < fewestStarts); k++ {
+	for k := 0; s.Starts < limit && !s.votes.Confirmed() && s.Monitor.Alive() && (work < mostWork || k < fewestStarts); k++ {
 		steps := s.attempt(set.start(s, k))
 		work += float64(steps) * s.stepCost()
 	}
-	s.Trusted = s.Fits || (s.Agreeing >= 2 && s.beatsChance())
+	s.Trusted = s.Fits || (s.votes.Repeated() && s.beatsChance(s.Misfit))
 	return s.Found
 }
 
-// evidence is how much better, in nats, the best point fits than the set could
+// evidence is how much better, in nats, a point with that misfit fits than the set could
 // fit observations that have nothing to do with the design.
-func (s *search) evidence() float64 {
-	return (s.count-float64(s.set.Dimension()))*math.Log(s.baseline/s.Misfit) - cost(s.set)
+func (s *search) evidence(misfit float64) float64 {
+	return (s.count-float64(s.set.Dimension()))*math.Log(s.baseline/misfit) - cost(s.set)
 }
 
 // beatsChance weighs the evidence. A link with several branches can also choose
 // one for each row, which lifts wrong answers to an evidence of about 0, give or
 // take half the root of the number of rows.
-func (s *search) beatsChance() bool {
+func (s *search) beatsChance(misfit float64) bool {
 	if anchor.IsMonotone(&s.Equations) {
-		return s.evidence() > 0
+		return s.evidence(misfit) > 0
 	}
-	return s.evidence() > 2*math.Sqrt(s.count)
+	return s.evidence(misfit) > 2*math.Sqrt(s.count)
 }
 
 // stepCost is about the entries that a step reads.
@@ -115,14 +117,14 @@ func (s *search) stepCost() float64 {
 	return rows * (float64(s.A.Len()) + dimension*dimension/2)
 }
 
-func (s *search) settled() bool {
+func (s *search) witnesses(misfit float64) int {
 	switch {
-	case s.Fits:
-		return true
-	case s.Misfit < convincing || anchor.IsMonotone(&s.Equations):
-		return s.Agreeing >= 2
+	case misfit < convincing || anchor.IsMonotone(&s.Equations):
+		return 1
+	case s.beatsChance(misfit):
+		return poll.Many
 	}
-	return s.Agreeing >= 4 && s.beatsChance()
+	return poll.Never
 }
 
 // attempt descends from x, and keeps what it finds if that is the best so far.
@@ -146,13 +148,8 @@ func (s *search) attempt(x []float64) (steps int) {
 			copy(best, x)
 		}
 	}
-	switch same := math.Abs(least-s.Misfit) <= 0.1*least && s.alike(best, s.X); {
-	case same:
-		s.Agreeing++
-	case least < s.Misfit:
-		s.Agreeing = 1
-	}
-	if least < s.Misfit || fits {
+	same := math.Abs(least-s.Misfit) <= 0.1*least && s.alike(best, s.X)
+	if s.votes.Add(poll.Vote{Misfit: least, Exact: fits, Witnesses: s.witnesses(least)}, same) {
 		s.X, s.Misfit, s.Fits = best, least, fits
 	}
 	return steps

@@ -2,7 +2,8 @@ package pursuit
 
 import (
 	"github.com/anchored/anchored/internal/engine/subspace"
-	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/fit/descent"
+	"github.com/anchored/anchored/internal/model/objective"
 )
 
 // Set holds the unknowns that have some structure: Sparse or LowRank.
@@ -25,13 +26,16 @@ type Set interface {
 	// Space returns the subspace in which the members near x lie, or nil if x is zero.
 	Space(m *subspace.Maker, x []float64) *subspace.Space
 
-	// Refit is refine.Minimize among the members near x, and Minimize may also
+	// Refit is descent.Minimize among the members near x, and Minimize may also
 	// change the support. Neither heeds the model's regularisers.
-	Refit(m *refine.Model, x []float64, o refine.Options) refine.Outcome
-	Minimize(m *refine.Model, x []float64, o refine.Options) refine.Outcome
+	Refit(m *objective.Model, x []float64, o descent.Options) objective.Outcome
+	Minimize(m *objective.Model, x []float64, o descent.Options) objective.Outcome
 
 	// advance takes one step of the search from the member x.
 	advance(s *search, x []float64)
 	// start returns the first point of the given attempt.
 	start(s *search, attempt int) []float64
 }
+
+// Negligible is the share of an estimate below which a part of it counts as zero.
+const Negligible = 1e-9

@@ -4,9 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/fit/pursuit"
-	"github.com/anchored/anchored/internal/fit/refine"
+	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
@@ -27,7 +29,7 @@ const (
 // path is the l1-regularised fit of some rows, along falling weights.
 type path struct {
 	// model has no weight on the held-out rows, and held has none on the others.
-	model, held *refine.Model
+	model, held *objective.Model
 	set         pursuit.Sparse
 	x           []float64
 	// unit is the penalty at a weight of 1.
@@ -36,31 +38,31 @@ type path struct {
 
 // chooseWeight moves X to the fit under the l1 weight whose support, fitted
 // without bias, best predicts held-out rows. It returns that weight.
-func (r *route) chooseWeight() float64 {
-	whole, start := r.newPath(), slices.Clone(r.X)
-	if !(whole.unit > 0) || r.Model.Monitor.Stopped() != "" {
+func chooseWeight(f *state.Fit, c *state.Candidate) float64 {
+	whole, start := newPath(c), slices.Clone(c.X)
+	if !(whole.unit > 0) || c.Model.Monitor.Stopped() != "" {
 		return 0
 	}
 	// The stage's last entry carries the weight through a checkpoint.
-	state := append(slices.Clone(r.X), 0)
-	r.Stage(PathStage, false, state, func() refine.Outcome {
+	carried := append(slices.Clone(c.X), 0)
+	f.Stage(PathStage, false, carried, func() objective.Outcome {
 		weight, out := whole.validate(start)
 		whole.move(weight, start)
-		copy(state, append(whole.x, weight))
+		copy(carried, append(whole.x, weight))
 		return out
 	})
-	copy(r.X, state)
-	r.set = r.set.Trim(r.X, r.Model.A.ColumnSquares(), negligible)
-	return state[len(r.X)]
+	copy(c.X, carried)
+	c.Set = c.Set.Trim(c.X, c.Model.A.ColumnSquares(), pursuit.Negligible)
+	return carried[len(c.X)]
 }
 
-// newPath takes the loss that Finish chose, made smooth, with its outliers left out.
-func (r *route) newPath() *path {
-	m := r.Model.With(r.Model.Loss)
+// newPath takes the loss that was chosen, made smooth, with its outliers left out.
+func newPath(c *state.Candidate) *path {
+	m := c.Model.With(c.Model.Loss)
 	means, weights := make([]float64, len(m.Y)), make([]float64, len(m.Y))
-	m.Means(means, r.X)
+	m.Means(means, c.X)
 	for i, y := range m.Y {
-		if value, _, _ := m.Loss.At(means[i], y); m.Loss.Cap == 0 || value < m.Loss.Cap {
+		if value, _, _ := m.Loss.At(means[i], y); m.Loss.Cap == 0 || m.Weight(i)*value < m.Loss.Cap {
 			weights[i] = m.Weight(i)
 		}
 	}
@@ -70,7 +72,7 @@ func (r *route) newPath() *path {
 	}
 	set := pursuit.SparseEntries(m.A, 0)
 	m.Terms = []problem.Term{{Reg: newStandardL1(&m.Equations, set.Size), MapNorm: 1}}
-	return &path{model: m, set: set, x: slices.Clone(r.X), unit: m.PenaltyAt(r.X)}
+	return &path{model: m, set: set, x: slices.Clone(c.X), unit: m.PenaltyAt(c.X)}
 }
 
 // fold returns the path without every fifth row, in an order with no pattern.
@@ -87,7 +89,7 @@ func (p *path) fold(k int) *path {
 }
 
 // validate returns the weight with the least held-out loss.
-func (p *path) validate(start []float64) (best float64, out refine.Outcome) {
+func (p *path) validate(start []float64) (best float64, out objective.Outcome) {
 	a, count := p.model.A, p.model.Count()
 	paths := []*path{p.fold(0)}
 	for k := 1; k < folds && float64(a.TotalRows())*float64(a.Len()) <= foldEntries; k++ {
@@ -123,7 +125,7 @@ func (p *path) move(weight float64, start []float64) {
 		copy(p.x, start)
 	}
 	p.model.Penalty = weight * p.unit
-	refine.Proximal(p.model, p.x, refine.Options{Stage: PathStage, MaxIter: 500, Tol: 3e-3})
+	descent.Proximal(p.model, p.x, descent.Options{Stage: PathStage, MaxIter: 500, Tol: 3e-3})
 }
 
 // score is the held-out loss of the unbiased fit on the support of x.
@@ -132,6 +134,6 @@ func (p *path) score() float64 {
 		return math.Inf(1)
 	}
 	unbiased := slices.Clone(p.x)
-	p.set.Refit(p.model, unbiased, refine.Options{Stage: PathStage, MaxIter: 30, Tol: 0.05})
+	p.set.Refit(p.model, unbiased, descent.Options{Stage: PathStage, MaxIter: 30, Tol: 0.05})
 	return p.held.Value(unbiased)
 }

@@ -1,12 +1,13 @@
-// Package structure is Fit's route for a sparse or low-rank unknown, and Solve's
-// automatic anchor for one.
+// Package structure keeps a fit to a sparse or low-rank unknown, and gives Solve
+// its automatic anchor for one.
 package structure
 
 import (
 	"github.com/anchored/anchored/internal/base/fault"
-	"github.com/anchored/anchored/internal/fit"
 	"github.com/anchored/anchored/internal/fit/pursuit"
+	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/model/lifting"
+	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/singular"
 )
@@ -29,6 +30,21 @@ func scarce(e *problem.Equations) bool {
 func hasOwnAnchor(e *problem.Equations) bool {
 	return e.A.Units() > 1 && e.Link.Traits().Name != lifting.Name
 }
+
+// SetOf returns the set that the options name or, where it will be used, the kind
+// that the regularisers stand for. It is otherwise nil.
+func SetOf(m *objective.Model, o state.Options) (pursuit.Set, error) {
+	switch e := &m.Equations; {
+	case o.StatesSet():
+		return stated(e, o)
+	case m.Oracle == nil && len(e.Terms) > 0 && (scarce(e) || e.A.Units() == 1 && e.A.HasRows()):
+		return favored(e), nil
+	}
+	return nil, nil
+}
+
+// Leads reports whether the search must keep to the set.
+func Leads(f *state.Fit) bool { return f.Set != nil && (f.StatesSet() || scarce(&f.Model.Equations)) }
 
 // favored returns a set of the kind that the regularisers stand for, or nil if
 // there is no one kind that a search can keep to.
@@ -64,7 +80,7 @@ func takesRank(e *problem.Equations) bool {
 }
 
 // stated returns the set that the user's options name.
-func stated(e *problem.Equations, o fit.Options) (pursuit.Set, error) {
+func stated(e *problem.Equations, o state.Options) (pursuit.Set, error) {
 	favors, others := problem.Favored(e.Terms)
 	sparse := pursuit.SparseEntries(e.A, o.Sparsity)
 	switch {

@@ -104,13 +104,10 @@ func Of(g link.Link) Spec {
 	if s.IsJoint() {
 		s.Units = max(1, g.Traits().Units)
 	}
-	if network, ok := g.(interface {
-		Activation() link.Link
-		Weights() []float64
-	}); ok {
+	if network, ok := g.(link.Layer); ok {
 		s.Activation, s.Weights = network.Activation().Traits().Name, network.Weights()
 	}
-	if smooth, ok := g.(interface{ Sharpness() float64 }); ok {
+	if smooth, ok := g.(link.Softened); ok {
 		s.Sharpness = smooth.Sharpness()
 	}
 	return s

@@ -30,7 +30,8 @@ type Loss struct {
 	// Shift is added to the mean and the observation under Poisson noise. It
 	// stands for read noise, and admits negative observations.
 	Shift float64
-	// Rounding is the width over which the corner of Laplace's loss is rounded.
+	// Rounding is the width over which the corner of Laplace's loss is rounded. It
+	// turns the Gaussian loss into Cauchy's, under which larger residuals lose their pull.
 	Rounding float64
 	// Cap, if positive, is the most that one row can cost. A row that would
 	// cost more is an outlier, and pulls on nothing.
@@ -54,7 +55,7 @@ func (l *Loss) At(mean, y float64) (value, slope, weight float64) {
 	case Amplitude:
 		value, slope, weight = amplitude(mean, y)
 	default:
-		value, slope, weight = (mean-y)*(mean-y)/2, mean-y, 1
+		value, slope, weight = squared(mean-y, l.Rounding)
 	}
 	if math.IsNaN(value) {
 		return math.Inf(1), 0, 0
@@ -77,6 +78,14 @@ func (l *Loss) Variance(mean float64) float64 {
 		return 4 * mean
 	}
 	return 1
+}
+
+func squared(r, width float64) (value, slope, weight float64) {
+	if width == 0 {
+		return r * r / 2, r, 1
+	}
+	excess := (r / width) * (r / width)
+	return width * width * math.Log1p(excess) / 2, r / (1 + excess), 1 / (1 + excess)
 }
 
 func absolute(r, rounding float64) (value, slope, weight float64) {

@@ -13,6 +13,8 @@ type Sample struct {
 	// Rows is the number of rows that the sample stands for, and Freedom the
 	// number of parameters that were fitted to them.
 	Rows, Freedom float64
+	// Centre is the level from which the size of an observation is measured.
+	Centre float64
 
 	tie *float64
 }
@@ -101,14 +103,32 @@ func (s *Sample) commonValue() float64 {
 	return common
 }
 
+// Size is the distance of v from a centre. At the default tolerance, its floor lets
+// a residual of some dozens of units in the last place of the centre pass for none.
+func Size(v, centre float64) float64 {
+	const floor = 1e-8
+	return math.Abs(v-centre) + floor*math.Abs(centre)
+}
+
+// HeavyTailed reports whether the residuals' mean square is more than their median suggests.
+func (s *Sample) HeavyTailed(l Loss) bool {
+	// Normal noise gives a ratio of 1, give or take 2.3 over the root of the rows.
+	const heavy = 1.3
+	spread, squares := s.Spread(l), 0.0
+	for _, size := range s.sizes(l) {
+		squares += size * size
+	}
+	return !(squares < heavy*spread*spread*float64(len(s.Y)))
+}
+
 // Signal is the size, in the loss's measure, of a residual as large as the
 // observations that the fit agrees with.
 func (s *Sample) Signal(l Loss) float64 {
 	l.Cap = 0
 	squares := 0.0
 	for i, y := range s.Y {
-		agreed := min(math.Abs(y), math.Abs(s.Mean[i]))
-		if variance := l.Variance(agreed); variance > 0 {
+		agreed := min(Size(y, s.Centre), Size(s.Mean[i], s.Centre))
+		if variance := l.Variance(min(math.Abs(y), math.Abs(s.Mean[i]))); variance > 0 {
 			squares += s.Weight[i] * agreed * agreed / variance
 		}
 	}

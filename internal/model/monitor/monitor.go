@@ -3,6 +3,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -100,7 +101,10 @@ func (m *Monitor) Iterations() int { return m.iterations }
 // Context returns the job's context.
 func (m *Monitor) Context() context.Context { return m.ctx }
 
-// Err is the first failure to read or write the checkpoint. It stops the job.
+// Fail records an error that its caller cannot return.
+func (m *Monitor) Fail(err error) { m.err = cmp.Or(m.err, err) }
+
+// Err is the first failure of an oracle or of the checkpoint. It stops the job.
 func (m *Monitor) Err() error { return m.err }
 
 // Load reads the job's state under key from the checkpoint, if it is there.

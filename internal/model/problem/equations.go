@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 )
 
@@ -19,7 +20,7 @@ const (
 	Saturated      // that f_m(x) is at least y_m
 )
 
-// Equations are y_m = g(z_m) with z = A x, and what is known about x.
+// Equations are y_m = g(z_m) with z = A x + Offset, and what is known about x.
 type Equations struct {
 	A    *design.Design
 	Link link.Link
@@ -27,6 +28,10 @@ type Equations struct {
 	Y []float64
 	// Kinds is nil when all are Measured.
 	Kinds []Kind
+	// Weights say how many rows each local row counts for. Nil means 1 each.
+	Weights []float64
+	// Offset, if not nil, is added to A x. It has a value for each real of each local block.
+	Offset []float64
 	// Terms sum to Omega. Non-negativity is one of them.
 	Terms []Term
 	// Fixed marks the reals of x that are held at zero. It may be nil.
@@ -44,6 +49,30 @@ func (e *Equations) Kind(m int) Kind {
 		return Measured
 	}
 	return e.Kinds[m]
+}
+
+// Weight returns the weight of local row m, which is 0 if it is missing.
+func (e *Equations) Weight(m int) float64 {
+	switch {
+	case e.Kind(m) == Missing:
+		return 0
+	case e.Weights == nil:
+		return 1
+	}
+	return e.Weights[m]
+}
+
+// Shifted returns f for a pass at a point, where the blocks include the offset.
+// A pass along a direction takes f itself.
+func (e *Equations) Shifted(f design.RowFunc) design.RowFunc {
+	if e.Offset == nil {
+		return f
+	}
+	w := e.A.Width()
+	return func(lo, hi int, z, sums []float64) {
+		kernel.Axpy(z, 1, e.Offset[lo*w:hi*w])
+		f(lo, hi, z, sums)
+	}
 }
 
 // IsFixed reports whether real i of the unknown is held at zero.

@@ -1,0 +1,104 @@
+package fit
+
+import (
+	"slices"
+
+	"github.com/anchored/anchored/internal/engine/basis"
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/fit/evidence"
+	"github.com/anchored/anchored/internal/fit/state"
+	"github.com/anchored/anchored/internal/model/objective"
+	"github.com/anchored/anchored/internal/num/linalg"
+)
+
+// rebase states an ill-conditioned model in coordinates in which its columns are
+// orthonormal, so that no Gram matrix squares their condition number. It returns
+// nil, and changes nothing, where the fit needs the user's own coordinates.
+func rebase(m *objective.Model, o *state.Options) *basis.Basis {
+	// The thorough test forms a Gram matrix, as the fit of so few unknowns will.
+	const fewReals = 1024
+	radial := m.Link.Traits().Radial
+	// An anchor may be a sum of gradients, which the starter of a radial link whitens for itself.
+	if m.Oracle != nil || len(m.Terms) > 0 || o.StatesSet() || radial && o.Anchor != nil || m.Count() < float64(m.Free()/m.A.Units()) {
+		return nil
+	}
+	find := basis.Quick
+	if !radial && m.A.HasRows() && m.A.Len() <= fewReals*m.A.Units() {
+		find = basis.Of
+	}
+	b := find(m.A, basis.Options{Fixed: m.Fixed})
+	if b == nil {
+		return nil
+	}
+	if m.A = b.Design; len(b.Dependent) > 0 {
+		fixed, size := make([]bool, m.A.Len()), realsPerColumn(m.A)
+		for i := range fixed {
+			fixed[i] = m.IsFixed(i) || slices.Contains(b.Dependent, i/size)
+		}
+		m.Fixed = fixed
+	}
+	mapped := func(x []float64) []float64 {
+		if x = slices.Clone(x); x != nil {
+			b.Coordinates(x, x)
+			m.ZeroFixed(x)
+		}
+		return x
+	}
+	if build := o.Anchor; build != nil {
+		o.Anchor = func() ([]float64, error) {
+			direction, err := build()
+			return mapped(direction), err
+		}
+	}
+	o.Start = mapped(o.Start)
+	m.Monitor.Name += "/orthonormal" // what a checkpoint holds in the user's coordinates is of no use here
+	return b
+}
+
+func realsPerColumn(a *design.Design) int {
+	_, columns := a.Operator().Dims()
+	return a.Len() / columns
+}
+
+// restore takes a candidate back to the user's coordinates and link, and measures its residuals there.
+func restore(given *objective.Model, f *state.Fit, c *state.Candidate, r *evidence.Report) {
+	if units := c.Model.A.Units(); f.Basis != nil {
+		b := f.Basis.With(units)
+		c.Model.A, c.Model.Fixed = given.A.With(units, given.A.Group()), nil
+		for column := range slices.Chunk(given.Fixed, realsPerColumn(given.A)) {
+			c.Model.Fixed = append(c.Model.Fixed, column[:realsPerColumn(c.Model.A)]...)
+		}
+		if b.Point(c.X, c.X); c.Guide != nil {
+			c.Guide = slices.Clone(c.Guide)
+			b.Point(c.Guide, c.Guide)
+		}
+		if len(b.Dependent) > 0 {
+			r.NameDependent(c, nullSpace(c.Model.A, b))
+		}
+		c.FixPhase()
+	}
+	if f.Twinned && !f.AdaptsLink() {
+		c.Model.Link = given.Link
+	}
+	if f.Basis != nil || f.Twinned {
+		r.Restate(c)
+	}
+}
+
+// nullSpace returns the directions along which the design's dependent columns cancel the others.
+func nullSpace(a *design.Design, b *basis.Basis) linalg.NullSpace {
+	q, z, size := b.Design, make([]float64, a.Rows()*a.Width()), realsPerColumn(a)
+	null := linalg.NullSpace{Squares: a.ColumnSquares()}
+	for _, column := range b.Dependent {
+		for i := column * size; i < (column+1)*size; i++ {
+			v := make([]float64, a.Len())
+			v[i] = 1
+			a.Apply(z, v)
+			q.Adjoint(v, z)
+			b.Point(v, v)
+			v[i] = -1
+			null.Vectors = append(null.Vectors, v)
+		}
+	}
+	return null
+}

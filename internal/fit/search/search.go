@@ -1,0 +1,119 @@
+// Package search is the one loop that takes starts to a best candidate: start,
+// descend, re-anchor, and ask whether the starts agree.
+package search
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/anchored/anchored/internal/fit/noise"
+	"github.com/anchored/anchored/internal/fit/poll"
+	"github.com/anchored/anchored/internal/fit/state"
+	"github.com/anchored/anchored/internal/model/problem"
+)
+
+// Starter makes the candidate of one try, counted from 0, or nil when it has no
+// more. Best is the search's best so far, or nil. It must not be changed.
+type Starter func(try int, best *state.Candidate) (*state.Candidate, error)
+
+// Plan is what a family of problems brings to the search.
+type Plan struct {
+	// Starters take their turns in order, until the best candidate is borne out.
+	Starters []Starter
+	// Same reports whether two candidates are one answer. Nil compares their blocks A x.
+	Same func(a, b *state.Candidate) bool
+	// Conclude, unless nil, completes the best candidate. If the starters worked on
+	// equations of their own, it returns to the user's.
+	Conclude func(best *state.Candidate, confirmed bool) error
+}
+
+// Once is the starter that has only one try.
+func Once(start func() (*state.Candidate, error)) Starter {
+	return func(try int, _ *state.Candidate) (*state.Candidate, error) {
+		if try > 0 {
+			return nil, nil
+		}
+		return start()
+	}
+}
+
+// Planner makes the plan for a fit, or refuses it.
+type Planner func(*state.Fit) (Plan, error)
+
+// Run returns the best candidate of a plan's starters.
+func Run(f *state.Fit, plan Planner) (best *state.Candidate, err error) {
+	p, err := plan(f)
+	if err != nil {
+		return nil, err
+	}
+	if p.Same == nil {
+		p.Same = Alike
+	}
+	var votes poll.Poll
+	for _, start := range p.Starters {
+		for try := 0; best == nil || !votes.Confirmed() && !f.Stopped(); try++ {
+			c, err := start(try, best)
+			if err == nil && c != nil {
+				c, err = rescue(f, c)
+			}
+			if err != nil {
+				return nil, err
+			}
+			if c == nil {
+				break
+			}
+			if votes.Add(c.Vote, best != nil && !c.Exact && p.Same(best, c)) {
+				best = c
+			}
+		}
+	}
+	if p.Conclude != nil {
+		err = p.Conclude(best, votes.Confirmed())
+	}
+	return best, err
+}
+
+// rescue lets the anchored rounds follow a descent that has left residuals which
+// no noise explains. Gross errors pull a descent far off, and the rounds resist them.
+func rescue(f *state.Fit, c *state.Candidate) (*state.Candidate, error) {
+	// The rounds lower the typical residual of any fit a little, by meeting some equations exactly.
+	const worthwhile = 0.7
+	if c.Exact || c.Anchored || !f.IsRobust() || f.Stopped() {
+		return c, nil
+	}
+	before := noise.Sample(c)
+	if noise.Explains(f, c, before) {
+		return c, nil
+	}
+	next := c.Clone()
+	next.Model.Terms = problem.Constraints(c.Model.Terms, len(c.X))
+	out, err := Reanchor(f, next)
+	if err != nil {
+		return nil, err
+	}
+	shrunk := noise.Sample(next).Spread(noise.Squares) / before.Spread(noise.Squares)
+	if !(shrunk < worthwhile) {
+		return c, nil
+	}
+	if next.Model, next.Misfit = c.Model, shrunk*c.Misfit; out.Fits && next.Witnesses != poll.Never {
+		next.Witnesses = 0
+	}
+	return next, nil
+}
+
+// Alike reports whether two candidates have about the same blocks A x, up to the global phase.
+func Alike(a, b *state.Candidate) bool {
+	// Unrelated answers have a correlation near 0, and one answer under heavy noise has more than this.
+	const sameAnswer = 0.9
+	m, w := a.Model, a.Model.A.Width()
+	weigh := func(lo, _ int, z, sums []float64) {
+		for i, v := range z {
+			z[i] *= m.Weight(lo + i/w)
+			sums[0] += v * z[i]
+		}
+	}
+	image, squares := make([]float64, len(a.X)), make([]float64, 2)
+	m.A.Pass(nil, squares[:1], b.X, weigh)
+	m.A.Pass(image, squares[1:], a.X, weigh)
+	return cmplx.Abs(state.Inner(image, b.X, m.A.IsComplex())) > sameAnswer*math.Sqrt(squares[0])*math.Sqrt(squares[1])
+}

@@ -1,0 +1,126 @@
+package verdict
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/anchored/anchored/internal/model/problem"
+)
+
+// Judge gives the verdict on the evidence.
+func Judge(e Evidence) Assessment {
+	reason := e.reason()
+	a := Assessment{Verdict: Doubtful, Reason: reason}
+	switch reason.Effect {
+	case Warning:
+		a.Verdict = Exact
+	case NotExact:
+		a.Verdict = Plausible
+	}
+	for _, f := range append(slices.Clip(e.Findings), e.warnings()...) {
+		if f.Effect <= NotExact && f != reason && !slices.Contains(a.Warnings, f) {
+			a.Warnings = append(a.Warnings, f)
+		}
+	}
+	return a
+}
+
+// reason returns the first finding of the tests, which go from the gravest to the mildest.
+func (e Evidence) reason() Finding {
+	tests := []Finding{e.unfinished(), e.found(Doubt), e.undetermined(), e.Ambiguity}
+	if e.Holds() {
+		tests = append(tests, e.found(NotExact), e.shortOfExact(),
+			Findingf(Warning, "equations_hold", "%.0f equations hold to %.0e, and they single out the answer", e.Inliers, max(e.Residual, 1e-16)))
+	} else {
+		tests = append(tests, e.found(DoubtUnlessMet), e.failedFit(), e.found(NotExact),
+			Finding{NotExact, "converged", "the fit has converged, the data determine it, and what is left looks like noise or model error"})
+	}
+	return cmp.Or(tests...)
+}
+
+func (e Evidence) found(effect Effect) Finding {
+	if i := slices.IndexFunc(e.Findings, func(f Finding) bool { return f.Effect == effect }); i >= 0 {
+		return e.Findings[i]
+	}
+	return Finding{}
+}
+
+func (e Evidence) unfinished() Finding {
+	switch {
+	case e.Stopped == problem.Canceled:
+		return Finding{Doubt, "canceled", "the work was canceled, and this is the best point so far: run it again, with a checkpoint if it is long"}
+	case e.Stopped != "":
+		return Findingf(Doubt, string(e.Stopped), "the work ended at its %s, and this is the best point so far: raise the limit", strings.ReplaceAll(string(e.Stopped), "_", " "))
+	case !e.Finite:
+		return Finding{Doubt, "not_finite", "the model is not finite at the best point found: check that it suits the observations"}
+	}
+	return Finding{}
+}
+
+// undetermined names what rules out trust whatever the residuals are.
+func (e Evidence) undetermined() Finding {
+	switch {
+	case e.Regularised && !e.Holds():
+	case e.Rows < e.Freedom && !e.Regularised:
+		return e.tooFew()
+	case e.Collinear && e.Opaque:
+		return Finding{Doubt, "symmetry", "the answer can move without changing any equation, to first order: remove the functions' continuous symmetry, such as a global phase, or their redundant unknowns"}
+	case e.Collinear:
+		return Finding{Doubt, "collinear", "some columns of the design depend on each other, so the data determine the fitted values but not the coefficients: drop the redundant columns"}
+	case e.Escapes:
+		return Finding{Doubt, "no_minimum", "the loss keeps falling as some coefficients grow, as when a column separates the outcomes or a category has only zero counts: drop or merge those columns"}
+	case e.Undetermined && !e.Regularised:
+		return Finding{Doubt, "undetermined", "the equations that respond to the unknown leave some directions of it undetermined: add equations or a prior, or fit fewer unknowns"}
+	}
+	return Finding{}
+}
+
+func (e Evidence) tooFew() Finding {
+	return Findingf(Doubt, "too_few_equations", "%.0f equations are too few to single out %.0f real unknowns: add equations, or a prior such as sparsity", e.Inliers, e.Freedom)
+}
+
+// shortOfExact names what keeps equations that hold from an exact verdict.
+func (e Evidence) shortOfExact() Finding {
+	switch {
+	case e.Undetermined:
+		return ByRegulariser
+	case e.Inliers == e.Freedom:
+		return Finding{NotExact, "no_spare_equations", "the equations hold, but there are no more of them than unknowns, so noise would go unseen"}
+	case e.Uncertainty > errorSlack*e.Tol:
+		return Findingf(NotExact, "ill_conditioned", "the equations hold, but they are so ill-conditioned that the answer is known only to about %.0e", e.Uncertainty)
+	}
+	return Finding{}
+}
+
+// ByRegulariser is the finding that equations which hold would not determine x by themselves.
+var ByRegulariser = Finding{NotExact, "regulariser_decides", "the equations hold, but it is the regulariser that singles out the answer"}
+
+// failedFit names what is wrong with a fit that leaves residuals.
+func (e Evidence) failedFit() Finding {
+	// So many unknowns explain this much by chance, when each row may choose its phase.
+	byChance := math.Pow(1-e.Freedom/e.Inliers, 2)
+	if e.Regularised {
+		byChance = 1
+	}
+	switch {
+	case !e.Converged:
+		return Finding{Doubt, "not_converged", "the last stage did not converge: check the model, and rescale or drop columns that are nearly collinear"}
+	case e.Inliers <= e.Freedom && !e.Regularised:
+		return e.tooFew()
+	case e.ChoosesPhases && e.Unexplained > byChance:
+		return Finding{Doubt, "explains_nothing", "the fit explains the observations no better than a fit to unrelated ones would: check the model, and that the rows of the design and of the observations are in the same order"}
+	}
+	return Finding{}
+}
+
+func (e Evidence) warnings() (found []Finding) {
+	if e.Inliers < e.Rows {
+		found = append(found, Findingf(Warning, "outliers", "%.0f of %.0f rows were taken for outliers and left out of the fit", e.Rows-e.Inliers, e.Rows))
+	}
+	if e.Dispersion > max(notableDispersion, 1+dispersionErrors/math.Sqrt(e.Inliers)) {
+		found = append(found, Findingf(Warning, "overdispersed", "the observations vary %.3g times as much as their noise model would, so the standard errors are about %.2g times too small", e.Dispersion, math.Sqrt(e.Dispersion)))
+	}
+	return found
+}
