@@ -6,7 +6,6 @@ import (
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/data/table"
-	"github.com/anchored/anchored/linop"
 )
 
 // dataOptions say where the design and the observations are.
@@ -53,6 +52,8 @@ func (t *task) loadData() error {
 	switch file := t.designOnDisk(); {
 	case t.held[f.design].Operator != nil:
 		return t.loadOperator(t.held[f.design].Operator)
+	case t.oracle() != nil:
+		return t.loadOracle()
 	case file == nil:
 		return t.loadArrays()
 	case file.Single && !f.phases:
@@ -76,20 +77,6 @@ func (t *task) loadArrays() error {
 	}
 	t.problem.Design, err = operatorOf(design)
 	return err
-}
-
-// loadOperator takes a design that the caller applies, and whose rows cannot be removed.
-func (t *task) loadOperator(op linop.Operator) error {
-	if err := t.refuse("needs the design's entries, and cannot go with an operator", "phases", "drop-missing"); err != nil {
-		return err
-	}
-	rows, cols := op.Dims()
-	obs, err := t.readObservations(t.data.design, rows, cols)
-	if err != nil {
-		return err
-	}
-	t.problem.Design = op
-	return t.observe(obs)
 }
 
 // observe makes obs the problem's observations. A row with a gap, there or in one of

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/array"
 	"github.com/anchored/anchored/internal/data/dataio"
 )
 
@@ -32,6 +33,14 @@ var coordinateFlags = []string{"--windows", "--positions", "--leds"}
 // job's own, to change as it likes.
 func (c *call) readArray(flag, spec string) (*dataio.Array, error) {
 	if held, ok := c.held[spec]; ok {
+		if held.Table != nil {
+			a, err := held.Table.Array()
+			if err != nil {
+				return nil, fault.Inputf("%s: %w; an array holds only numbers, and a table goes with --target", spec, err)
+			}
+			a.Source = spec
+			return a, nil
+		}
 		if held.Values == nil {
 			return nil, fault.Inputf("%s takes an array of numbers", flag)
 		}
@@ -72,8 +81,14 @@ func borrow(spec string, values *dataio.Array) *dataio.Array {
 // readTable claims and reads the table that an option names.
 func (c *call) readTable(flag, spec string) (*dataio.Table, error) {
 	if held, ok := c.held[spec]; ok {
+		if held.Values != nil {
+			var err error
+			if held.Table, err = array.TableOf(held.Values); err != nil {
+				return nil, fault.Inputf("%s: %w", spec, err)
+			}
+		}
 		if held.Table == nil {
-			return nil, fault.Inputf("%s must have named columns; give an array as --design", flag)
+			return nil, fault.Inputf("%s must have columns of values; give anything else as --design", flag)
 		}
 		table := *held.Table
 		table.Source = spec

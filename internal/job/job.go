@@ -10,10 +10,12 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/data/modelfile"
 	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 )
 
@@ -22,10 +24,13 @@ type Request struct {
 	Command string
 	// Options holds, by name, the text of each option that was given.
 	Options map[string]string
+	// Link, if set, is the caller's own, in place of --model.
+	Link link.Link
 	// Embedded is set by a caller that shares its process, and that takes results
 	// from the Report. No file need then be written, and the collector is left alone.
 	Embedded bool
-	// Figures asks for the plots of the web page, although no file is to hold it.
+	// Figures asks for those plots of the web page that take a pass over the design,
+	// although no file is to hold it.
 	Figures bool
 	// Ranks are the processes that share the work. Nil means this one alone.
 	Ranks cluster.Reducer
@@ -42,7 +47,10 @@ type Array struct {
 	Values   *dataio.Array
 	Table    *dataio.Table
 	Operator linop.Operator
+	Oracle   *anchored.Oracle
 	Model    *modelfile.File
+	// Categorical goes with Table. It names columns that are categories, whatever they hold.
+	Categorical []string
 }
 
 // Command describes a command for its front ends.

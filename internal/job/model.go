@@ -79,6 +79,9 @@ func (f *modelOptions) checkEarly() error {
 }
 
 func (t *task) buildLink() (err error) {
+	if t.problem.Link = t.ownLink(); t.problem.Link != nil {
+		return nil
+	}
 	if t.model.name == "" && t.table != nil && !t.given("units") {
 		t.model.name = "linear"
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/operator/optics"
+	"github.com/anchored/anchored/internal/study/experiment"
 )
 
 // Option is the one declaration from which a flag and a Python keyword both derive.
@@ -38,6 +39,7 @@ const (
 	NumberOrText Type = "number or text"
 	List         Type = "list"
 	Numbers      Type = "numbers"
+	Values       Type = "values"
 	Shape        Type = "shape"
 	Text         Type = "text"
 	Input        Type = "input"
@@ -62,6 +64,8 @@ func typeOf(target any) Type {
 		return List
 	case *[]float64:
 		return Numbers
+	case *experiment.Axis:
+		return Values
 	case *[]int, *optics.Size:
 		return Shape
 	}
@@ -146,7 +150,7 @@ func (c *call) setOptions(arrays map[string]Array) error {
 			return err
 		}
 		if texts[name] = a.File; a.File == "" {
-			texts[name] = "<" + name + ">"
+			texts[name] = "`" + strings.ReplaceAll(name, "-", "_") + "`"
 			c.held[texts[name]] = a
 		}
 	}

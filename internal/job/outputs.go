@@ -210,7 +210,7 @@ func (t *task) savedModel(r *result) *modelfile.File {
 	}
 	for _, a := range r.answers {
 		file.Fits = append(file.Fits, modelfile.Fit{
-			Model: catalog.Of(a.link), Coefficients: t.toUsers(a.x), Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
+			Model: t.savedLink(a.link), Coefficients: t.toUsers(a.x), Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
 		})
 	}
 	return file

@@ -35,7 +35,7 @@ func (p *reporter) claim() error {
 }
 
 func (p *reporter) record() error {
-	if p.path != "" || p.Figures {
+	if p.path != "" || p.Embedded {
 		p.watch(func(step anchored.Progress) {
 			if step.Column == 0 {
 				p.history.Add(step.Stage, step.Iteration, step.Residual)
@@ -46,8 +46,11 @@ func (p *reporter) record() error {
 }
 
 func (p *reporter) draw(r *result) error {
-	r.page.Title, r.page.Warnings = "anchored "+p.Command+": "+filepath.Base(p.observationsFile()), p.warnings
-	if (p.path == "" && !p.Figures) || p.follower {
+	r.page.Title, r.page.Warnings = "anchored "+p.Command, p.warnings
+	if _, inMemory := p.held[p.observationsFile()]; !inMemory {
+		r.page.Title += ": " + filepath.Base(p.observationsFile())
+	}
+	if (p.path == "" && !p.Embedded) || p.follower {
 		return nil
 	}
 	if p.problems() > 1 {
@@ -56,7 +59,9 @@ func (p *reporter) draw(r *result) error {
 	if !p.Embedded {
 		r.page.Command = strings.Join(slices.Concat([]string{"anchored", p.Command}, p.restate(slices.Sorted(maps.Keys(p.Options))...)), " ")
 	}
-	r.page.Figures = p.history.Figures()
+	// A copy, since the report must not keep the task and its data alive.
+	history := p.history
+	r.plots = []func() []report.Figure{history.Figures}
 	first := r.answers[0]
 	if len(first.x) == 0 {
 		return nil
@@ -65,7 +70,11 @@ func (p *reporter) draw(r *result) error {
 	problem.Link = first.link
 	e := diagnose.New(problem, 0, p.options.Threads)
 	defer e.Close()
-	r.page.Figures = slices.Concat(r.page.Figures, report.Fit(p.observedName(), e.Predict(first.x), e.Y), p.picture(e, first.x).Figures())
+	if (p.path != "" || p.Figures) && p.oracle() == nil {
+		fit := report.Fit(p.observedName(), e.Predict(first.x), e.Y)
+		r.plots = append(r.plots, func() []report.Figure { return fit })
+	}
+	r.plots = append(r.plots, p.picture(e, first.x).Figures)
 	return nil
 }
 

@@ -71,9 +71,11 @@ func (p *prediction) run() (_ *Report, err error) {
 	if err != nil {
 		return nil, err
 	}
-	op, err := operatorOf(p.design)
-	if err != nil {
-		return nil, err
+	op := p.held[p.data.design].Operator
+	if op == nil {
+		if op, err = operatorOf(p.design); err != nil {
+			return nil, err
+		}
 	}
 	columns, err := p.model.Evaluate(op, p.offsets)
 	if err != nil {
@@ -162,6 +164,11 @@ func (p *prediction) encode(schema *table.Schema, source *dataio.Table) error {
 }
 
 func (p *prediction) loadDesign() (err error) {
+	if op := p.held[p.data.design].Operator; op != nil {
+		p.rows, _ = op.Dims()
+		p.design, p.kept = &dataio.Array{Source: p.data.design}, keptRows(p.rows, nil)
+		return p.refuse(needsEntries, "phases", "drop-missing")
+	}
 	if p.design, err = p.readDesign(p.data); err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ type Report struct {
 	plain func() string
 	// page holds what the web page has beyond the lines and blocks.
 	page report.Page
+	// plots give the page its first figures, once it is asked for.
+	plots []func() []report.Figure
 }
 
 // set gives a JSON field its value: anything that encoding/json takes. An
@@ -105,13 +107,21 @@ func wrap(text string, width int) string {
 	return string(out)
 }
 
+// Page returns a report that serves for WriteHTML alone, and holds no arrays.
+func (r *Report) Page() *Report {
+	return &Report{lines: r.lines, blocks: r.blocks, page: r.page, plots: r.plots}
+}
+
 // MarshalJSON gives the fields as one object.
 func (r *Report) MarshalJSON() ([]byte, error) { return r.fields.MarshalJSON() }
 
-// WriteHTML writes the summary as a web page, with plots if the request asked for them.
+// WriteHTML writes the summary as a web page with plots.
 func (r *Report) WriteHTML(w io.Writer) error {
 	page := r.page
 	page.Facts, page.Blocks = slices.Concat(r.lines, page.Facts), r.blocks
+	for _, plot := range slices.Backward(r.plots) {
+		page.Figures = slices.Concat(plot(), page.Figures)
+	}
 	return page.Write(w)
 }
 

@@ -78,6 +78,7 @@ func newTask(c *call) *task {
 		newDrawing(t),
 		newReporter(t),
 		newSurrogate(t),
+		newOwnParts(t),
 	}
 	c.declareReading()
 	return t
@@ -124,12 +125,17 @@ func (t *task) run(compute func() (*result, error)) (*Report, error) {
 		return nil, err
 	}
 	whole := t.problem
-	t.problem = share
+	t.problem = t.withOracle(share)
 	t.showProgress()
 	r, err := compute()
 	if t.problem = whole; err != nil {
 		return nil, t.placeError(err)
 	}
+	// Whoever cancels an embedded run takes no report, so no file may come of it.
+	if t.Embedded && t.ctx.Err() != nil {
+		return nil, t.ctx.Err()
+	}
+	t.restoreOwnLink(r)
 	return t.conclude(r)
 }
 
