@@ -40,7 +40,11 @@ func (p LowRank) Choices() float64 {
 // Trim implements Set.
 func (p LowRank) Trim(x, _ []float64, share float64) Set {
 	least := share * kernel.Norm(x)
-	p.Factor(x)
+	for most := max(p.Rank, 1) + 1; ; most *= 4 {
+		if p.FactorLeading(x, most); most >= p.Count() || !(p.Value(most-1) > least) || p.Value(p.Count()-1) > 0 {
+			break
+		}
+	}
 	for p.Rank = 0; p.Rank < p.Count() && p.Value(p.Rank) > least; {
 		p.Rank++
 	}
@@ -53,7 +57,7 @@ func (p LowRank) Dimension() int { return p.Rank * (p.Rows + p.Cols - p.Rank) * 
 
 // Project keeps the largest singular values.
 func (p LowRank) Project(x, _ []float64) {
-	p.Factor(x)
+	p.FactorLeading(x, p.Rank)
 	p.Truncate(x, p.Rank)
 }
 

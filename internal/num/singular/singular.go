@@ -32,7 +32,7 @@ func (s Shape) Reals() int {
 // Len returns the number of reals in the matrix.
 func (s Shape) Len() int { return s.Rows * s.Cols * s.Reals() }
 
-// SVD is the decomposition of one matrix at a time. No method allocates.
+// SVD is the decomposition of one matrix at a time. Only FactorLeading allocates.
 type SVD struct {
 	Shape
 	// Stop may abandon the decomposition of a large matrix.

@@ -144,3 +144,25 @@ func TestValuesAtExtremeScales(t *testing.T) {
 		}
 	}
 }
+
+func TestLeadingValuesTruncateAsAllOfThemDo(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for _, shape := range []Shape{{210, 230, false}, {100, 110, true}, {110, 100, true}} {
+		for rank, noise := range map[int]float64{3: 0, 2: 0.2} {
+			s := New(shape)
+			x, want, got := make([]float64, s.Len()), make([]float64, s.Len()), make([]float64, s.Len())
+			for i := range x {
+				x[i] = rng.NormFloat64()
+			}
+			s.Factor(x)
+			s.Truncate(want, 2)
+			floats.AddScaledTo(x, want, noise, x)
+			s.Factor(x)
+			s.Truncate(want, rank)
+			s.FactorLeading(x, rank)
+			if s.Truncate(got, rank); !floats.EqualApprox(got, want, 1e-9) || s.Value(s.Count()-1) != 0 {
+				t.Errorf("%v, noise %g: the truncations are %g apart", shape, noise, floats.Distance(got, want, 2))
+			}
+		}
+	}
+}
