@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/anchored/anchored/bench/internal/harness"
@@ -14,7 +15,7 @@ import (
 )
 
 func init() {
-	register(suite{"read", "reading files at one and ten times the size, and 1 GB, beside NumPy and SciPy", runRead})
+	register(suite{"read", "reading files at one and ten times the size, and 1 GB, beside NumPy, SciPy, pandas and h5py", runRead})
 }
 
 // readCase is a file that peers/files.py writes, at its smaller size.
@@ -26,6 +27,7 @@ type readCase struct {
 var readCases = []readCase{
 	{"rows.npy", 12500, 1000}, {"columns.npy", 12500, 1000}, {"stored.npz", 2000, 1000}, {"sparse.npz", 2000, 1000},
 	{"plain.mat", 2000, 1000}, {"compressed.mat", 1000, 1000}, {"dense.mtx", 2000, 100}, {"table.csv", 50000, 10},
+	{"table.parquet", 500000, 10}, {"gzip.h5", 191, 512 * 512}, {"bitshuffle.h5", 191, 512 * 512},
 }
 
 type reading struct {
@@ -75,11 +77,21 @@ func (c readCase) measure(env *harness.Env, factor int) (r reading, err error) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		began := time.Now()
-		_, err := dataio.Read(path, dataio.Options{})
+		err := c.read(path)
 		elapsed := time.Since(began)
 		runtime.ReadMemStats(&after)
 		r.allocated = float64(after.TotalAlloc - before.TotalAlloc)
 		return elapsed, err
 	})
 	return r, err
+}
+
+// read gives a table where the peer gives a data frame.
+func (c readCase) read(path string) (err error) {
+	if strings.HasPrefix(c.name, "table.") {
+		_, err = dataio.ReadTable(path, dataio.Options{})
+	} else {
+		_, err = dataio.Read(path, dataio.Options{})
+	}
+	return err
 }

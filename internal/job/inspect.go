@@ -73,15 +73,18 @@ func (c *call) inspect(spec string) (*Report, error) {
 }
 
 func (item *inspected) read(e dataio.Entry) error {
+	if e.Visit != nil {
+		item.Values = newValueRange()
+		return e.Visit(func(values []float64) { addValues(item.Values, values, e.Complex) })
+	}
 	if e.Load != nil {
 		array, err := e.Load()
 		if err != nil {
 			return err
 		}
-		item.Values = arrayRange(array.Data, array.Complex)
-		if array.Data32 != nil {
-			item.Values = arrayRange(array.Data32, array.Complex)
-		}
+		item.Values = newValueRange()
+		addValues(item.Values, array.Data, array.Complex)
+		addValues(item.Values, array.Data32, array.Complex)
 		return nil
 	}
 	t, err := e.Table()
@@ -108,8 +111,8 @@ func (r *valueRange) add(v float64) {
 	}
 }
 
-func arrayRange[T float32 | float64](values []T, isComplex bool) *valueRange {
-	r := newValueRange()
+
+func addValues[T float32 | float64](r *valueRange, values []T, isComplex bool) {
 	for i := 0; i < len(values); i++ {
 		v := float64(values[i])
 		if isComplex {
@@ -118,7 +121,6 @@ func arrayRange[T float32 | float64](values []T, isComplex bool) *valueRange {
 		}
 		r.add(v)
 	}
-	return r
 }
 
 func inspectColumn(c *dataio.Column) inspected {

@@ -3,6 +3,7 @@ package dataio
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -180,5 +181,22 @@ func TestCancelledReadsStop(t *testing.T) {
 		if !errors.Is(err, context.Canceled) || errors.Is(err, fault.ErrInput) {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+// A long file is read in blocks, and on two cores.
+func TestLongTables(t *testing.T) {
+	const rows = 90_000
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		var file strings.Builder
+		want := matrixOf(rows, 2)
+		for i := range rows {
+			fmt.Fprintf(&file, "%d,\"%v\"%s", i, float64(i)/8, end)
+			want.Data = append(want.Data, float64(i), float64(i)/8)
+		}
+		if got := must(Read(tempFile(t, file.String()), Options{Threads: 2})); !slices.Equal(got.Data, want.Data) || got.Where(rows-1) != "line 90000" {
+			t.Errorf("with %q, the values differ or the last is on %s", end, got.Where(rows-1))
+		}
+		wantRefusal(t, tempFile(t, strings.Replace(file.String(), end+"5000,", end+"5000,,", 1)+`"`), Options{Threads: 2}, "line 5001 has 3 cells")
 	}
 }

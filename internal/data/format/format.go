@@ -73,6 +73,8 @@ type Entry struct {
 	Complex, Sparse bool
 	// Load reads the values. If it and Table are nil, Refusal says why.
 	Load func() (*array.Array, error)
+	// Visit, if set, hands over Load's values piece by piece, in little memory.
+	Visit func(take func(values []float64)) error
 	// Table is set in place of Load for text and sheets.
 	Table   func() (*array.Table, error)
 	Refusal string

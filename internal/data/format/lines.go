@@ -6,59 +6,51 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/anchored/anchored/internal/base/limits"
 )
 
+// blockBytes is how much text is read at a time.
+const blockBytes = 128 << 10
+
 // LineReader reads lines that end in LF, CRLF or CR, and counts them.
 type LineReader struct {
-	scanner *bufio.Scanner
-	Text    string
+	// Text shares its memory with the lines around it, so a part that is kept should be cloned.
+	Text string
 	// Number is that of Text, counting from 1.
 	Number int
 	// Held makes Next give the same line again.
 	Held bool
+
+	scanner *bufio.Scanner
+	// block is the whole lines that follow Text, and lineFeed is where its first LF lies, or its length.
+	block    string
+	lineFeed int
 }
 
 // NewLineReader starts before the first line.
 func NewLineReader(r io.Reader) *LineReader {
 	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 1<<16), limits.LineBytes)
+	scanner.Buffer(make([]byte, blockBytes), limits.LineBytes)
 	// searched keeps a long line that arrives in small pieces from being searched many times.
 	searched := 0
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		end := searched + lineEnd(data[searched:])
-		if len(data) == 0 || end >= len(data)-1 && !atEOF {
-			searched = end
+		end := len(data)
+		if !atEOF {
+			// A last CR may have its LF still to come.
+			settled := bytes.TrimSuffix(data[searched:], []byte("\r"))
+			if end = searched + bytes.LastIndexAny(settled, "\r\n") + 1; end == searched {
+				searched, end = searched+len(settled), 0
+			}
+		}
+		if end == 0 {
 			return 0, nil, nil
 		}
 		searched = 0
-		if bytes.HasPrefix(data[end:], []byte("\r\n")) {
-			return end + 2, data[:end], nil
-		}
-		return min(end+1, len(data)), data[:end], nil
+		return end, data[:end], nil
 	})
 	return &LineReader{scanner: scanner}
-}
-
-// lineEnd is the position of the first CR or LF, or else len(data). It looks a
-// piece at a time, since a file may have only one of the two.
-func lineEnd(data []byte) int {
-	const step = 256
-	for at := 0; at < len(data); at += step {
-		piece := data[at:min(at+step, len(data))]
-		end := bytes.IndexByte(piece, '\n')
-		if end >= 0 {
-			piece = piece[:end]
-		}
-		if cr := bytes.IndexByte(piece, '\r'); cr >= 0 {
-			return at + cr
-		}
-		if end >= 0 {
-			return at + end
-		}
-	}
-	return len(data)
 }
 
 // Next moves to the next line, and reports whether there is one.
@@ -67,13 +59,31 @@ func (l *LineReader) Next() bool {
 		l.Held = false
 		return true
 	}
-	// After a failed read the scanner still hands out the piece of a line that it has.
-	if !l.scanner.Scan() || l.scanner.Err() != nil {
-		return false
+	if l.block == "" {
+		// After a failed read the scanner still hands out the piece of a line that it has.
+		if !l.scanner.Scan() || l.scanner.Err() != nil {
+			return false
+		}
+		l.block, l.lineFeed = l.scanner.Text(), -1
 	}
-	l.Text = l.scanner.Text()
+	if l.lineFeed < 0 {
+		l.lineFeed = indexOrEnd(l.block, '\n')
+	}
+	end := indexOrEnd(l.block[:l.lineFeed], '\r')
+	next := end + 1
+	if next == l.lineFeed {
+		next++
+	}
+	l.Text, l.block, l.lineFeed = l.block[:end], l.block[min(next, len(l.block)):], l.lineFeed-next
 	l.Number++
 	return true
+}
+
+func indexOrEnd(text string, b byte) int {
+	if at := strings.IndexByte(text, b); at >= 0 {
+		return at
+	}
+	return len(text)
 }
 
 // Err says why Next stopped, and is nil at the end of the file.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/anchored/anchored/internal/base/limits"
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/data/array"
 	"github.com/anchored/anchored/internal/data/number"
 )
@@ -26,8 +27,10 @@ type builder struct {
 	// footer is the first of the lines of mere text since the last row of data.
 	footer   Record
 	lastLine int
-	// checked is the number of rows for which memory is known to suffice.
-	checked int
+	// reserved is the number of rows that the columns have room for.
+	reserved int
+	// plainMark is the decimal mark of most numbers. A sheet stores them with a point, whatever it shows.
+	plainMark byte
 	// sawComment is set once a comment that looks like data has been reported.
 	sawComment bool
 	// grouped and otherMark place the first number with a mark between thousands,
@@ -37,7 +40,11 @@ type builder struct {
 
 func newBuilder(g *Grid, l layout) *builder {
 	t := &array.Table{Columns: make([]array.Column, l.width), Named: l.names != nil, Origin: &array.Origin{Unit: g.unit, CountingLine: l.countingLine}}
-	return &builder{g: g, layout: l, t: t, codes: make([]map[string]int32, l.width), filled: make([]bool, l.width), lookalikes: make([][]lookalike, l.width)}
+	b := &builder{g: g, plainMark: g.Decimal, layout: l, t: t, codes: make([]map[string]int32, l.width), filled: make([]bool, l.width), lookalikes: make([][]lookalike, l.width)}
+	if g.isSheet() {
+		b.plainMark = '.'
+	}
+	return b
 }
 
 func (b *builder) add(r Record) error {
@@ -65,25 +72,47 @@ func (b *builder) add(r Record) error {
 	case len(r.Cells) < b.least || length > b.width:
 		return b.ragged(r)
 	}
-	if b.t.Rows == b.checked {
-		b.checked = 2*b.checked + 1
-		if err := limits.Memory(8*float64(b.checked)*float64(b.width), "a table of more than %d rows and %d columns", b.t.Rows, b.width); err != nil {
+	if b.t.Rows == b.reserved {
+		if err := b.reserve(r.Progress); err != nil {
 			return err
 		}
 	}
 	for j := range b.t.Columns {
-		cell := ""
+		c, cell := &b.t.Columns[j], ""
 		if j < length {
 			cell = r.Cells[j]
 			b.filled[j] = b.filled[j] || cell != ""
 		}
-		b.addCell(j, cell, r.Line)
-		if (j < len(r.IsText) && r.IsText[j] || r.IsText == nil && b.kinds[j] == textCell) && !math.IsNaN(b.t.Columns[j].Values[b.t.Rows]) {
+		if v, ok := number.ParsePlain(cell, b.plainMark); ok && c.Codes == nil && c.Imag == nil {
+			c.Values = append(c.Values, v)
+		} else {
+			b.addCell(j, cell, r.Line)
+		}
+		if b.expectsText(r, j) && !math.IsNaN(c.Values[b.t.Rows]) {
 			b.lookalikes[j] = append(b.lookalikes[j], lookalike{b.t.Rows, strings.Clone(cell)})
 		}
 	}
 	b.t.Origin.Add(b.t.Rows, r.Line)
 	b.t.Rows++
+	return nil
+}
+
+// reserve doubles the room, or makes it what the whole file seems to need once that can be told.
+func (b *builder) reserve(progress float64) error {
+	const telling, margin = 1000, 1.05
+	b.reserved = 2*b.t.Rows + 1
+	if b.t.Rows > telling && progress > 0 {
+		expected := margin * float64(b.t.Rows) / progress
+		// Early rows may be unlike the rest, so the room grows by at most 16 times, and at least a quarter.
+		b.reserved = int(max(1.25*float64(b.t.Rows), min(expected, 16*float64(b.t.Rows))))
+	}
+	if err := limits.Memory(8*float64(b.reserved)*float64(b.width), "a table of more than %d rows and %d columns", b.t.Rows, b.width); err != nil {
+		return err
+	}
+	for j := range b.t.Columns {
+		c := &b.t.Columns[j]
+		c.Values = append(pages.Make[float64](b.reserved)[:0], c.Values...)
+	}
 	return nil
 }
 
@@ -128,7 +157,6 @@ func (b *builder) addCell(j int, cell string, line int) {
 }
 
 func (b *builder) parse(cell string) (value, bool) {
-	// A sheet stores its numbers with a point, whatever it shows.
 	if b.g.isSheet() {
 		if v, ok := number.ParseFloat(cell); ok {
 			return value{re: v}, true

@@ -3,11 +3,11 @@ package grid
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/anchored/anchored/internal/data/array"
+	"github.com/anchored/anchored/internal/data/number"
 )
 
 // ChooseDecimal takes the mark that most of the first telling numbers use. A
@@ -16,11 +16,17 @@ func ChooseDecimal(g *Grid) (byte, error) {
 	const enough = 1000
 	points, commas := 0, 0
 	var doubt error
-	columns := map[int]*pointedColumn{}
+	var columns []pointedColumn
 	err := g.Records(func(r Record) bool {
 		for j, cell := range r.Cells {
-			// Between commas, a point is a decimal one.
-			if r.Comment || g.Separator == ',' && strings.IndexByte(cell, '.') < 0 && strings.IndexByte(cell, ',') < 0 {
+			if r.Comment {
+				break
+			}
+			if j == len(columns) {
+				columns = append(columns, pointedColumn{})
+			}
+			if !hasMark(cell) {
+				columns[j].addWhole(cell)
 				continue
 			}
 			_, asPoint := parseNumber(cell, '.')
@@ -33,10 +39,8 @@ func ChooseDecimal(g *Grid) (byte, error) {
 			case asPoint && doubt == nil && strings.Contains(cell, ","):
 				doubt = errAmbiguous("comma", cell, r.Line)
 			case asPoint && g.Separator != ',':
-				if columns[j] == nil {
-					columns[j] = &pointedColumn{}
-				}
-				columns[j].add(cell, r.Line)
+				// Between commas, a point is a decimal one.
+				columns[j].addPointed(cell, r.Line)
 			}
 		}
 		return points+commas < enough
@@ -65,26 +69,39 @@ type pointedColumn struct {
 	hasShort, hasLong bool
 }
 
-func (c *pointedColumn) add(cell string, line int) {
-	switch digits := strings.TrimLeft(cell, "+-"); {
-	case strings.Contains(cell, "."):
-		if c.example == "" || !c.endsInZero() && strings.HasSuffix(cell, "0") {
-			c.example, c.line = strings.Clone(cell), line
-		}
-	case strings.Trim(digits, "0123456789") == "":
-		c.hasShort, c.hasLong = c.hasShort || len(digits) <= 3, c.hasLong || len(digits) > 3
+func (c *pointedColumn) addPointed(cell string, line int) {
+	if c.example == "" || !c.endsInZero() && strings.HasSuffix(cell, "0") {
+		c.example, c.line = strings.Clone(cell), line
 	}
+}
+
+func (c *pointedColumn) addWhole(cell string) {
+	if c.hasLong {
+		return
+	}
+	if v, ok := number.ParsePlain(cell, '.'); ok {
+		c.hasShort, c.hasLong = c.hasShort || math.Abs(v) < 1000, math.Abs(v) >= 1000
+	}
+}
+
+func hasMark(cell string) bool {
+	for i := range len(cell) {
+		if cell[i] == '.' || cell[i] == ',' {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *pointedColumn) endsInZero() bool { return strings.HasSuffix(c.example, "0") }
 
 // doubtPoints looks for signs that points group thousands. No program writes decimals
 // as both 12.000 and 950, and semicolons come from countries with decimal commas.
-func doubtPoints(g *Grid, columns map[int]*pointedColumn) error {
+func doubtPoints(g *Grid, columns []pointedColumn) error {
 	var slight error
 	semicolons := g.Separator == ';'
-	for _, j := range slices.Sorted(maps.Keys(columns)) {
-		switch c := columns[j]; {
+	for _, c := range columns {
+		switch {
 		case c.example == "" || c.hasLong:
 		case c.hasShort && (semicolons || c.endsInZero()):
 			return errAmbiguous("point", c.example, c.line)

@@ -25,6 +25,8 @@ type Record struct {
 	Comment bool
 	// Quoted is set if the first cell is in quotes.
 	Quoted bool
+	// Progress is about what fraction of the file lies before the record's end, or 0 if that is not known.
+	Progress float64
 }
 
 // length counts the cells up to the last that is not empty.
@@ -127,7 +129,7 @@ func (g *Grid) Table() (*array.Table, error) {
 	}
 	b := newBuilder(g, l)
 	var failure error
-	err = g.Records(func(r Record) bool {
+	err = g.readAhead(func(r Record) bool {
 		if r.Line >= l.firstLine {
 			failure = b.add(r)
 		}

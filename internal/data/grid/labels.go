@@ -66,3 +66,10 @@ func (b *builder) settleLabels(j int) {
 		c.Codes[row] = renumbered[code] - 1
 	}
 }
+
+func (b *builder) expectsText(r Record, j int) bool {
+	if r.IsText == nil {
+		return b.kinds[j] == textCell
+	}
+	return j < len(r.IsText) && r.IsText[j]
+}

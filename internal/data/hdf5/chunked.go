@@ -96,17 +96,17 @@ func (c *chunked) read(d *Dataset, from box, to target) error {
 		}
 	}
 	whole, inChunk := wholeBox(d.space), denseGrid(c.shape)
-	numbering := cover(whole, c.shape).order
-	var unwritten atomic.Int64
+	all := cover(whole, c.shape)
+	var unwritten atomic.Bool
 	err := d.f.inParallel(needed.count, func(task int, s *scratch) error {
 		tile, number := needed.tile(task), 0
-		for axis, stride := range numbering.strides {
+		for axis, stride := range all.order.strides {
 			number += tile.start[axis] / c.shape[axis] * stride
 		}
 		part := tile.intersect(from)
 		stored, found := c.chunks[number]
 		if !found {
-			unwritten.Add(1)
+			unwritten.Store(true)
 			return to.within(from, part).fillWith(d, part.size)
 		}
 		if c.plainEdges && !whole.contains(tile) {
@@ -118,8 +118,8 @@ func (c *chunked) read(d *Dataset, from box, to target) error {
 		}
 		return to.within(from, part).copyFrom(elements, inChunk.moved(tile.start, part.start), part.size, &d.stored)
 	})
-	if err == nil && unwritten.Load() > 0 {
-		d.noteUnwritten(fmt.Sprintf("%d of %d chunks were", unwritten.Load(), needed.count))
+	if err == nil && unwritten.Load() {
+		d.noteUnwritten(fmt.Sprintf("%d of %d chunks were", all.count-len(c.chunks), all.count))
 	}
 	return err
 }

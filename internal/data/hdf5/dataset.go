@@ -29,6 +29,8 @@ type Dataset struct {
 	// fill is the element that stands for those never written. It is nil for zeros.
 	fill    []byte
 	storage storage
+	// noted is set once the user knows of values that were never written.
+	noted bool
 }
 
 // storage is one of the ways in which a file lays out the elements of a dataset.
@@ -200,9 +202,10 @@ func (o *Object) layout(d *Dataset) (storage, error) {
 
 // noteUnwritten says that a part of the dataset is the fill value for want of any other.
 func (d *Dataset) noteUnwritten(part string) {
-	if d.f.Note == nil {
+	if d.f.Note == nil || d.noted {
 		return
 	}
+	d.noted = true
 	value := make([]float64, 1)
 	if d.fill != nil && d.stored.isPlainNumber() {
 		_ = decode(value, d.fill, d.stored)

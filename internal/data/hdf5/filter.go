@@ -11,9 +11,10 @@ import (
 	"math/bits"
 	"sync"
 
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/anchored/anchored/internal/data/inflate"
 )
 
 // filter is a step that each chunk went through when it was written.
@@ -30,7 +31,7 @@ type decoder func(s *scratch, data []byte, most int, settings []int) ([]byte, er
 func knownFilter(id int) (string, decoder) {
 	switch id {
 	case 1:
-		return "deflate", inflate
+		return "deflate", unpackDeflate
 	case 2:
 		return "shuffle", unshuffle
 	case 3:
@@ -104,9 +105,9 @@ type scratch struct {
 	buffers [2][]byte
 	turn    int
 	// block holds one block of a bitshuffled chunk.
-	block []byte
-	zlib  io.Reader
-	zstd  *zstd.Decoder
+	block    []byte
+	inflater inflate.Decoder
+	zstd     *zstd.Decoder
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -125,34 +126,12 @@ var (
 	errLongChunk  = errors.New("the data unpack to the wrong length")
 )
 
-// drain reads a stream that must end within dst.
-func drain(dst []byte, r io.Reader) ([]byte, error) {
-	for filled := 0; filled < len(dst); {
-		n, err := r.Read(dst[filled:])
-		if filled += n; err == io.EOF {
-			return dst[:filled], nil
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return nil, errLongChunk
+func unpackDeflate(s *scratch, data []byte, most int, _ []int) ([]byte, error) {
+	return s.inflater.Zlib(s.next(most), data)
 }
 
-func inflate(s *scratch, data []byte, most int, _ []int) (_ []byte, err error) {
-	if reusable, ok := s.zlib.(zlib.Resetter); ok {
-		err = reusable.Reset(bytes.NewReader(data), nil)
-	} else {
-		s.zlib, err = zlib.NewReader(bytes.NewReader(data))
-	}
-	if err != nil {
-		s.zlib = nil
-		return nil, err
-	}
-	return drain(s.next(most), s.zlib)
-}
-
-func unpackBzip2(s *scratch, data []byte, most int, _ []int) ([]byte, error) {
-	return drain(s.next(most), bzip2.NewReader(bytes.NewReader(data)))
+func unpackBzip2(_ *scratch, data []byte, most int, _ []int) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(bzip2.NewReader(bytes.NewReader(data)), int64(most)))
 }
 
 func unpackZstd(s *scratch, data []byte, most int, _ []int) ([]byte, error) {

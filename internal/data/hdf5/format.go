@@ -129,7 +129,7 @@ func (d *Dataset) Entry(name string) format.Entry {
 	if err := d.Check(); err != nil {
 		e.Refusal = err.Error()
 	} else {
-		e.Load = d.Array
+		e.Load, e.Visit = d.Array, d.Visit
 	}
 	return e
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/anchored/anchored/internal/data/format"
 	"github.com/anchored/anchored/internal/data/npy"
+	"github.com/anchored/anchored/internal/data/number"
 	"github.com/anchored/anchored/internal/testkit/peer"
 )
 
@@ -92,6 +94,22 @@ func TestRowsAreThoseOfTheWhole(t *testing.T) {
 					t.Errorf("%s: rows %v of %s differ", name, r, path)
 				}
 			}
+		}
+	}
+}
+
+func TestSlabsMakeUpTheWhole(t *testing.T) {
+	f := sample(t, "newest.h5", Options{})
+	for _, name := range []string{"types/scalar", "types/empty", "layouts/growing_packed", "layouts/half_written", "indexes/paged", "stacked", "woven"} {
+		d := must(f.Dataset(name))
+		want, s := number.Bytes(must(Read[float64](d))), newSlabs[float64](d)
+		s.step = 2
+		if got := must(io.ReadAll(&stream[float64]{slabs: s})); !bytes.Equal(got, want) {
+			t.Errorf("%s differs when it is read two rows at a time", name)
+		}
+		var visited []byte
+		if err := d.Visit(func(values []float64) { visited = append(visited, number.Bytes(values)...) }); err != nil || !bytes.Equal(visited, want) {
+			t.Errorf("%s differs when it is visited: %v", name, err)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Read returns all of a dataset's numbers, with the last index fastest and complex ones interleaved.
-func Read[T number.Float](d *Dataset) ([]T, error) { return readBox[T](d, wholeBox(d.space)) }
+func Read[T number.Float](d *Dataset) ([]T, error) { return readBox[T](d, wholeBox(d.space), nil) }
 
 // ReadRows is Read for the entries whose first index is from lo up to hi. It decodes no others.
 func ReadRows[T number.Float](d *Dataset, lo, hi int) ([]T, error) {
@@ -25,19 +25,31 @@ func ReadRows[T number.Float](d *Dataset, lo, hi int) ([]T, error) {
 	}
 	rows := wholeBox(d.space)
 	rows.start[0], rows.size[0] = lo, hi-lo
-	return readBox[T](d, rows)
+	return readBox[T](d, rows, nil)
 }
 
-func readBox[T number.Float](d *Dataset, from box) ([]T, error) {
+// room counts the reals in a box, if they can be read and there is memory for them.
+func room[T number.Float](d *Dataset, from box) (int, error) {
 	if err := d.Check(); err != nil {
+		return 0, err
+	}
+	total := array.Count(from.size) * float64(d.Type.bytes()/d.Type.Number.Size)
+	return int(total), limits.Memory(total*float64(number.Native[T]().Size), "a dense %s array", array.ShapeText(slices.Concat(from.size, d.Type.shape)))
+}
+
+// readBox reuses the memory of earlier values, if there are enough.
+func readBox[T number.Float](d *Dataset, from box, values []T) ([]T, error) {
+	total, err := room[T](d, from)
+	if err != nil {
 		return nil, err
+	}
+	if values == nil || len(values) < total {
+		values = pages.Make[T](total)
+	} else {
+		values = values[:total]
+		clear(values)
 	}
 	width := d.Type.bytes() / d.Type.Number.Size
-	total := array.Count(from.size) * float64(width)
-	if err := limits.Memory(total*float64(number.Native[T]().Size), "a dense %s array", array.ShapeText(slices.Concat(from.size, d.Type.shape))); err != nil {
-		return nil, err
-	}
-	values := pages.Make[T](int(total))
 	put := func(at int, elements []byte, stored *Type) error {
 		return decode(values[at*width:][:len(elements)/stored.Number.Size], elements, *stored)
 	}

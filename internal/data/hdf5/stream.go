@@ -5,38 +5,89 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/data/number"
+	"github.com/anchored/anchored/internal/num/parallel"
 )
 
-// streamBytes is about how much of a stream is decoded at a time, which is enough for many cores.
-const streamBytes = 16 << 20
+// slabBytes is about how much of the file each core decodes of a slab.
+const slabBytes = 1 << 20
 
-// Stream gives the bytes of what Read would return, without holding them all.
-func Stream[T number.Float](d *Dataset) io.Reader {
-	s := &stream[T]{d: d, rest: wholeBox(d.space), step: 1}
+// slabs reads a dataset in order, some rows at a time, into the same memory.
+type slabs[T number.Float] struct {
+	d *Dataset
+	// rest is what is still to be read, step rows at a time.
+	rest   box
+	step   int
+	values []T
+}
+
+func newSlabs[T number.Float](d *Dataset) *slabs[T] {
+	s := &slabs[T]{d: d, rest: wholeBox(d.space), step: 1}
 	if len(d.space) > 0 && !s.rest.isEmpty() {
 		// Whole rows of chunks, so that none is decoded twice.
-		if c, ok := d.storage.(*chunked); ok {
-			s.step = min(c.shape[0], d.space[0])
-		}
-		s.step *= max(1, streamBytes/(d.storedBytes()/d.space[0]*s.step))
+		s.step = min(d.chunkRows(), d.space[0])
+		s.step *= parallel.Threads(d.f.Threads) * max(1, slabBytes/(d.storedBytes()/d.space[0]*s.step))
 	}
 	return s
 }
 
+// chunkRows is how many rows are stored together.
+func (d *Dataset) chunkRows() int {
+	switch s := d.storage.(type) {
+	case *chunked:
+		return s.shape[0]
+	case *virtual:
+		if len(s.pieces) > 0 && len(s.pieces[0].source.space) == len(d.space) {
+			return s.pieces[0].source.chunkRows()
+		}
+	}
+	return 1
+}
+
+// next gives io.EOF after the last slab.
+func (s *slabs[T]) next() (_ []T, err error) {
+	if s.rest.isEmpty() {
+		return nil, io.EOF
+	}
+	part := box{slices.Clone(s.rest.start), slices.Clone(s.rest.size)}
+	if len(part.size) == 0 {
+		s.rest.size = []int{0}
+	} else {
+		part.size[0] = min(s.step, part.size[0])
+		s.rest.start[0] += part.size[0]
+		s.rest.size[0] -= part.size[0]
+	}
+	s.values, err = readBox(s.d, part, s.values)
+	return s.values, err
+}
+
+// Visit hands over what Read would return, piece by piece, without holding it all.
+// It refuses what Read would have no memory for, since that might never end.
+func (d *Dataset) Visit(take func(values []float64)) error {
+	if _, err := room[float32](d, wholeBox(d.space)); err != nil {
+		return err
+	}
+	for s := newSlabs[float64](d); ; {
+		values, err := s.next()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		take(values)
+	}
+}
+
+// Stream gives the bytes of what Read would return, without holding them all.
+func Stream[T number.Float](d *Dataset) io.Reader { return &stream[T]{slabs: newSlabs[T](d)} }
+
 type stream[T number.Float] struct {
-	d *Dataset
-	// rest is what is still to be decoded, step rows at a time.
-	rest    box
-	step    int
+	*slabs[T]
 	pending []byte
 }
 
 func (s *stream[T]) Read(dst []byte) (int, error) {
 	if len(s.pending) == 0 {
-		if s.rest.isEmpty() {
-			return 0, io.EOF
-		}
-		values, err := readBox[T](s.d, s.take())
+		values, err := s.next()
 		if err != nil {
 			return 0, err
 		}
@@ -45,16 +96,4 @@ func (s *stream[T]) Read(dst []byte) (int, error) {
 	n := copy(dst, s.pending)
 	s.pending = s.pending[n:]
 	return n, nil
-}
-
-func (s *stream[T]) take() box {
-	part := box{slices.Clone(s.rest.start), slices.Clone(s.rest.size)}
-	if len(part.size) == 0 {
-		s.rest.size = []int{0}
-		return part
-	}
-	part.size[0] = min(s.step, part.size[0])
-	s.rest.start[0] += part.size[0]
-	s.rest.size[0] -= part.size[0]
-	return part
 }

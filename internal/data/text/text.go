@@ -9,6 +9,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -55,7 +56,8 @@ func tabulateText(src *format.Source) (*array.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.Separator, g.Records = separator, textRecords(src, separator, g.HeaderLine)
+	g.Separator = separator
+	g.Records = textRecords(g)
 	if g.Decimal == 0 {
 		if g.Decimal, err = grid.ChooseDecimal(g); err != nil {
 			return nil, err
@@ -87,18 +89,23 @@ func textLines(src *format.Source, first int) (*format.LineReader, error) {
 	return lines, nil
 }
 
-func textRecords(src *format.Source, separator rune, headerLine int) func(func(grid.Record) bool) error {
+func textRecords(g *grid.Grid) func(func(grid.Record) bool) error {
+	src, separator := g.Source, g.Separator
 	return func(yield func(grid.Record) bool) error {
-		lines, err := textLines(src, headerLine)
+		lines, err := textLines(src, g.HeaderLine)
 		if err != nil {
 			return err
 		}
 		s := splitter{separator: separator}
+		seen, perByte := 0, 1/float64(src.Size)
+		if src.IsPacked() {
+			perByte = 0
+		}
 		for isFirst := true; lines.Next(); isFirst = isFirst && isFiller(lines.Text) {
-			if isFiller(lines.Text) {
+			if seen += len(lines.Text) + 1; isFiller(lines.Text) {
 				continue
 			}
-			r := grid.Record{Line: lines.Number, Quoted: lines.Text[0] == '"'}
+			r := grid.Record{Line: lines.Number, Quoted: lines.Text[0] == '"', Progress: float64(seen) * perByte}
 			if r.Comment = isComment(lines.Text); r.Comment {
 				// As a table, its line of sizes would pass for data.
 				if mtx.Banner.MatchString(lines.Text) {
@@ -127,7 +134,7 @@ var separatorLine = regexp.MustCompile(`^"?sep=(.)"?$`)
 // isFiller reports a line with nothing of the table: a blank one, a rule of
 // dashes, a code fence, or the end-of-file mark of DOS.
 func isFiller(line string) bool {
-	if line != "" && '0' <= line[0] && line[0] <= '9' {
+	if digits := strings.TrimPrefix(line, "-"); digits != "" && '0' <= digits[0] && digits[0] <= '9' {
 		return false
 	}
 	return strings.Trim(line, " \t\x1a") == "" || strings.HasPrefix(line, "```") ||
@@ -177,6 +184,7 @@ var spacedSign = regexp.MustCompile(` ([+-]) +([\d.eE+-]+[ij])\b`)
 func (s *splitter) split(text string) ([]string, error) {
 	s.cells = s.cells[:0]
 	switch {
+	case s.separator != blanks && s.separator < utf8.RuneSelf && s.splitSimple(text):
 	case strings.Contains(text, `"`):
 		return s.splitQuoted(text)
 	case s.separator == blanks:
@@ -191,6 +199,33 @@ func (s *splitter) split(text string) ([]string, error) {
 		}
 	}
 	return s.cells, nil
+}
+
+// splitSimple takes the usual line, in which any quotes enclose a whole cell and
+// no more quotes. If the line is another, it leaves no cells.
+func (s *splitter) splitSimple(text string) bool {
+	separator, hasQuotes := byte(s.separator), strings.IndexByte(text, '"') >= 0
+	for {
+		cell, end := text, strings.IndexByte(text, separator)
+		if hasQuotes && strings.HasPrefix(text, `"`) {
+			end = strings.IndexByte(text[1:], '"') + 2
+			if end < 2 || end < len(text) && text[end] != separator {
+				break
+			}
+			cell = text[1 : end-1]
+		} else if end >= 0 {
+			cell = text[:end]
+		}
+		if hasQuotes && strings.IndexByte(cell, '"') >= 0 {
+			break
+		}
+		if s.cells = append(s.cells, grid.TrimCell(cell)); end < 0 || end == len(text) {
+			return true
+		}
+		text = text[end+1:]
+	}
+	s.cells = s.cells[:0]
+	return false
 }
 
 func (s *splitter) splitQuoted(text string) ([]string, error) {
