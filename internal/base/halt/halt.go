@@ -10,6 +10,9 @@ type Signal func() bool
 // product: some hundredths of a second. A shorter computation always finishes.
 const Slice = 1 << 29
 
+// VectorCost is the work of a multiplication that waits for memory, as in a product with a vector.
+const VectorCost = 8
+
 type abandoned struct{}
 
 func (abandoned) Error() string { return "the computation was stopped" }

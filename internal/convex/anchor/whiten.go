@@ -114,7 +114,7 @@ func (w *Whitener) factorise(e *problem.Equations, rowStep []float64) {
 				gram[i*n+i] = 1
 			}
 		}
-		if linalg.Cholesky(gram, n, e.A.Threads()) {
+		if e.A.Cholesky(gram, n) {
 			w.factor = gram
 			return
 		}

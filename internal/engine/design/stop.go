@@ -25,3 +25,8 @@ func (d *Design) Stopping() bool { return d.stop != nil && d.Any(d.stop()) }
 func (d *Design) Cholesky(a []float64, n int) bool {
 	return linalg.CholeskyUntil(d.Stopping, a, n, d.cfg.Threads)
 }
+
+// Factor is linalg.NewFactor in the same way.
+func (d *Design) Factor(h []float64, n int, fixed []bool) *linalg.Factor {
+	return linalg.NewFactorUntil(d.Stopping, h, n, fixed, d.cfg.Threads)
+}

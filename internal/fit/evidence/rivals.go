@@ -14,7 +14,6 @@ import (
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
-	"github.com/anchored/anchored/internal/num/linalg"
 )
 
 // rival names another member of the set that fits as well as X does. The evidence
@@ -62,7 +61,7 @@ func substitute(r *state.Candidate, space *subspace.Space) int {
 	}
 	gram, c, image := make([]float64, n*n), make([]float64, n), make([]float64, a.Rows()*width)
 	chosen.Gram(gram, nil)
-	factor := linalg.NewFactor(gram, n, nil, a.Threads())
+	factor := a.Factor(gram, n, nil)
 	overlap, products, probe := make([]float64, a.Len()), make([]float64, a.Len()), make([]float64, len(image))
 	for draw := range uint64(2) {
 		for i := range probe {

@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"hash/fnv"
+	"math"
 	"slices"
 	"strings"
 
@@ -82,7 +83,8 @@ func (l *Log) Passes() int {
 
 // Stage runs work, which improves x in place, and records it. Repeats of a name
 // are reported as one stage. A checkpoint stands in for work that it has seen
-// finished, so work must change nothing but x, and must not call Stage.
+// finished, so work must change nothing but x, and must not call Stage. Work that
+// is abandoned at a stop leaves x where it had come to, with an infinite loss.
 func (l *Log) Stage(name string, convex bool, x []float64, work func() objective.Outcome) objective.Outcome {
 	watch, done := l.model.Monitor, entry{Name: name}
 	if watch.Checkpoint != nil {
@@ -94,7 +96,9 @@ func (l *Log) Stage(name string, convex bool, x []float64, work func() objective
 	} else {
 		l.entries = l.entries[:min(l.next, len(l.entries))]
 		before := l.Passes()
-		done.Outcome = work()
+		if !watch.Try(func() { done.Outcome = work() }) {
+			done.Outcome = objective.Outcome{Start: math.Inf(1), Loss: math.Inf(1)}
+		}
 		done.Passes = l.Passes() - before
 		if watch.Checkpoint != nil && watch.Stopped() == "" {
 			done.X = slices.Clone(x)

@@ -66,7 +66,9 @@ func favored(e *problem.Equations) pursuit.Set {
 }
 
 func lowRank(e *problem.Equations, rows, cols, rank int) pursuit.Set {
-	return pursuit.LowRank{SVD: singular.New(singular.Shape{Rows: rows, Cols: cols, Complex: e.A.IsComplex()}), Rank: rank}
+	svd := singular.New(singular.Shape{Rows: rows, Cols: cols, Complex: e.A.IsComplex()})
+	svd.Stop = e.A.Stopping
+	return pursuit.LowRank{SVD: svd, Rank: rank}
 }
 
 // takesRank reports whether the only constraint on x, if any, is that it is real.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/anchored/anchored/internal/base/checkpoint"
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/model/problem"
 )
@@ -37,8 +38,13 @@ type Monitor struct {
 	err        error
 }
 
-// pollsPerVote keeps the ranks' vote on stopping from doubling their messages.
-const pollsPerVote = 8
+const (
+	// pollsPerVote keeps the ranks' vote on stopping from doubling their messages. Beside
+	// a pass over longPass entries, which takes a millisecond, every poll can afford one.
+	pollsPerVote, longPass = 8, 1 << 22
+	// rowWork is what a row's link and loss cost, in entries.
+	rowWork = 200
+)
 
 // DefaultTol is the tolerance where the user gives none.
 const DefaultTol = 1e-6
@@ -74,19 +80,44 @@ func (m *Monitor) Alive() bool {
 		return false
 	}
 	m.polls++
-	if m.distributed() && m.polls%pollsPerVote != 0 {
+	if m.distributed() && m.polls%pollsPerVote != 0 && m.shortPasses() {
 		return true
 	}
-	cause := m.ctx.Err()
-	late := errors.Is(cause, context.DeadlineExceeded) || (!m.Deadline.IsZero() && time.Now().After(m.Deadline))
+	return !m.Ended()
+}
+
+// Ended looks at the clock and the context now, and reports whether the job has stopped.
+func (m *Monitor) Ended() bool {
 	switch {
-	case !m.anyRank(late || cause != nil || m.err != nil):
-	case m.anyRank(late):
+	case m.stopped != "" || !m.anyRank(m.Asked() || m.err != nil):
+	case m.anyRank(m.late()):
 		m.stopped = problem.TimeLimit
 	default:
 		m.stopped = problem.Canceled
 	}
-	return m.stopped == ""
+	return m.stopped != ""
+}
+
+// Asked is the job's halt.Signal: it reports whether this rank has met its time limit or
+// been canceled. Any goroutine may call it.
+func (m *Monitor) Asked() bool { return m.ctx.Err() != nil || m.late() }
+
+func (m *Monitor) late() bool {
+	return errors.Is(m.ctx.Err(), context.DeadlineExceeded) || (!m.Deadline.IsZero() && time.Now().After(m.Deadline))
+}
+
+// Try runs work that may be abandoned within a long kernel, and reports whether it
+// finished. If it did not, the job has stopped.
+func (m *Monitor) Try(work func()) bool {
+	finished := halt.Try(work)
+	if !finished {
+		m.Ended()
+	}
+	return finished
+}
+
+func (m *Monitor) shortPasses() bool {
+	return m.a.TotalRows()/m.a.Ranks().Size()*(m.a.Len()+rowWork) < longPass
 }
 
 // Stop is the opposite of Alive, for the Krylov methods.

@@ -88,7 +88,7 @@ func (g *Metric) newFactor() *linalg.Factor {
 	for i, r := range g.ridge {
 		gram[i*n+i] += r
 	}
-	return linalg.NewFactor(gram, n, m.Fixed, m.A.Threads())
+	return m.A.Factor(gram, n, m.Fixed)
 }
 
 // Exact reports whether Precondition inverts G.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -24,12 +25,19 @@ type Factor struct {
 	square  []float64 // the first rank rows and columns of lower
 	order   []int     // the coordinates that are not fixed, independent ones first
 	scale   []float64 // 1/sqrt(H_ii), or 1 where that is 0
+	stop    halt.Signal
 }
 
 // NewFactor factors the lower triangle of h, which is n x n by rows, leaving out
 // the fixed coordinates. It does not change h.
 func NewFactor(h []float64, n int, fixed []bool, threads int) *Factor {
-	f := &Factor{n: n, scale: make([]float64, n)}
+	return NewFactorUntil(nil, h, n, fixed, threads)
+}
+
+// NewFactorUntil is NewFactor for a matrix that may be too large to wait for. The
+// signal holds for the factor's own long methods too.
+func NewFactorUntil(stop halt.Signal, h []float64, n int, fixed []bool, threads int) *Factor {
+	f := &Factor{n: n, scale: make([]float64, n), stop: stop}
 	for i := range n {
 		f.scale[i] = 1
 		if d := h[i*n+i]; d > 0 {
@@ -63,7 +71,7 @@ func (f *Factor) factorInOrder(h []float64, threads int) bool {
 			f.lower[r*f.stride+c] = f.entry(h, i, j)
 		}
 	}
-	if !Cholesky(f.lower, f.stride, threads) {
+	if !CholeskyUntil(f.stop, f.lower, f.stride, threads) {
 		return false
 	}
 	for r := range f.stride {
@@ -81,8 +89,10 @@ func (f *Factor) factorWithPivots(h []float64) {
 		rest[r] = f.entry(h, i, i)
 	}
 	row := func(r, length int) []float64 { return f.lower[r*f.stride:][:length] }
+	meter := halt.Meter{Signal: f.stop}
 	for ; f.rank < f.stride; f.rank++ {
 		k := f.rank
+		meter.Spend(halt.VectorCost * k * (f.stride - k))
 		best := k + slices.Index(rest[k:], slices.Max(rest[k:]))
 		if best < k || !(rest[best] > nullPivot+1e-15*float64(f.stride)) {
 			return
@@ -137,7 +147,9 @@ func (f *Factor) NullSpace() NullSpace {
 	for i, scale := range f.scale {
 		space.Squares[i] = 1 / (scale * scale)
 	}
+	meter := halt.Meter{Signal: f.stop}
 	for r := f.rank; r < f.stride; r++ {
+		meter.Spend(halt.VectorCost * f.rank * f.rank / 2)
 		null := make([]float64, f.n)
 		f.Unwhiten(null, slices.Clone(f.lower[r*f.stride:][:f.rank]))
 		null[f.order[r]] = -f.scale[f.order[r]]
@@ -150,7 +162,9 @@ func (f *Factor) NullSpace() NullSpace {
 // columns' matrix, with 0 for the other coordinates.
 func (f *Factor) InverseDiagonal() []float64 {
 	diagonal, inverse := make([]float64, f.n), make([]float64, f.rank*f.rank)
+	meter := halt.Meter{Signal: f.stop}
 	for r := range f.rank {
+		meter.Spend(halt.VectorCost * r * r)
 		lower, row := f.square[r*f.rank:][:r+1], inverse[r*f.rank:][:r+1]
 		if r > 0 {
 			kernel.Update(&kernel.Product{Rows: 1, Cols: r, Depth: r, Alpha: -1, C: row, S: lower, SDepth: 1, BDepth: f.rank, BPanel: kernel.PanelWidth()}, inverse)

@@ -11,8 +11,8 @@ import (
 // These are the steps of LAPACK's Dgesvd, in pieces between which a stop can be heard:
 // reflections bring T to a bidiagonal matrix, and rotations bring that to a diagonal one.
 
-// The cost of touching an entry, in the multiplications that halt.Slice counts.
-const vectorCost, rotationCost = 8, 32
+// rotationCost is the work of turning an entry, as halt.Slice counts it.
+const rotationCost = 32
 
 // leastStrip is the fewest columns that repay working out the rotations once more.
 const leastStrip = 32
@@ -62,7 +62,7 @@ func (s *SVD) reduce() {
 			return
 		}
 		rest := kernel.Block[float64]{Data: s.scratch[k*n+k+1:], Rows: len(u), Cols: n - k - 1, Stride: n}
-		s.meter.Spend(4 * vectorCost * rest.Rows * rest.Cols)
+		s.meter.Spend(4 * halt.VectorCost * rest.Rows * rest.Cols)
 		overlap, v := s.work[:rest.Cols], rest.Data[:rest.Cols]
 		clear(overlap)
 		rest.Accumulate(overlap, u, 1)
@@ -92,7 +92,7 @@ func (s *SVD) formRight() {
 	n := s.short
 	clear(s.right)
 	for i := range n {
-		s.meter.Spend(2 * vectorCost * i * n)
+		s.meter.Spend(2 * halt.VectorCost * i * n)
 		row := s.right[i*n:][:n]
 		row[i] = 1
 		for k := i - 1; k >= 0; k-- {

@@ -111,7 +111,7 @@ func (s *SVD) leading(rank int) int {
 func (s *SVD) rebuild(dst []float64, count int, cut float64) {
 	clear(s.scratch)
 	for i := range count {
-		s.meter.Spend(2 * vectorCost * len(s.tall))
+		s.meter.Spend(2 * halt.VectorCost * len(s.tall))
 		w, v := s.pair(i)
 		s.addOuter(s.scratch, 1-cut/s.values[i], w, v)
 	}
