@@ -111,7 +111,6 @@ func (r *valueRange) add(v float64) {
 	}
 }
 
-
 func addValues[T float32 | float64](r *valueRange, values []T, isComplex bool) {
 	for i := 0; i < len(values); i++ {
 		v := float64(values[i])

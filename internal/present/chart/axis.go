@@ -3,8 +3,6 @@ package chart
 import (
 	"math"
 	"strconv"
-
-	"gonum.org/v1/plot"
 )
 
 // Axis describes one scale of a chart.
@@ -18,8 +16,7 @@ type Axis struct {
 	Min, Max float64
 }
 
-// scale maps data to [0, 1]. gonum/plot sees only that interval, because its
-// own scales and ticks panic or loop on zeros, tiny ranges and huge values.
+// scale maps data to [0, 1], even zeros on a log axis, tiny ranges and huge values.
 type scale struct {
 	log     bool
 	lo, hi  float64 // exponents, if log
@@ -92,12 +89,7 @@ func (s scale) position(warped float64) float64 {
 	return (warped/2 - s.lo/2) / (s.hi/2 - s.lo/2)
 }
 
-// apply makes a the unit interval, with the ticks of s.
-func (s scale) apply(a *plot.Axis) {
-	a.Min, a.Max, a.Tick.Marker = 0, 1, s.ticks()
-}
-
-func (s scale) ticks() plot.ConstantTicks {
+func (s scale) ticks() []tick {
 	var values []float64
 	switch {
 	case !s.log:
@@ -114,10 +106,10 @@ func (s scale) ticks() plot.ConstantTicks {
 	default:
 		values = multiples(math.Pow(10, s.lo), math.Pow(10, s.hi), 0)
 	}
-	var ticks plot.ConstantTicks
+	var ticks []tick
 	for _, v := range values {
 		if at := s.at(v); at >= -1e-9 && at <= 1+1e-9 {
-			ticks = append(ticks, plot.Tick{Value: min(max(at, 0), 1), Label: number(v, 14)})
+			ticks = append(ticks, tick{min(max(at, 0), 1), number(v, 14)})
 		}
 	}
 	return ticks

@@ -3,39 +3,20 @@
 package chart
 
 import (
-	"bytes"
 	"fmt"
-	"image/color"
 	"path/filepath"
 	"strings"
 	"unicode"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/anchored/anchored/internal/base/fault"
 )
 
 // Chart is one panel of a figure: a Lines, a Heat or a Picture.
 type Chart interface {
-	draw(c draw.Canvas)
+	draw(c canvas, region rect)
 }
 
-const (
-	panelWidth  vg.Length = 340
-	panelHeight vg.Length = 260
-	margin      vg.Length = 8
-	pngDPI                = 144
-)
-
-var (
-	sans = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9}
-	ink  = color.Gray{Y: 0x30}
-)
+const panelWidth, panelHeight, margin = 340, 260, 8
 
 // CheckName returns an input error unless Encode knows the extension of name.
 func CheckName(name string) error {
@@ -55,45 +36,20 @@ func Encode(name string, charts ...Chart) ([]byte, error) {
 	if len(charts) == 4 {
 		cols = 2
 	}
-	tiles := draw.Tiles{Cols: cols, Rows: max((len(charts)+cols-1)/cols, 1)}
-	width, height := panelWidth*vg.Length(tiles.Cols), panelHeight*vg.Length(tiles.Rows)
-
-	isPNG := strings.EqualFold(filepath.Ext(name), ".png")
-	var target vg.CanvasWriterTo = vgsvg.New(width, height)
-	if isPNG {
-		target = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(pngDPI))}
+	width, height := float64(panelWidth*cols), float64(panelHeight*max((len(charts)+cols-1)/cols, 1))
+	var page canvas = newSVG(width, height)
+	if strings.EqualFold(filepath.Ext(name), ".png") {
+		page = newPNG(width, height)
 	}
-	page := draw.New(target)
-	page.SetColor(color.White)
-	page.Fill(page.Path())
 	for i, c := range charts {
-		c.draw(draw.Crop(tiles.At(page, i%cols, i/cols), margin, -margin, margin, -margin))
+		left, top := float64(i%cols*panelWidth), float64(i/cols*panelHeight)
+		c.draw(page, rect{left, top, left + panelWidth, top + panelHeight}.inset(margin, margin))
 	}
-
-	var out bytes.Buffer
-	if _, err := target.WriteTo(&out); err != nil {
+	figure, err := page.encode()
+	if err != nil {
 		return nil, fmt.Errorf("drawing %s: %w", name, err)
 	}
-	if isPNG {
-		return out.Bytes(), nil
-	}
-	// Few viewers have Liberation Sans, and Arial has its metrics.
-	return bytes.ReplaceAll(out.Bytes(), []byte(`"font-family:Liberation Sans;`), []byte(`"font-family:Arial,sans-serif;`)), nil
-}
-
-// newPlot returns empty axes in the house style.
-func newPlot(title, xLabel, yLabel string) *plot.Plot {
-	p := plot.New()
-	p.BackgroundColor = nil
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = printable(title), printable(xLabel), printable(yLabel)
-	p.Title.TextStyle.Font = font.From(sans, 11)
-	p.Title.Padding = 6
-	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font, axis.Tick.Label.Font = font.From(sans, 10), sans
-		axis.Label.Padding, axis.Padding, axis.Tick.Length = 3, 0, 4
-		axis.Color, axis.Tick.Color = ink, ink
-	}
-	return p
+	return figure, nil
 }
 
 // printable makes a label of any text: XML has no way to hold control characters.

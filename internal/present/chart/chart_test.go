@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"image/png"
 	"math"
 	"slices"
@@ -102,5 +103,26 @@ func TestMapsHaveTheirFirstRowOnTheRightSide(t *testing.T) {
 func TestUnknownFormatIsBadInput(t *testing.T) {
 	if _, err := Encode("map.gif", Lines{}); !errors.Is(err, fault.ErrInput) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLinesAreCutAtTheFrame(t *testing.T) {
+	got := clip([]point{{-1, 0.5}, {0.5, 0.5}, {0.5, 1.5}, {2, 2}, {1.5, 0.25}, {-0.5, 0.25}})
+	if want := "[[{0 0.5} {0.5 0.5} {0.5 1}] [{1 0.25} {0 0.25}]]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestAPNGLineHasItsWidthAndDashes(t *testing.T) {
+	for p, want := range map[pen]float64{{width: 2}: 2 * 80, {width: 2, dashed: true}: 2 * 50} {
+		c, inked := newPNG(100, 100), 0.0
+		p.paint = rgb(0)
+		c.line(p, point{10, 10}, point{28, 34}, point{58, 74})
+		for i := 0; i < len(c.Pix); i += 4 {
+			inked += (1 - float64(c.Pix[i])/255) / (pixels * pixels)
+		}
+		if math.Abs(inked-want) > want/50 {
+			t.Errorf("%+v inks %v square points, want %v", p, inked, want)
+		}
 	}
 }

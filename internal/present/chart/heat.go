@@ -5,10 +5,6 @@ import (
 	"image/color"
 	"math"
 	"sort"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // Heat is a map of one value over a grid. Its cells have equal size however
@@ -34,41 +30,36 @@ type Picture struct {
 	Scale  Axis
 }
 
-func (h Heat) draw(c draw.Canvas) {
+func (h Heat) draw(c canvas, region rect) {
 	shades := h.Scale.fit(0, h.Values)
-	p := newPlot(h.Title, h.XLabel, h.YLabel)
+	f := frame{h.Title, ruler{h.XLabel, gridAxis(h.X).ticks()}, ruler{h.YLabel, gridAxis(h.Y).ticks()}}
 	curves := newTraces(h.Curves, gridAxis(h.X).at, gridAxis(h.Y).at)
-	p.Add(cells{len(h.X), len(h.Y), func(i, j int) float64 { return shades.at(h.Values[j*len(h.X)+i]) }}, curves)
-	gridAxis(h.X).apply(&p.X)
-	gridAxis(h.Y).apply(&p.Y)
-	p.Draw(colorBar(curves.legend(c), p, shades, h.Scale.Label))
+	data := colorBar(c, f.inner(curves.legend(c, region)), shades, h.Scale.Label)
+	cells{len(h.X), len(h.Y), func(i, j int) float64 { return shades.at(h.Values[j*len(h.X)+i]) }}.draw(c, data)
+	curves.draw(c, data)
+	f.draw(c, data)
 }
 
-func (m Picture) draw(c draw.Canvas) {
-	shades := m.Scale.fit(0, m.Values)
-	p := newPlot(m.Title, "", "")
-	p.HideAxes()
-	c = colorBar(c, p, shades, m.Scale.Label)
-	room := p.DataCanvas(c).Size()
-	side := min(room.X/vg.Length(m.Cols), room.Y/vg.Length(m.Rows))
+func (m Picture) draw(c canvas, region rect) {
+	shades, f := m.Scale.fit(0, m.Values), frame{title: m.Title}
+	data := colorBar(c, f.inner(region).inset(0, space), shades, m.Scale.Label)
+	rows, cols := float64(max(m.Rows, 1)), float64(max(m.Cols, 1))
+	side := min(data.width()/cols, data.height()/rows)
 	// A very thin matrix is stretched until it can be seen.
-	spareX := room.X - max(side*vg.Length(m.Cols), room.X/8)
-	spareY := room.Y - max(side*vg.Length(m.Rows), room.Y/8)
-	p.Add(cells{m.Cols, m.Rows, func(i, j int) float64 { return shades.at(m.Values[(m.Rows-1-j)*m.Cols+i]) }})
-	p.Draw(draw.Crop(c, spareX/2, -spareX/2, spareY/2, -spareY/2))
+	data = data.inset((data.width()-max(side*cols, data.width()/8))/2, (data.height()-max(side*rows, data.height()/8))/2)
+	cells{m.Cols, m.Rows, func(i, j int) float64 { return shades.at(m.Values[(m.Rows-1-j)*m.Cols+i]) }}.draw(c, data)
+	f.draw(c, data)
 }
 
-// colorBar draws the scale at the right of c, level with the data of p, and returns the rest of c.
-func colorBar(c draw.Canvas, p *plot.Plot, shades scale, label string) draw.Canvas {
-	const gap, steps = 10, 256
-	bar := newPlot("", "", label)
-	bar.HideX()
-	bar.Add(cells{1, steps, func(_, j int) float64 { return float64(j) / (steps - 1) }})
-	shades.apply(&bar.Y)
-	width := c.Size().X - bar.DataCanvas(c).Size().X + 10
-	data := p.DataCanvas(c)
-	bar.Draw(draw.Crop(c, c.Size().X-width, 0, data.Min.Y-c.Min.Y, data.Max.Y-c.Max.Y))
-	return draw.Crop(c, 0, -width-gap, 0, 0)
+// colorBar draws the scale at the right of the data's rectangle, and returns the rest of that.
+func colorBar(c canvas, data rect, shades scale, label string) rect {
+	const gap, width, steps = 10, 10, 256
+	f, bar := frame{y: ruler{label, shades.ticks()}}, data
+	bar.left = bar.right - width
+	cells{1, steps, func(_, j int) float64 { return float64(j) / (steps - 1) }}.draw(c, bar)
+	f.draw(c, bar)
+	data.right -= f.inner(data).left - data.left + width + gap
+	return data
 }
 
 // cells fills the frame with shades in [0, 1]; row 0 is at the bottom.
@@ -77,20 +68,20 @@ type cells struct {
 	shade      func(i, j int) float64
 }
 
-// Plot implements plot.Plotter. It draws one bitmap of a fixed size, which
+// draw makes one bitmap of a fixed size, which
 // keeps the cells' edges sharp and a large grid's file small.
-func (g cells) Plot(c draw.Canvas, _ *plot.Plot) {
+func (g cells) draw(c canvas, r rect) {
 	if g.cols == 0 || g.rows == 0 {
 		return
 	}
-	width, height := max(int(2*c.Size().X), 1), max(int(2*c.Size().Y), 1)
+	width, height := max(inPixels(r).Dx(), 1), max(inPixels(r).Dy(), 1)
 	bitmap := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for y := range height {
 		for x := range width {
 			bitmap.SetNRGBA(x, height-1-y, viridis(g.shade(x*g.cols/width, y*g.rows/height)))
 		}
 	}
-	c.DrawImage(c.Rectangle, bitmap)
+	c.picture(r, bitmap)
 }
 
 // viridis interpolates five colours of the map by van der Walt and Smith (CC0).
@@ -121,11 +112,10 @@ func (g gridAxis) at(v float64) float64 {
 	return (float64(k) - 0.5 + (v-g[k-1])/(g[k]-g[k-1])) / float64(len(g))
 }
 
-func (g gridAxis) apply(a *plot.Axis) {
+func (g gridAxis) ticks() (ticks []tick) {
 	const mostTicks = 8
-	var ticks plot.ConstantTicks
 	for i := 0; i < len(g); i += (len(g) + mostTicks - 1) / mostTicks {
-		ticks = append(ticks, plot.Tick{Value: (float64(i) + 0.5) / float64(len(g)), Label: number(g[i], 3)})
+		ticks = append(ticks, tick{(float64(i) + 0.5) / float64(len(g)), number(g[i], 3)})
 	}
-	a.Min, a.Max, a.Tick.Marker = 0, 1, ticks
+	return ticks
 }

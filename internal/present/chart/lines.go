@@ -3,12 +3,6 @@ package chart
 import (
 	"image/color"
 	"math"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/text"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // Lines is a chart of curves and points, with a legend below it.
@@ -41,31 +35,29 @@ const (
 )
 
 // colors is Okabe and Ito's palette, which colour-blind readers can tell apart.
-var colors = []color.Color{
+var colors = []color.NRGBA{
 	rgb(0x0072b2), rgb(0xd55e00), rgb(0x009e73), rgb(0xcc79a7), rgb(0xe69f00), rgb(0x56b4e9), rgb(0x000000),
 }
 
 // Black is the Color for a line of reference.
 const Black = 7
 
-func rgb(hex uint32) color.Color {
+func rgb(hex uint32) color.NRGBA {
 	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: 0xff}
 }
 
-func (l Lines) draw(c draw.Canvas) {
+func (l Lines) draw(c canvas, region rect) {
 	var xs, ys [][]float64
 	for _, s := range l.Series {
 		xs, ys = append(xs, s.X), append(ys, s.Y)
 	}
 	x, y := l.X.fit(0.03, xs...), l.Y.fit(0.05, ys...)
-	p := newPlot(l.Title, l.X.Label, l.Y.Label)
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{Y: 0xe4}, color.Gray{Y: 0xe4}
+	f := frame{l.Title, ruler{l.X.Label, x.ticks()}, ruler{l.Y.Label, y.ticks()}}
 	traces := newTraces(l.Series, x.at, y.at)
-	p.Add(grid, traces)
-	x.apply(&p.X)
-	y.apply(&p.Y)
-	p.Draw(traces.legend(c))
+	data := f.inner(traces.legend(c, region))
+	f.drawGrid(c, data)
+	traces.draw(c, data)
+	f.draw(c, data)
 }
 
 // trace is a series placed in the unit square.
@@ -87,79 +79,85 @@ func newTraces(series []Series, x, y func(float64) float64) traces {
 	return all
 }
 
-// Plot implements plot.Plotter.
-func (all traces) Plot(c draw.Canvas, _ *plot.Plot) {
+func (all traces) draw(c canvas, data rect) {
 	// A position far outside the frame would overflow in the clipping.
 	near := func(v float64) float64 { return min(max(v, -1e4), 1e4) }
 	for _, t := range all {
-		var run []vg.Point
+		var run []point
 		for i := range min(len(t.X), len(t.Y)) {
 			x, y := t.x(t.X[i]), t.y(t.Y[i])
 			if math.IsNaN(x) || math.IsNaN(y) {
-				t.stroke(c, run)
+				t.stroke(c, data, run)
 				run = nil
 				continue
 			}
-			run = append(run, vg.Point{X: c.X(near(x)), Y: c.Y(near(y))})
+			run = append(run, point{near(x), near(y)})
 		}
-		t.stroke(c, run)
+		t.stroke(c, data, run)
 	}
 }
 
-// stroke draws one unbroken run of points.
-func (t trace) stroke(c draw.Canvas, run []vg.Point) {
+// stroke draws one unbroken run of points of the unit square.
+func (t trace) stroke(c canvas, data rect, run []point) {
 	paint := colors[(t.Color-1)%len(colors)]
-	if t.Style != Dots && t.Style != Rings {
-		line := draw.LineStyle{Color: paint, Width: 1.4}
-		if t.Style == Dashed {
-			line.Dashes = []vg.Length{5, 3}
+	placed := func(points []point) (on []point) {
+		const rounding = 1e-9
+		for _, p := range points {
+			if min(p.x, p.y, 1-p.x, 1-p.y) > -rounding {
+				on = append(on, data.at(p))
+			}
 		}
-		c.StrokeLines(line, c.ClipLinesXY(run)...)
+		return on
+	}
+	if t.Style != Dots && t.Style != Rings {
+		for _, piece := range clip(run) {
+			c.line(pen{paint, 1.4, t.Style == Dashed}, placed(piece)...)
+		}
 	}
 	if t.Style != Solid && t.Style != Dashed || len(run) == 1 {
-		dot := draw.GlyphStyle{Color: paint, Radius: 2.2, Shape: draw.CircleGlyph{}}
+		dot, radius := pen{paint: paint}, 2.2
 		if len(run) > 150 {
-			dot.Radius = 1.1
+			radius = 1.1
 		}
 		if t.Style == Rings {
-			dot.Radius, dot.Shape = dot.Radius+1.3, draw.RingGlyph{}
+			dot.width, radius = 0.5, radius+1.3
 		}
-		for _, point := range run {
-			c.DrawGlyph(dot, point)
-		}
+		c.dots(dot, radius, placed(run))
 	}
 }
 
-// legend draws the names in rows along the bottom of c, where they hide no
-// data, and returns the rest of c.
-func (all traces) legend(c draw.Canvas) draw.Canvas {
-	const sample, gap, rowHeight vg.Length = 16, 4, 12
-	style := text.Style{Color: ink, Font: sans, YAlign: text.YCenter, Handler: plot.DefaultTextHandler}
+// legend draws the names in rows along the bottom of a region, where they hide no
+// data, and returns the rest of it.
+func (all traces) legend(c canvas, region rect) rect {
+	const sample, gap, rowHeight = 16, 4, 12
 	var named traces
-	var places []vg.Point // from the legend's top left corner
-	var next vg.Point
+	var places []point // from the legend's top left corner
+	var next point
 	for _, t := range all {
 		if t.Name == "" {
 			continue
 		}
-		width := sample + gap + style.Width(printable(t.Name))
-		if next.X > 0 && next.X+width > c.Size().X {
-			next = vg.Point{Y: next.Y - rowHeight}
+		width := sample + gap + textWidth(printable(t.Name), tickSize)
+		if next.x > 0 && next.x+width > region.width() {
+			next = point{y: next.y + rowHeight}
 		}
 		named, places = append(named, t), append(places, next)
-		next.X += width + 3*gap
+		next.x += width + 3*gap
 	}
 	if len(named) == 0 {
-		return c
+		return region
 	}
+	top := region.bottom - next.y - rowHeight
 	for i, t := range named {
-		at := c.Min.Add(places[i]).Add(vg.Point{X: gap, Y: rowHeight/2 - next.Y})
-		mark := []vg.Point{at, at.Add(vg.Point{X: sample - gap})}
+		left, middle := region.left+gap+places[i].x, top+places[i].y+rowHeight/2
+		mark := []point{{0, 0}, {1, 0}}
 		if t.Style == Dots || t.Style == Rings {
-			mark = []vg.Point{at.Add(vg.Point{X: sample / 2})}
+			mark = []point{{0.5, 0}}
 		}
-		t.stroke(c, mark)
-		c.FillText(style, at.Add(vg.Point{X: sample + 1}), printable(t.Name))
+		t.stroke(c, rect{left, middle, left + sample - gap, middle}, mark)
+		c.write(label{text: printable(t.Name), size: tickSize}, point{left + sample + 1, middle})
 	}
-	return draw.Crop(c, 0, 0, rowHeight-next.Y+gap, 0)
+	// However many names there are, the data keep some room.
+	region.bottom = max(top-gap, region.top+region.height()/3)
+	return region
 }
