@@ -34,7 +34,9 @@ func (o FitOptions) fitWithTV(ctx context.Context, p Problem) ([]*Estimate, erro
 	}
 	if size == [2]int{} {
 		_, size[0] = p.Design.Dims()
-		size[1] = 1
+		if size[1] = 1; o.Intercept {
+			size[0]--
+		}
 	}
 	weight := UsualTV(a.TotalRows())
 	p.Regularizers, o.AutoTV = append(slices.Clip(p.Regularizers), reg.TV(weight, size[0], size[1])), false

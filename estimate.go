@@ -82,9 +82,16 @@ type Estimate struct {
 	NoiseLevel float64
 	// Outliers lists the rows, from 0, that were left out of the fit.
 	Outliers []int
-	// StdErr holds the standard error of each real of X. It is empty where the
-	// loss gives none, and where there are too many unknowns to form their covariance.
-	StdErr Point
+	// StdErr holds the standard error of each real of X, of the kind Errors, and is empty
+	// if that is ErrorsNone. Lower and Upper are the ends of 95% intervals, and PValue
+	// tests whether the real is 0.
+	StdErr, Lower, Upper, PValue Point
+	Errors                       ErrorKind
+	// Undefined is nil unless some errors are NaN. It then has the reason for each of those.
+	Undefined []string
+	// RSquared is the share of the variance, or of the deviance, that a Regression
+	// explains. It is otherwise NaN.
+	RSquared float64
 	// Collinear lists the columns of the design, from 0, that depend on each other.
 	Collinear []int
 	// L1 is the weight that AutoL1 chose. It is 0 if a sparse x meets the equations, which needs none.
@@ -112,9 +119,10 @@ func newEstimate(a *design.Design, r *fit.Result) *Estimate {
 	estimate := &Estimate{
 		X: newPoint(a, r.X), Link: r.Link, Verdict: Verdict(r.Verdict), Reason: r.Reason.Text, Stopped: Status(r.Stopped),
 		RMS: r.RMS, Noise: NoiseModel(r.Noise.String()), NoiseLevel: r.Level, Outliers: r.Outliers,
-		StdErr: newPoint(a, r.StdErr), Collinear: r.Dependent, L1: r.L1, Passes: r.Passes,
+		Collinear: r.Dependent, L1: r.L1, Passes: r.Passes,
 		Findings: []Finding{{r.Reason.Code, r.Reason.Text}}, ErrorEstimate: math.NaN(),
 	}
+	estimate.setInference(a, r)
 	for _, w := range r.Warnings {
 		estimate.Findings, estimate.Warnings = append(estimate.Findings, Finding{w.Code, w.Text}), append(estimate.Warnings, w.Text)
 	}

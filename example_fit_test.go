@@ -41,7 +41,7 @@ func ExampleFit_poisson() {
 		Link:     link.Exp(),
 		Observed: mat.NewVecDense(6, []float64{0, 3, 3, 5, 6, 7}),
 	}
-	estimate, err := anchored.Fit(context.Background(), problem, anchored.FitOptions{Noise: anchored.NoisePoisson})
+	estimate, err := anchored.Fit(context.Background(), problem, anchored.FitOptions{Regression: true, Errors: anchored.ErrorsModel})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -47,6 +47,26 @@ type FitOptions struct {
 	AutoUnits bool
 	// FitSharpness makes the sharpness of logsumexp an unknown. See [Estimate.Link].
 	FitSharpness bool
+
+	// Regression gives the defaults of a table. Unless Noise is set, the fit estimates the
+	// mean (by least squares, or the Poisson or binomial likelihood for exp or logistic)
+	// from every row but slips such as a typed 9999. It also reports errors and RSquared.
+	Regression bool
+	// Intercept says that the design's first column is constant. The regularisers, Ridge
+	// and NonNeg then apply to the other columns only. Sparsity still counts it.
+	Intercept bool
+	// Quantile, if not 0, is fitted in place of the mean. NoiseLaplace is 0.5.
+	Quantile float64
+	// Ridge times half the squared length of x is added to the mean loss, which is half the deviance.
+	Ridge float64
+	// Errors is the kind of standard errors. By default they are robust, and outside a
+	// Regression they are given only where they cost little.
+	Errors ErrorKind
+	// Clusters, if set, labels each equation with its group. Robust errors then allow
+	// for dependence within a group.
+	Clusters []int
+	// Names, if set, names the design's columns in findings.
+	Names []string
 }
 
 // NoiseModel names a family of noise, and so a loss. The empty one is NoiseAuto.
@@ -85,7 +105,10 @@ func FitColumns(ctx context.Context, p Problem, o FitOptions) (_ []*Estimate, er
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	if o.AutoTV {
+	if err := o.validateRegression(p); err != nil {
+		return nil, err
+	}
+	if p.intercept = o.Intercept; o.AutoTV {
 		return o.fitWithTV(ctx, p)
 	}
 	if p.Oracle != nil {
@@ -108,11 +131,14 @@ func (o FitOptions) task() []any {
 	if o.Start != nil {
 		task = append(task, "start", o.Start)
 	}
-	return task
+	return append(task, o.regressionTask()...)
 }
 
 // noiseKind is negative for an unknown name.
 func (o FitOptions) noiseKind() loss.Kind {
+	if o.Quantile != 0 && cmp.Or(o.Noise, NoiseAuto) == NoiseAuto {
+		return loss.Laplace
+	}
 	return loss.Kind(slices.Index(loss.Names[:], string(cmp.Or(o.Noise, NoiseAuto))))
 }
 
@@ -141,7 +167,7 @@ func (o FitOptions) fitDesign(p Problem, j *job) (*Estimate, error) {
 
 func (o FitOptions) fitOracle(p Problem, j *oracleJob) (*Estimate, error) {
 	m := objective.OfOracle(j.Equations, j.monitor)
-	m.Weights = kernel.Pick(p.Weights, j.Index)
+	m.Weights, o.Clusters = kernel.Pick(p.Weights, j.Index), kernel.Pick(o.Clusters, j.Index)
 	estimate, err := o.run(p, &j.job, m, func() ([]float64, error) {
 		unit, _, err := j.anchor(o.Anchor)
 		return unit, err
@@ -173,6 +199,9 @@ func (o FitOptions) run(p Problem, j *job, m *objective.Model, buildAnchor func(
 	}
 	if !o.Anchor.isAuto() {
 		options.Anchor = buildAnchor
+	}
+	if err := o.setRegression(&options, m.A); err != nil {
+		return nil, err
 	}
 	r, err := fit.Run(m, options)
 	if err != nil {

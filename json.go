@@ -46,6 +46,8 @@ func (e Estimate) fields() []field {
 		{"seconds", e.Elapsed.Seconds(), always},
 		{"iterations", e.Iterations, always},
 		{"stopped", e.Stopped, e.Stopped != ""},
+		{"errors", e.Errors, e.Errors != ErrorsNone},
+		{"r_squared", e.RSquared, !math.IsNaN(e.RSquared)},
 		{"l1", e.L1, e.L1 > 0},
 	}
 }
@@ -80,7 +82,9 @@ func (e Estimate) MarshalJSON() ([]byte, error) {
 	if e.Link != nil {
 		fields = append(fields, field{"link", catalog.Of(e.Link), always})
 	}
-	return marshalFields(fields, field{"x", e.X, always}, field{"standard_error", e.StdErr, always}, field{"collinear", e.Collinear, always})
+	return marshalFields(fields, field{"x", e.X, always}, field{"standard_error", e.StdErr, always},
+		field{"lower", e.Lower, always}, field{"upper", e.Upper, always}, field{"p_value", e.PValue, always},
+		field{"undefined", e.Undefined, e.Undefined != nil}, field{"collinear", e.Collinear, always})
 }
 
 // MarshalJSON writes the Fields, x, the unit anchor, and any ray or conflict. A

@@ -42,6 +42,9 @@ type Problem struct {
 	// Offsets, if set, has a number for each equation, which is added to (A x)_m.
 	// It needs a link of one real that is not radial.
 	Offsets []float64
+
+	// intercept is FitOptions.Intercept.
+	intercept bool
 }
 
 // checkShapes checks all that needs no pass over the data.
@@ -145,13 +148,18 @@ func (p Problem) equations(a *design.Design) (*problem.Equations, error) {
 	}
 	return &problem.Equations{
 		A: a, Link: p.Link, Kinds: p.kinds(a.Rows()), Weights: p.present(p.Weights), Offset: p.present(p.Offsets),
-		Fixed: p.fixed(a), Terms: terms, NonNeg: p.NonNeg,
+		Fixed: p.fixed(a), Terms: terms, NonNeg: p.NonNeg, Intercept: p.intercept,
 	}, nil
 }
 
 // terms binds the regularisers to the unknown.
 func (p Problem) terms(layout reg.Layout) ([]problem.Term, error) {
-	bound := slices.Clone(p.Regularizers)
+	bound, exempt := slices.Clone(p.Regularizers), 0
+	if p.intercept {
+		if layout.N, exempt = layout.N-1, layout.Units; layout.N == 0 {
+			bound = nil
+		}
+	}
 	for i, r := range bound {
 		if r == nil {
 			return nil, fault.Inputf("regulariser %d is nil: leave it out", i+1)
@@ -163,7 +171,7 @@ func (p Problem) terms(layout reg.Layout) ([]problem.Term, error) {
 			}
 		}
 	}
-	return problem.Terms(bound, p.NonNeg), nil
+	return problem.Sparing(problem.Terms(bound, p.NonNeg), exempt), nil
 }
 
 func (p Problem) kinds(rows int) []problem.Kind {

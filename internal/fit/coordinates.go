@@ -27,7 +27,7 @@ func rebase(m *objective.Model, o *state.Options) *basis.Basis {
 		find = basis.Of
 	}
 	b := find(m.A, basis.Options{Fixed: m.Fixed})
-	if b == nil {
+	if b == nil || !suitsRidge(b, o.RidgeOn(m)) {
 		return nil
 	}
 	if m.A = b.Design; len(b.Dependent) > 0 {
@@ -75,6 +75,7 @@ func restore(given *objective.Model, f *state.Fit, c *state.Candidate, r *eviden
 		if len(b.Dependent) > 0 {
 			r.NameDependent(c, nullSpace(c.Model.A, b))
 		}
+		c.Model.Ridge.Basis = nil
 		c.FixPhase()
 	}
 	if f.Twinned && !f.AdaptsLink() {

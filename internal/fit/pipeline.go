@@ -2,6 +2,9 @@
 package fit
 
 import (
+	"math"
+
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/fit/evidence"
 	"github.com/anchored/anchored/internal/fit/noise"
@@ -14,6 +17,31 @@ import (
 
 // Run fits a model.
 func Run(given *objective.Model, o state.Options) (*Result, error) {
+	given, findings := codeOutcomes(given)
+	a, err := onSoundRows(given, o)
+	if err != nil {
+		return nil, err
+	}
+	a.Report.Findings = append(a.Report.Findings, findings...)
+	a.NameSeparating(a.Model, a.X, o.Names)
+	inference := Inference{ErrorKind: state.NoErrors, Explained: math.NaN()}
+	halt.Try(func() { inference = a.inferErrors(o) })
+	return newResult(given, a, inference, verdict.Judge(a.Evidence)), given.Monitor.Err()
+}
+
+// answer is a candidate in the user's terms, with the evidence on it.
+type answer struct {
+	fit *state.Fit
+	*state.Candidate
+	*evidence.Report
+}
+
+// estimate takes all the rows of a model through the pipeline.
+func estimate(users *objective.Model, o state.Options) (*answer, error) {
+	given, centring, err := centre(users, &o)
+	if err != nil {
+		return nil, err
+	}
 	f, err := plan(given, o)
 	if err != nil {
 		return nil, err
@@ -22,14 +50,30 @@ func Run(given *objective.Model, o state.Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	addRidge(f, c)
 	noise.Choose(f, c)
 	structure.Debias(f, c)
+	if a := refitInUse(users, o, f, c); a != nil {
+		return a, nil
+	}
 	report := evidence.Gather(f, c)
 	if sharpen(f, c, report) {
 		report = evidence.Gather(f, c)
 	}
 	restore(given, f, c, report)
-	return newResult(f, c, report, verdict.Judge(report.Evidence)), given.Monitor.Err()
+	centring.undo(users, c)
+	return &answer{f, c, report}, nil
+}
+
+// addRidge brings in the ridge, which the search has no need of.
+func addRidge(f *state.Fit, c *state.Candidate) {
+	if f.Ridge == 0 {
+		return
+	}
+	c.Model.Ridge, c.Exact, c.Final, c.Metric = objective.Ridge{Weight: f.RidgeOn(f.Model)}, false, false, nil
+	if f.Basis != nil {
+		c.Model.Ridge.Basis = f.Basis.With(c.Model.A.Units())
+	}
 }
 
 // sharpen goes on with a descent that stopped at a small residual, where the

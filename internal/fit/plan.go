@@ -65,6 +65,9 @@ func refuse(m *objective.Model, o state.Options) error {
 	}{
 		{o.Anchor != nil && o.Start != nil, "a start takes the place of the first anchor: give one or the other"},
 		{o.ConvexOnly && !o.IsRobust(), "the convex rounds alone minimise absolute deviations, so they take no " + o.Noise.String() + " noise: leave out one of the two"},
+		{o.ConvexOnly && (o.Ridge > 0 || o.Quantile > 0 && o.Quantile != 0.5), "the convex rounds alone take no ridge and no quantile but the median: leave out one of the two"},
+		{o.Ridge > 0 && o.Rank > 0, "a ridge cannot go with a rank: use the nuclear norm, which can"},
+		{(o.Ridge > 0 || o.Quantile > 0) && !isOracle && frames.Suits(m), "a ridge or a quantile is for regression, and not for the frames of an instrument: leave it out"},
 		{isOracle && o.StatesSet(), "a sparsity, a rank or an automatic l1 weight needs a design: with an oracle give a regulariser"},
 		{isOracle && o.AdaptsLink(), "an oracle has no units or sharpness to fit: give a design and a link, or leave that option out"},
 		{isOracle && o.ConvexOnly && m.Weights != nil, "the convex rounds of an oracle take no row weights: scale its functions and observations, or allow the steps that are not convex"},

@@ -5,6 +5,7 @@ import (
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/link"
 )
 
@@ -12,6 +13,7 @@ import (
 type Result struct {
 	verdict.Assessment
 	*evidence.Report
+	Inference
 	// X is the estimate, and Link the one that it goes with.
 	X     []float64
 	Link  link.Link
@@ -22,6 +24,13 @@ type Result struct {
 	Passes int
 }
 
-func newResult(f *state.Fit, c *state.Candidate, report *evidence.Report, a verdict.Assessment) *Result {
-	return &Result{Assessment: a, Report: report, X: c.X, Link: c.Model.Link, Noise: c.Model.Loss.Kind, L1: c.L1, Stages: f.Stages, Passes: f.Passes()}
+func newResult(given *objective.Model, a *answer, inference Inference, assessment verdict.Assessment) *Result {
+	passes := a.fit.Passes()
+	if given.Oracle == nil {
+		passes = given.A.Passes()
+	}
+	return &Result{
+		Assessment: assessment, Report: a.Report, Inference: inference,
+		X: a.X, Link: a.Model.Link, Noise: a.Model.Loss.Kind, L1: a.L1, Stages: a.fit.Stages, Passes: passes,
+	}
 }

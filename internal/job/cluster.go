@@ -56,6 +56,14 @@ func (t *task) ownShare() (p anchored.Problem, err error) {
 			*marks = (*marks)[lo:hi]
 		}
 	}
+	for _, values := range []*[]float64{&p.Weights, &p.Offsets} {
+		if *values != nil {
+			*values = (*values)[lo:hi]
+		}
+	}
+	if o := &t.fitOptions; o.Clusters != nil {
+		o.Clusters = o.Clusters[lo:hi]
+	}
 	return p, nil
 }
 

@@ -100,7 +100,7 @@ func (t *task) reportEstimates(estimates []*anchored.Estimate, elapsed time.Dura
 		r.set("tv", tv.value)
 		r.linef("TV weight", "%.3g", tv.value)
 	}
-	t.describeCoefficients(r, worst.StdErr.Flat())
+	t.describeCoefficients(r, worst)
 	return r
 }
 

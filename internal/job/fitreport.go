@@ -28,7 +28,13 @@ func (t *task) describeEstimate(out *Report, e *anchored.Estimate) {
 		if isFinite(e.NoiseLevel) {
 			text += fmt.Sprintf(", %s %.4g", texts[1], e.NoiseLevel)
 		}
-		if noise := t.fitOptions.Noise; noise == "" || noise == anchored.NoiseAuto {
+		switch o := t.fitOptions; {
+		case o.Quantile > 0:
+			text = fmt.Sprintf("any; the fit is of the quantile %g", o.Quantile)
+		case o.Noise != "" && o.Noise != anchored.NoiseAuto:
+		case o.Ridge > 0 || o.Regression && !o.ConvexOnly && !e.Link.Traits().Radial:
+			text += "; the fit estimates the mean, whatever the noise is"
+		default:
 			text += "; chosen from the data"
 		}
 		out.linef("Noise", "%s", text)

@@ -208,9 +208,12 @@ func (t *task) savedModel(r *result) *modelfile.File {
 	if t.table != nil {
 		file.Table = t.table.Schema
 	}
+	columns := t.data.columns
+	file.Offset, file.Exposure, file.RowWeights = columns.Offset != "", columns.Exposure != "", columns.Weights
 	for _, a := range r.answers {
 		file.Fits = append(file.Fits, modelfile.Fit{
 			Model: t.savedLink(a.link), Coefficients: t.toUsers(a.x), Outcome: a.outcome, Formula: a.formula, Posynomial: a.posynomial,
+			Quantile: t.fitOptions.Quantile, Ridge: t.fitOptions.Ridge,
 		})
 	}
 	return file

@@ -22,7 +22,10 @@ func (t *task) placeOf(row int) string {
 
 // places names the first few equations.
 func (t *task) places(rows []int) string {
-	const shown = 6
+	shown := 6
+	if t.table != nil {
+		shown = 100 // a table's slips are few, and each is to be looked up
+	}
 	var names []string
 	for _, row := range rows[:min(len(rows), shown)] {
 		names = append(names, t.placeOf(row))

@@ -2,6 +2,7 @@ package job
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
@@ -35,7 +36,10 @@ func (f *structureOptions) declare(c *call, fits bool) {
 func (t *task) buildRegularizers() error {
 	f, p := &t.structure, &t.problem
 	p.Real, p.NonNeg = p.Real || f.real, p.NonNeg || f.nonneg
-	n := t.unknowns()
+	n, spared := t.unknowns(), ""
+	if t.fitOptions.Intercept && t.fits() && t.fitOptions.Rank == 0 {
+		n, spared = n-1, " besides the intercept"
+	}
 	switch {
 	case f.l1.auto && !t.fits():
 		return fault.Inputf("only fit can choose the l1 weight; give a number, as in --l1 0.05")
@@ -44,7 +48,7 @@ func (t *task) buildRegularizers() error {
 	case f.shape != nil && t.units() > 1:
 		return fault.Inputf("--shape cannot go with %d units, whose unknown is already a %d x %d matrix; leave it out", t.units(), n, t.units())
 	case f.shape != nil && f.shape[0]*f.shape[1] != n:
-		return fault.Inputf("--shape %dx%d has %d entries, but the design has %s; the two must agree", f.shape[0], f.shape[1], f.shape[0]*f.shape[1], counted(n, "column"))
+		return fault.Inputf("--shape %dx%d has %d entries, but the design has %s%s; the two must agree", f.shape[0], f.shape[1], f.shape[0]*f.shape[1], counted(n, "column"), spared)
 	}
 	if f.l1.value > 0 {
 		p.Regularizers = append(p.Regularizers, reg.L1(f.l1.value))
@@ -57,6 +61,9 @@ func (t *task) buildRegularizers() error {
 			return fault.Inputf("--tv is for a signal or an image, and --model %s has %d units; use --l1, --group-l1 or --nuclear", t.model.name, t.units())
 		}
 		shape := append(t.unknownShape(), 1)
+		if spared != "" {
+			shape = append(slices.Clone(f.shape), n, 1)
+		}
 		p.Regularizers = append(p.Regularizers, reg.TV(f.tv.value, shape[0], shape[1]))
 	}
 	return inOrder(

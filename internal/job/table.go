@@ -52,16 +52,19 @@ func (t *task) loadTable() error {
 		return fault.Inputf("%s: name the column to explain with --target; the columns are %s", f.table, firstFew(source.Names()))
 	}
 	f.columns.DropMissing, f.columns.Probability = f.dropMissing, t.model.name == "logistic"
-	if t.table, err = table.Learn(source, f.columns); err != nil {
+	if t.table, err = table.Learn(source, t.withoutHeld(f.columns)); err != nil {
 		return err
 	}
+	t.fitOptions.Regression, t.fitOptions.Intercept, t.fitOptions.Names = true, t.table.Intercept, t.table.Names()
 	rows := len(t.table.Rows)
 	t.dropped = t.noteDropped(rows, source.Rows)
 	for _, warning := range t.table.Warnings {
 		t.warnf("%s", warning)
 	}
-	for _, dependence := range t.table.Collinear(t.options.Threads) {
-		t.warnf("%s, so the data cannot tell their coefficients apart; leave one out with --features", dependence.Text)
+	if t.fitOptions.Ridge == 0 {
+		for _, dependence := range t.table.Collinear(t.options.Threads) {
+			t.warnf("%s, so the data cannot tell their coefficients apart; leave one out with --features", dependence.Text)
+		}
 	}
 	t.place = func(row int) string { return source.Where(t.table.Rows[row]) }
 	t.problem.Observed = mat.NewDense(rows, 1, t.table.Y)

@@ -37,6 +37,8 @@ type task struct {
 	allEquations int
 	// dropped counts the rows that --drop-missing left out.
 	dropped int
+	// clusters counts the groups of --cluster.
+	clusters int
 	// kept, if set, gives the row of the user's arrays that an equation came from.
 	kept func(row int) int
 	// place, if set, names the line or row of its file that an equation came from.
@@ -79,6 +81,7 @@ func newTask(c *call) *task {
 		newReporter(t),
 		newSurrogate(t),
 		newOwnParts(t),
+		newRegression(t),
 	}
 	c.declareReading()
 	return t

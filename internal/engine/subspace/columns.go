@@ -34,6 +34,7 @@ func (m *Maker) Columns(columns []int, x []float64) *Space {
 		A:           m.design(op, m.A.Units(), m.A.Group()),
 		Coordinates: pick(x, columns, size),
 		Fixed:       pick(m.Fixed, columns, size),
+		KeepsFirst:  columns[0] == 0,
 		expand:      func(x, c []float64) { scatter(x, c, columns, size) },
 	}
 }

@@ -16,6 +16,8 @@ type Space struct {
 	Coordinates []float64
 	// Fixed marks the coordinates that are held at zero. It may be nil.
 	Fixed []bool
+	// KeepsFirst is set if the space's first column is the design's.
+	KeepsFirst bool
 
 	expand func(x, c []float64)
 }

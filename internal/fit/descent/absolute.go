@@ -15,7 +15,7 @@ func leastAbsolute(m *objective.Model, x []float64, o Options) objective.Outcome
 	saturated := m.A.Any(slices.Contains(m.Kinds, problem.Saturated))
 	linear := m.IsLinear()
 	affordable := objective.CheapToFactor(m.A) || linear && objective.CanFactor(m.A)
-	if o.FirstOrder || len(m.Terms) > 0 || m.Loss.Cap > 0 || saturated || !affordable {
+	if o.FirstOrder || len(m.Terms) > 0 || m.Ridge.Weight > 0 || m.Loss.Cap > 0 || saturated || !affordable {
 		return roundedAbsolute(m, x, o)
 	}
 	o = o.withDefaults(30)
@@ -66,7 +66,7 @@ func roundedAbsolute(m *objective.Model, x []float64, o Options) objective.Outco
 			out.Converged = true
 			break
 		}
-		stage := Minimize(m.With(loss.Loss{Kind: loss.Laplace, Rounding: rounding, Cap: m.Loss.Cap}), trial, o)
+		stage := Minimize(m.With(loss.Loss{Kind: loss.Laplace, Rounding: rounding, Tilt: m.Loss.Tilt, Cap: m.Loss.Cap}), trial, o)
 		out.Iterations += stage.Iterations
 		// What the sharper stages add is far below the noise.
 		if out.Converged = out.Converged || stage.Converged; out.Converged && costly {

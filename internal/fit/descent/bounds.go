@@ -71,13 +71,33 @@ func (b *bounds) becomeExact(settled bool, steps int) bool {
 }
 
 // solveInOrthant overwrites force with the d that minimises |L^T d|^2/2 - <force, d>
-// subject to x + scale d >= 0. With u = x/scale + d that is non-negative least squares.
-func solveInOrthant(ctx context.Context, lower, force, x, scale []float64) error {
+// subject to x + scale d >= 0 in all but the first few entries. Those are eliminated:
+// whatever the others are, they can cancel their own rows of L^T d - L^-1 force.
+func solveInOrthant(ctx context.Context, lower, force, x, scale []float64, free int) (err error) {
+	n, rest := len(x), len(x)-free
+	linalg.SolveLower(lower, n, force)
+	corner := make([]float64, rest*rest)
+	for i := range rest {
+		copy(corner[i*rest:], lower[(free+i)*n+free:][:i+1])
+	}
+	if rest > 0 {
+		err = stepInOrthant(ctx, corner, force[free:], x[free:], scale[free:])
+	}
+	for i := free - 1; i >= 0; i-- {
+		for j := i + 1; j < n; j++ {
+			force[i] -= lower[j*n+i] * force[j]
+		}
+		force[i] /= lower[i*n+i]
+	}
+	return err
+}
+
+// stepInOrthant overwrites force with the d that minimises |L^T d - force| subject to
+// x + scale d >= 0. With u = x/scale + d that is non-negative least squares.
+func stepInOrthant(ctx context.Context, lower, force, x, scale []float64) error {
 	n := len(x)
 	from, target := make([]float64, n), slices.Clone(force)
-	linalg.SolveLower(lower, n, target)
 	for i := range n {
-		clear(lower[i*n+i+1 : (i+1)*n])
 		if scale[i] > 0 {
 			from[i] = x[i] / scale[i]
 			kernel.Axpy(target, from[i], lower[i*n:][:n])

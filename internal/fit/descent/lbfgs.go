@@ -50,7 +50,7 @@ func newLBFGS(m *objective.Model, metric *objective.Metric) *lbfgs {
 		memory = 2 // beyond this the vectors cost more than the passes that they save
 	}
 	if metric == nil {
-		metric = m.Diagonal(nil)
+		metric = m.Diagonal(m.RidgeDiagonal())
 	}
 	s := &lbfgs{Evaluator: m.NewEvaluator(), metric: metric, grad: make([]float64, n), trial: make([]float64, n)}
 	s.inner, s.mix = make([]float64, memory+1), make([]float64, memory+1)

@@ -24,7 +24,8 @@ const (
 // with J the model's Jacobian and r its residuals, both weighted. It is solved
 // by Mehrotra's interior-point method on the split r - J d = above - below,
 // whose multiplier lies in (-1, 1). An iteration costs a Gram matrix and three
-// passes, so time and memory are linear in the rows.
+// passes, so time and memory are linear in the rows. For a quantile the loss is
+// tilted, and it is the multiplier less the tilt that J^T must take to 0.
 type medianProgram struct {
 	*objective.Model
 	tol    float64 // of the relative duality gap
@@ -97,8 +98,8 @@ func (p *medianProgram) linearise(x []float64) float64 {
 			slope := p.slopes[i*w : (i+1)*w]
 			r := p.Weight(i) * (p.Y[i] - mean(slope, z[(i-lo)*w:][:w]))
 			kernel.Scale(slope, p.Weight(i))
-			p.rows[i] = medianRow{above: max(r, 0), below: max(-r, 0)}
-			sums[0] += math.Abs(r)
+			p.rows[i] = medianRow{above: max(r, 0), below: max(-r, 0), dual: p.Loss.Tilt}
+			sums[0] += math.Abs(r) - p.Loss.Tilt*r
 		}
 	})
 	margin := p.sums[0] / float64(p.A.TotalRows())

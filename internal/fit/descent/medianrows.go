@@ -46,8 +46,8 @@ func (p *medianProgram) updateRows(lo, hi int, z, sums []float64) {
 		}
 		weight := r.system().weight
 		gap += r.above*(1-r.dual) + r.below*(1+r.dual)
-		total += r.above + r.below
-		p.spread(z, i, lo, w, r.dual+weight*(r.above-r.below))
+		total += r.above + r.below - p.Loss.Tilt*(r.above-r.below)
+		p.spread(z, i, lo, w, r.dual-p.Loss.Tilt+weight*(r.above-r.below))
 		objective.SetOuter(p.blocks[i*w*w:][:w*w], p.slopes[i*w:][:w], weight)
 	}
 	sums[0] += gap
@@ -83,7 +83,7 @@ func (p *medianProgram) correctRows(lo, hi int, z, _ []float64) {
 		above := (p.target+s.step.above*s.step.dual)*s.overUpper - s.above
 		below := (p.target-s.step.below*s.step.dual)*s.overLower - s.below
 		s.step = medianMove{above: above, below: below}
-		p.spread(z, i, lo, w, s.dual+s.weight*(below-above))
+		p.spread(z, i, lo, w, s.dual-p.Loss.Tilt+s.weight*(below-above))
 	}
 }
 

@@ -67,7 +67,7 @@ func (s *newton) run(out *objective.Outcome) {
 	for slow := 0; !out.Converged && out.Iterations < s.MaxIter && s.Monitor.Tick(s.Stage, s.here.Relative()); out.Iterations++ {
 		before := s.here
 		if !reused {
-			s.A.Gram(s.gram, s.blocks)
+			s.Hessian(s.gram, s.blocks)
 		}
 		step = s.damping.Advance(s, s.Monitor.Alive)
 		reused = !reused && smooth && step.Promised < shortStep*before.Loss
@@ -95,7 +95,7 @@ func (s *newton) leap(out *objective.Outcome, last Step) {
 	if last.Agreement < fading || last.Agreement > 2*fading || s.Try(length) <= 0 {
 		return
 	}
-	s.A.Gram(s.gram, s.blocks)
+	s.Hessian(s.gram, s.blocks)
 	if s.damping.Advance(s, s.Monitor.Alive); here.Above(s.here) > slowGain*s.negligible(s.Model, here) {
 		out.Iterations++
 		s.run(out)
@@ -125,7 +125,7 @@ func (s *newton) Solve(damping float64) (promised float64, ok bool) {
 	}
 	if !s.exact {
 		linalg.CholeskySolve(s.chol, n, s.step)
-	} else if err := solveInOrthant(s.Monitor.Context(), s.chol, s.step, s.x, s.scale); err != nil {
+	} else if err := solveInOrthant(s.Monitor.Context(), s.chol, s.step, s.x, s.scale, s.Exempt()); err != nil {
 		return 0, false
 	}
 	floats.Mul(s.step, s.scale)
@@ -162,7 +162,7 @@ func Robust(m *objective.Model, x []float64, width func() float64) {
 			return
 		}
 		s.here = s.At(s.grad, s.blocks, x)
-		s.A.Gram(s.gram, s.blocks)
+		s.Hessian(s.gram, s.blocks)
 		moved = s.damping.Advance(s, m.Monitor.Alive).Moved
 	}
 }

@@ -29,6 +29,8 @@ type Report struct {
 	StdErr []float64
 	// Dependent lists the columns of the design that depend on each other.
 	Dependent []int
+	// escape is a direction in which the loss falls for ever, if there is one.
+	escape []float64
 }
 
 // inquiry is the work on one candidate.
@@ -106,7 +108,7 @@ func measure(f *state.Fit, candidate *state.Candidate, freedom int, choices floa
 	c.Report = &Report{RMS: math.Sqrt(c.squares / c.rows), Level: c.level(m.Loss.Kind, freedom), Outliers: c.outliers}
 	c.Evidence = verdict.Evidence{
 		Tol: f.Tol(), Finite: c.RMS < math.Inf(1), Converged: candidate.Converged,
-		Regularised: m.HasCost(), ChoosesPhases: m.Link.Traits().Radial, Opaque: m.Oracle != nil,
+		Regularised: m.HasCost() || m.Ridge.Weight > 0, ChoosesPhases: m.Link.Traits().Radial, Opaque: m.Oracle != nil,
 		Rows: c.rows, Inliers: c.inliers, Freedom: float64(freedom), Residual: c.relative(),
 	}
 	if c.unmet > 0 {

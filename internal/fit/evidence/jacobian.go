@@ -63,7 +63,7 @@ func (c *inquiry) inspect(tangent *objective.Model) {
 	c.jacobian, c.Undetermined, c.Escapes, c.Uncertainty = jacobian{tangent: tangent}, false, false, 0
 	a := c.Model.A
 	switch {
-	case c.Model.HasCost() && !c.Holds():
+	case c.Regularised && !c.Holds():
 	case objective.CheapToFactor(a) || c.Opaque || objective.CanFactor(a) && (a.Len() <= modest || c.Symmetry > 0 || a.Units() > 1):
 		c.factorJacobian()
 	case !objective.CanFactor(a):
@@ -138,6 +138,7 @@ func (c *inquiry) factorJacobian() {
 	if reach := shape.SpanOf(m); reach.Monotone && !reach.Flat && !math.IsInf(reach.Low, -1) && c.Model.Loss.Kind != loss.Laplace {
 		// A long step that gains nothing leads toward a mean at the end of its range.
 		c.Escapes = drift > 1e-2 && drift > 1e-8*size && gain < 1e-4*c.dispersion()
+		c.escape = step
 	}
 	if c.Symmetry == 0 && !c.Escapes {
 		c.standardErrors(variances)

@@ -15,10 +15,10 @@ type Cause string
 
 // The causes.
 const (
-	Held       Cause = "it is held at 0"
-	Collinear  Cause = "its column depends on others"
-	OwnRow     Cause = "it rests on a row of leverage 1, which the fit meets whatever its noise"
-	OwnCluster Cause = "it rests on a single cluster"
+	Held       Cause = "held at 0"
+	Collinear  Cause = "the columns depend on each other"
+	OwnRow     Cause = "the estimate rests on a row of leverage 1, which the fit meets whatever its noise"
+	OwnCluster Cause = "the estimate rests on a single cluster"
 	NoSpare    Cause = "no row is spare, so the noise cannot be measured"
 	Tied       Cause = "so many rows tie at the quantile that it has no density there"
 )

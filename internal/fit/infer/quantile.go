@@ -12,6 +12,8 @@ import (
 // sandwich is the density of the residuals at 0.
 type Quantile struct {
 	Jacobian
+	// Pins are as for NewBasis.
+	Pins [][]float64
 	// Level is the share of the rows that lies below the fit.
 	Level float64
 	// Residuals holds y less the fitted value, and Weights those of the loss, for each
@@ -48,8 +50,22 @@ func (q Quantile) independent(s Sample) Errors {
 		squares[i] = w * w * q.Level * (1 - q.Level)
 	}
 	e := s.errors(s.variances(s.gram(squares)), 1)
+	e.Freedom = min(e.Freedom, q.nearRows(s)/2)
 	s.voidOwnRows(&e, s.leverages())
 	return e
+}
+
+// nearRows is the number of rows that the density rests on. It is known only to one over
+// the root of that, as a deviation is from half as many.
+func (q Quantile) nearRows(s Sample) float64 {
+	sums := make([]float64, 2)
+	for i, w := range q.Weights {
+		if w > 0 {
+			sums[0], sums[1] = sums[0]+s.weights[i]/w, sums[1]+s.weights[i]*s.weights[i]/(w*w)
+		}
+	}
+	q.A.Sum(sums)
+	return sums[0] * sums[0] / sums[1]
 }
 
 // sample weighs each row by a density, which pick chooses from its own and the mean of all.
@@ -78,7 +94,7 @@ func (q Quantile) sample(pick func(own, mean float64) float64) (s Sample, ok boo
 			scores[i] += q.Weights[i]
 		}
 	}
-	return Sample{NewBasis(q.Jacobian, densities), scores, float64(len(fitted))}, true
+	return Sample{NewBasis(q.Jacobian, densities, q.Pins...), scores, float64(len(fitted))}, true
 }
 
 // bandwidth is the deviation of a normal kernel as wide as the residuals that lie

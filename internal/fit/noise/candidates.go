@@ -1,6 +1,8 @@
 package noise
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/internal/base/fault"
@@ -42,12 +44,14 @@ func candidates(f *state.Fit, m *objective.Model, y shape.Observations) []loss.L
 	switch known := Known(f, m, y); {
 	case known == loss.Poisson:
 		return []loss.Loss{poisson}
+	case f.Quantile > 0:
+		return []loss.Loss{loss.OfQuantile(f.Quantile)}
 	case known != loss.Auto:
 		return []loss.Loss{{Kind: known}}
 	case m.IsIntensity():
 		return []loss.Loss{{Kind: loss.Amplitude}, Squares, poisson, laplace}
 	case y.Least < 0 || m.IsLinear():
-	case y.Most <= 1 && isProbability(m):
+	case y.Most <= 1 && IsProbability(m):
 		return []loss.Loss{Squares, {Kind: loss.Binomial}, laplace}
 	case m.Oracle != nil || shape.SpanOf(m).Low >= 0:
 		return []loss.Loss{Squares, poisson, laplace}
@@ -55,7 +59,30 @@ func candidates(f *state.Fit, m *objective.Model, y shape.Observations) []loss.L
 	return []loss.Loss{Squares, laplace}
 }
 
-func isProbability(m *objective.Model) bool {
+// OfMean returns the noise whose likelihood estimates the mean, whatever the true noise
+// is. Stray is NaN, or an observation that is nowhere near a probability, if it must be one.
+func OfMean(given *objective.Model) (kind loss.Kind, stray float64) {
+	// Measured shares can pass 0 or 1 by their noise.
+	const overshoot = 0.5
+	m, y := given.With(given.Loss), shape.Describe(&given.Equations)
+	if twin := shape.Twin(m.Link, m.A.Width()); twin != nil {
+		m.Link = twin
+	}
+	switch probability := IsProbability(m); {
+	case probability && y.Least < -overshoot:
+		return loss.Auto, y.Least
+	case probability && y.Most > 1+overshoot:
+		return loss.Auto, y.Most
+	case probability && y.Least >= 0 && y.Most <= 1:
+		return loss.Binomial, math.NaN()
+	case m.NaturalNoise() == loss.Poisson && y.Least >= 0:
+		return loss.Poisson, math.NaN()
+	}
+	return loss.Gaussian, math.NaN()
+}
+
+// IsProbability reports whether the means lie between 0 and 1.
+func IsProbability(m *objective.Model) bool {
 	span := shape.SpanOf(m)
 	return span.Low >= 0 && span.High <= 1
 }
@@ -66,7 +93,7 @@ func Known(f *state.Fit, m *objective.Model, y shape.Observations) loss.Kind {
 	switch {
 	case f.Noise != loss.Auto || !y.Whole || y.Least < 0:
 		return f.Noise
-	case y.Most <= 1 && isProbability(m):
+	case y.Most <= 1 && IsProbability(m):
 		return loss.Binomial
 	case m.NaturalNoise() == loss.Poisson:
 		return loss.Poisson

@@ -8,13 +8,13 @@ import (
 	"github.com/anchored/anchored/internal/engine/subspace"
 	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/model/objective"
-	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // Restrict returns the model on the coordinates of a space, without its regularisers.
 func Restrict(m *objective.Model, s *subspace.Space) *objective.Model {
 	inner := *m
-	inner.A, inner.Fixed, inner.Terms, inner.Penalty = s.A, s.Fixed, problem.Terms(nil, m.NonNeg), 0
+	inner.A, inner.Fixed, inner.Intercept = s.A, s.Fixed, m.Intercept && s.KeepsFirst
+	inner.Terms, inner.Penalty = inner.Bounds(), 0
 	return &inner
 }
 

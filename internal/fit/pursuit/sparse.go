@@ -118,7 +118,7 @@ func (p Sparse) advance(s *search, x []float64) {
 func (p Sparse) widen(e *problem.Equations, x, gradient []float64, guests int) []int {
 	support, pulls, squares := p.Support(x), make([]float64, p.Groups), e.A.ColumnSquares()
 	for i, g := range gradient {
-		if squares[i] > 0 && (g < 0 || !e.NonNeg) && !e.IsFixed(i) {
+		if squares[i] > 0 && (g < 0 || !e.NonNeg || i < e.Exempt()) && !e.IsFixed(i) {
 			pulls[i/p.Size] += g * g / squares[i]
 		}
 	}
@@ -128,7 +128,10 @@ func (p Sparse) widen(e *problem.Equations, x, gradient []float64, guests int) [
 	if guests = min(p.Groups-len(support), max(p.Count-len(support), guests)); guests == 0 {
 		return nil
 	}
-	return append(support, largest(pulls, guests)...)
+	if support = append(support, largest(pulls, guests)...); e.Intercept {
+		slices.Sort(support) // a space knows the intercept by its place
+	}
+	return support
 }
 
 // largest returns the places of the k largest values, largest first.

@@ -185,13 +185,24 @@ func (s *spaceStep) Solve(damping float64) (promised float64, ok bool) {
 func (s *spaceStep) Try(length float64) (gained float64) {
 	s.tries++
 	floats.AddScaledTo(s.trial, s.Coordinates, -length, s.move)
-	for i := 0; s.stepper.NonNeg && i < len(s.trial); i++ {
+	for i := s.stepper.firstBounded(s.Space); i < len(s.trial); i++ {
 		s.trial[i] = max(s.trial[i], 0)
 	}
 	if gained = s.loss - s.stepper.evaluate(s.A, nil, s.trial); gained > 0 {
 		copy(s.Coordinates, s.trial)
 	}
 	return gained
+}
+
+// firstBounded is the first of a space's coordinates that may not be negative. So may no later one.
+func (d *stepper) firstBounded(s *subspace.Space) int {
+	switch {
+	case !d.NonNeg:
+		return len(s.Coordinates)
+	case s.KeepsFirst:
+		return d.Exempt()
+	}
+	return 0
 }
 
 // Spent gives up early, since another support gains more than a mended step on this one.
@@ -203,7 +214,7 @@ func (d *stepper) solve(s *subspace.Space, move, gradient []float64, damping flo
 	held := make([]bool, n)
 	copy(held, s.Fixed)
 	for i, c := range s.Coordinates {
-		held[i] = held[i] || (d.NonNeg && c <= 0 && gradient[i] > 0)
+		held[i] = held[i] || (i >= d.firstBounded(s) && c <= 0 && gradient[i] > 0)
 	}
 	if s.A.HasRows() && n <= mostFactored {
 		d.gram = slices.Grow(d.gram[:0], n*n)[:n*n]

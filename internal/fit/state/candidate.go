@@ -118,7 +118,7 @@ func (c *Candidate) Held() []bool {
 	sparse := len(m.Terms) > 0 && problem.KeepsZeros(m.Terms[0].Reg)
 	held := make([]bool, len(c.X))
 	for i, v := range c.X {
-		held[i] = m.IsFixed(i) || sparse && v == 0
+		held[i] = m.IsFixed(i) || sparse && v == 0 && i >= m.Exempt()
 	}
 	return held
 }

@@ -31,6 +31,35 @@ type Options struct {
 	AutoUnits, FitSharpness bool
 	// Terms returns the regularisers for another number of units.
 	Terms func(units int) ([]problem.Term, error)
+
+	// Regression asks for the mean of a table, and for its errors.
+	Regression bool
+	// Quantile, unless 0, tilts Laplace's loss. Ridge is relative to the mean loss.
+	Quantile, Ridge float64
+	// Errors is empty unless the user has chosen.
+	Errors ErrorKind
+	// Clusters, if not nil, numbers each local row's group, from 0 over all ranks.
+	Clusters []int
+	// Names may name the design's columns.
+	Names []string
+}
+
+// ErrorKind is a way to work out standard errors.
+type ErrorKind string
+
+// The kinds of standard errors.
+const (
+	RobustErrors ErrorKind = "robust"
+	ModelErrors  ErrorKind = "model"
+	NoErrors     ErrorKind = "none"
+)
+
+// RidgeOn returns the weight of the ridge beside a model's summed loss.
+func (o Options) RidgeOn(m *objective.Model) float64 {
+	if o.Ridge == 0 {
+		return 0
+	}
+	return o.Ridge * m.Sum(func(i int, _ float64) float64 { return m.Weight(i) })
 }
 
 // StatesSet reports whether the options name a set in which the unknown lies.

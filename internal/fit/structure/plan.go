@@ -14,7 +14,6 @@ import (
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/model/objective"
-	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 )
@@ -39,7 +38,8 @@ func Plan(f *state.Fit) (search.Plan, error) {
 			return nil, err
 		}
 		// The rounds of a monotone link under a regulariser do not depend on their start.
-		if !trusted && (f.StatesSet() || !anchor.IsMonotone(&c.Model.Equations)) {
+		// A table's features may explain little, and no search has failed if they do.
+		if !trusted && (f.StatesSet() && !f.Regression || !anchor.IsMonotone(&c.Model.Equations)) {
 			c.Notef(verdict.DoubtUnlessMet, "search_failed", "the search for a structured answer ended with residuals as large as a failed one leaves: add equations, and check the model and the sparsity or rank")
 		}
 		return c, reanchor(f, c)
@@ -129,7 +129,7 @@ func reanchor(f *state.Fit, c *state.Candidate) (err error) {
 
 // keepTo lets the set take the place of the regularisers.
 func keepTo(c *state.Candidate, minimize descent.Method) {
-	c.Model.Terms, c.Model.Penalty = problem.Terms(nil, c.Model.NonNeg), 0
+	c.Model.Terms, c.Model.Penalty = c.Model.Bounds(), 0
 	c.Descent, c.Final = state.Descent{Minimize: minimize}, kernel.MaxAbs(c.X) == 0
 	if c.Final && c.Model.Value(c.X) > 0 {
 		c.Notef(verdict.Doubt, "estimate_zero", "the data single out no part of the unknown, so the estimate is 0: check the model, or add equations")
@@ -141,12 +141,14 @@ func keepTo(c *state.Candidate, minimize descent.Method) {
 func Debias(f *state.Fit, c *state.Candidate) {
 	switch {
 	case f.AutoL1 && !c.Exact:
-		c.L1 = chooseWeight(f, c)
+		if chooseWeight(f, c); c.Set == nil {
+			return // the shrunk fit predicts better than its support refitted
+		}
 	case f.Set == nil || c.Set != nil || f.ConvexOnly:
 		return
 	default:
 		kind := favored(&c.Model.Equations)
-		if kind == nil {
+		if _, ranked := kind.(pursuit.LowRank); kind == nil || ranked && f.Ridge > 0 {
 			return
 		}
 		set := kind.Trim(c.X, c.Model.A.ColumnSquares(), pursuit.Negligible)

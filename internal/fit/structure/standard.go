@@ -17,7 +17,8 @@ type standardL1 struct {
 	// weights has an entry for each column of the design, which owns size reals.
 	weights []float64
 	size    int
-	nonNeg  bool
+	// bounded is the first of the reals that may not be negative.
+	bounded int
 }
 
 func newStandardL1(e *problem.Equations, size int) standardL1 {
@@ -42,7 +43,13 @@ func newStandardL1(e *problem.Equations, size int) standardL1 {
 	for j, square := range squares {
 		squares[j] = math.Sqrt(square / mean)
 	}
-	return standardL1{squares, size, e.NonNeg}
+	if e.Intercept {
+		squares[0] = 0
+	}
+	if !e.NonNeg {
+		return standardL1{squares, size, a.Len()}
+	}
+	return standardL1{squares, size, e.Exempt()}
 }
 
 func (r standardL1) Value(x []float64) float64 {
@@ -59,7 +66,7 @@ func (r standardL1) Prox(dst, v []float64, t float64) {
 
 func (r standardL1) ProxEach(dst, v, t []float64) {
 	copy(dst, v)
-	for i := 0; r.nonNeg && i < len(dst); i++ {
+	for i := r.bounded; i < len(dst); i++ {
 		dst[i] = max(dst[i], 0)
 	}
 	for j, weight := range r.weights {
@@ -71,6 +78,9 @@ func (r standardL1) ProxEach(dst, v, t []float64) {
 		}
 	}
 }
+
+// IgnoresSigns marks the norm as one whose zeros are held.
+func (standardL1) IgnoresSigns() {}
 
 // groupLength is inlined, which for a few reals beats a kernel.
 func groupLength(group []float64) float64 {

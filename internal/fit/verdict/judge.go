@@ -69,6 +69,8 @@ func (e Evidence) undetermined() Finding {
 		return Finding{Doubt, "symmetry", "the answer can move without changing any equation, to first order: remove the functions' continuous symmetry, such as a global phase, or their redundant unknowns"}
 	case e.Collinear:
 		return Finding{Doubt, "collinear", "some columns of the design depend on each other, so the data determine the fitted values but not the coefficients: drop the redundant columns"}
+	case e.Escapes && e.Separating != "":
+		return Findingf(Doubt, "no_minimum", "the loss keeps falling as some coefficients grow, because the outcomes, or the zero counts, are separated by %s: drop or merge those columns, or add a ridge", e.Separating)
 	case e.Escapes:
 		return Finding{Doubt, "no_minimum", "the loss keeps falling as some coefficients grow, as when a column separates the outcomes or a category has only zero counts: drop or merge those columns"}
 	case e.Undetermined && !e.Regularised:

@@ -73,6 +73,8 @@ type Evidence struct {
 	// Collinear is set if columns of the design depend on each other, Undetermined if x can
 	// move at no cost other than by a symmetry, and Escapes if the loss has no minimum.
 	Collinear, Undetermined, Escapes bool
+	// Separating names the columns along which it falls, if they are known.
+	Separating string
 	// Uncertainty is the relative error of x that the residuals and the Jacobian imply.
 	Uncertainty float64
 	// Ambiguity, unless its text is empty, names a distant point that fits as well.

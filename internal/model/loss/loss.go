@@ -33,6 +33,9 @@ type Loss struct {
 	// Rounding is the width over which the corner of Laplace's loss is rounded. It
 	// turns the Gaussian loss into Cauchy's, under which larger residuals lose their pull.
 	Rounding float64
+	// Tilt, between -1 and 1, adds that multiple of mean - y to Laplace's loss, whose
+	// minimum is then the quantile (1 - Tilt)/2.
+	Tilt float64
 	// Cap, if positive, is the most that one row can cost. A row that would
 	// cost more is an outlier, and pulls on nothing.
 	Cap float64
@@ -47,7 +50,7 @@ const smallestMean = 1e-14
 func (l *Loss) At(mean, y float64) (value, slope, weight float64) {
 	switch l.Kind {
 	case Laplace:
-		value, slope, weight = absolute(mean-y, l.Rounding)
+		value, slope, weight = tilted(mean-y, l.Rounding, l.Tilt)
 	case Poisson:
 		value, slope, weight = poisson(mean+l.Shift, y+l.Shift)
 	case Binomial:

@@ -67,6 +67,7 @@ func (e *Evaluator) At(grad, curvature, x []float64) Totals {
 		rows = e.rows
 	}
 	e.Visit(grad, e.sums, x, rows)
+	e.sums[sumLoss] += e.addRidge(grad, x)
 	if grad != nil {
 		e.ZeroFixed(grad)
 	}

@@ -23,6 +23,7 @@ type Model struct {
 	Loss loss.Loss
 	// Penalty multiplies Omega. Constraints hold even if it is 0.
 	Penalty float64
+	Ridge   Ridge
 	// Wall, if positive, is the z below which a mean function of z > 0
 	// continues along its tangent.
 	Wall float64

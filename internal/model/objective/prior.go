@@ -53,6 +53,7 @@ func (m *Model) NewPrior() *Prior {
 	} else {
 		p.shifted, p.back = make([]float64, n), make([]float64, n)
 	}
+	kernel.Axpy(p.Scale, 1, m.RidgeDiagonal())
 	mean := 1e-300
 	for _, square := range p.Scale {
 		mean += square / float64(n)

@@ -84,6 +84,7 @@ func clampBelow(dst, v []float64) {
 
 // KeepsZeros reports whether the prox of r leaves zero entries at zero.
 func KeepsZeros(r reg.Regularizer) bool {
+	r, _ = unspared(r)
 	_, blind := r.(SignBlind)
 	_, orthant := r.(nonNegative)
 	return blind || orthant
@@ -94,8 +95,9 @@ func KeepsZeros(r reg.Regularizer) bool {
 func Constraints(terms []Term, n int) []Term {
 	var kept []Term
 	for _, term := range terms {
-		if _, orthant := term.Reg.(nonNegative); orthant {
-			term.Reg = nonNegative{}
+		inner, first := unspared(term.Reg)
+		if _, orthant := inner.(nonNegative); orthant {
+			term.Reg = spare(nonNegative{}, first)
 			kept = append(kept, term)
 		} else if !finiteFarOut(term.Reg, term.Len(n)) {
 			term.Reg = domain{term.Reg}

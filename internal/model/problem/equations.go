@@ -38,6 +38,8 @@ type Equations struct {
 	Fixed []bool
 	// NonNeg repeats what Terms enforce, for methods that treat it apart.
 	NonNeg bool
+	// Intercept is set if Terms and NonNeg spare the first column.
+	Intercept bool
 	// Slack is the mean excess that noise is said to explain, or 0. It tells an
 	// anchor's recipe how close a fit is close enough.
 	Slack float64

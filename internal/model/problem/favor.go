@@ -12,7 +12,7 @@ type Favor struct {
 // terms. Non-negativity and terms of no weight are in neither.
 func Favored(terms []Term) (favors []Favor, others int) {
 	for _, term := range terms {
-		r := term.Reg
+		r, spared := unspared(term.Reg)
 		if orthant, ok := r.(nonNegative); ok {
 			if orthant.inner == nil {
 				continue
@@ -25,7 +25,14 @@ func Favored(terms []Term) (favors []Favor, others int) {
 		if !ok || term.Map != nil {
 			others++
 		} else if weight, rows, cols, lowRank := known.Favors(); weight > 0 {
-			favors = append(favors, Favor{rows, cols, lowRank})
+			switch {
+			case spared == 0 || rows == 0:
+				favors = append(favors, Favor{rows, cols, lowRank})
+			case cols == spared && !lowRank:
+				favors = append(favors, Favor{rows + 1, cols, lowRank}) // the intercept is one more row
+			default:
+				others++
+			}
 		}
 	}
 	return favors, others

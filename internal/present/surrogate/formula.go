@@ -26,8 +26,8 @@ type Fit struct {
 // variable is a column of the design other than the intercept.
 type variable struct {
 	name string
-	// plain is set if the variable enters without a log, as a level of a category does.
-	plain bool
+	// indicator is set for a level of a category, which is 0 or 1 and has no log.
+	indicator bool
 	// reach is the largest magnitude of the variable's log in the fitted rows.
 	reach float64
 }
@@ -69,7 +69,7 @@ func (f Fit) writer() *writer {
 	for _, feature := range f.Schema.Features {
 		if !feature.IsCategory() {
 			reach := max(math.Abs(math.Log(feature.Min)), math.Abs(math.Log(feature.Max)))
-			w.variables = append(w.variables, variable{name: w.identifier(feature.Name), plain: !f.Schema.LogLog, reach: reach})
+			w.variables = append(w.variables, variable{name: w.identifier(feature.Name), reach: reach})
 		}
 		for i, level := range feature.Levels {
 			if i > 0 || !feature.Baseline {
@@ -85,20 +85,7 @@ func (f Fit) writer() *writer {
 			p.slopes = append(p.slopes, c)
 		}
 	}
-	w.addOffset(f.Schema.Offset, true)
-	w.addOffset(f.Schema.Exposure, false)
 	return w
-}
-
-// addOffset adds a variable of slope 1 to every piece, if there is such a column.
-func (w *writer) addOffset(column string, plain bool) {
-	if column == "" {
-		return
-	}
-	w.variables = append(w.variables, variable{name: w.identifier(column), plain: plain})
-	for k := range w.pieces {
-		w.pieces[k].slopes = append(w.pieces[k].slopes, 1)
-	}
 }
 
 // identifier turns a column's name into an unused name of a variable.
@@ -129,9 +116,9 @@ func (f Fit) Formula() string {
 	for k, p := range w.pieces {
 		switch f.Model.Name {
 		case "network":
-			lines[k] = fmt.Sprintf("%s*%s(%s)", w.number(f.Model.Weights[k]), f.Model.Activation, w.affine(p))
+			lines[k] = fmt.Sprintf("%s*%s(%s)", w.number(f.Model.Weights[k]), f.Model.Activation, w.affine(p, f.Schema.LogLog))
 		default:
-			lines[k] = w.affine(p.times(w.sharpness))
+			lines[k] = w.affine(p.times(w.sharpness), f.Schema.LogLog)
 		}
 	}
 	switch f.Model.Name {
@@ -143,14 +130,14 @@ func (f Fit) Formula() string {
 	return fmt.Sprintf("%s = logsumexp([\n    %s,\n]) / %s", left, strings.Join(lines, ",\n    "), w.number(w.sharpness))
 }
 
-func (w *writer) affine(p piece) string {
+func (w *writer) affine(p piece, logs bool) string {
 	text := w.number(p.offset)
 	for j, v := range w.variables {
 		sign, name := " + ", v.name
 		if p.slopes[j] < 0 {
 			sign = " - "
 		}
-		if !v.plain {
+		if logs && !v.indicator {
 			name = "log(" + name + ")"
 		}
 		text += sign + w.number(math.Abs(p.slopes[j])) + "*" + name

@@ -87,7 +87,7 @@ func (w *writer) power(base string, exponent float64) string {
 func (w *writer) monomial(p piece) string {
 	text := w.number(math.Exp(p.offset))
 	for j, v := range w.variables {
-		if v.plain {
+		if v.indicator {
 			text += " * " + w.number(math.Exp(p.slopes[j])) + "**" + v.name
 		} else {
 			text += " * " + w.power(v.name, p.slopes[j])

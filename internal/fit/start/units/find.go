@@ -71,8 +71,8 @@ func find(watch *monitor.Monitor, e *problem.Equations, r request) (f finding) {
 		e.A.AddPasses(f.Passes * s.rows / e.A.TotalRows())
 	}
 	if e.NonNeg {
-		for i, c := range f.X {
-			f.X[i] = max(c, 0)
+		for i := min(e.Exempt(), f.Units); i < len(f.X); i++ {
+			f.X[i] = max(f.X[i], 0)
 		}
 	}
 	if watch.Alive() && watch.Checkpoint != nil {
