@@ -17,9 +17,9 @@ import (
 	"github.com/anchored/anchored/internal/operator/optics"
 )
 
-// Floor is a relative residual a little above that at which rounding stops the
-// sweeps. A fit that must go lower continues with an optics.Corrector.
-const Floor = 1e-6
+// Floor is a relative residual two or three times that at which rounding stops
+// the sweeps. A fit that must go lower continues with an optics.Corrector.
+const Floor = 6e-7
 
 // lanes is the height of a strip of rows, and the width of a strip of columns.
 const lanes = fft.Lanes64
@@ -71,9 +71,11 @@ type Projector struct {
 
 const none = -1
 
-// Suits reports whether New takes the stack. Frames narrower than a strip would be mostly padding.
+// Suits reports whether a projector pays for the stack. Frames narrower than a strip would be
+// mostly padding, and a sweep over small ones takes under a millisecond with all its digits.
 func Suits(s *optics.Stack) bool {
-	return s.Kind == optics.CodedDiffraction && s.IsPlain() && min(s.Frame.Rows, s.Frame.Cols) >= lanes
+	const leastPixels = 64 * 64
+	return s.Kind == optics.CodedDiffraction && s.IsPlain() && min(s.Frame.Rows, s.Frame.Cols) >= lanes && s.Frame.Pixels() >= leastPixels
 }
 
 // New returns a projector whose object is 0.
@@ -99,15 +101,30 @@ func strips(count int) int { return (count + lanes - 1) / lanes }
 func (p *Projector) Sweep(relaxation float64, order []int) (misfit float64) {
 	p.relaxation, p.ending = float32(relaxation), none
 	for _, p.beginning = range order {
-		p.pool.Run(len(p.scratch), p.rows)
-		p.pool.Run(len(p.scratch), p.columns)
-		for _, part := range p.misfits {
-			misfit += part
-		}
+		misfit += p.visit()
 		p.ending = p.beginning
 	}
 	p.beginning = none
 	p.pool.Run(len(p.scratch), p.rows)
+	return misfit
+}
+
+// Misfit returns the sum of (b - |z|)^2 over all frames, and changes nothing.
+func (p *Projector) Misfit() (misfit float64) {
+	p.relaxation, p.ending = 0, none
+	for p.beginning = range p.masks {
+		misfit += p.visit()
+	}
+	return misfit
+}
+
+// visit makes both trips, and returns the misfit of the frame that begins.
+func (p *Projector) visit() (misfit float64) {
+	p.pool.Run(len(p.scratch), p.rows)
+	p.pool.Run(len(p.scratch), p.columns)
+	for _, part := range p.misfits {
+		misfit += part
+	}
 	return misfit * p.unit * p.unit
 }
 
@@ -137,6 +154,9 @@ func (p *Projector) shareOfColumns(share int) {
 		columns := fft.View[complex64]{Data: p.field[strip*lanes:], Term: p.stride, Lane: 1}
 		z := p.down.Transform(forth, columns, lanes, fft.Forward, 0)
 		p.misfits[strip] = fft.Pull(z, p.amplitudes[p.beginning][strip*len(z):], p.relaxation)
+		if p.relaxation == 0 {
+			continue
+		}
 		p.down.Store(columns, p.down.Transform(back, fft.Cells(z), lanes, fft.Inverse, fft.Next(p.amplitudes[p.beginning], (strip+1)*len(z))), lanes)
 	}
 }

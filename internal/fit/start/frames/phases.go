@@ -18,14 +18,19 @@ const (
 )
 
 // enough is the relative residual at which the error in x is safely within the tolerance.
-func (s *sweeper) enough() float64 { return max(s.tol/50, 1e-15) }
+func (s *sweeper) enough() float64 {
+	if s.steady {
+		return max(s.tol/4, 1e-15)
+	}
+	return max(s.tol/50, 1e-15)
+}
 
 // relative turns a loss into the amplitude residual over the norm of the data.
 func (s *sweeper) relative(loss float64) float64 { return math.Sqrt(2 * loss / s.energy) }
 
 // outcome ends a phase that began with that relative residual.
 func (s *sweeper) outcome(x []float64, start float64) objective.Outcome {
-	out := objective.Outcome{Start: start * start * s.energy / 2, Loss: s.Value(x), Iterations: s.sweeps}
+	out := objective.Outcome{Start: start * start * s.energy / 2, Loss: s.finalLoss(x), Iterations: s.sweeps}
 	out.Converged = s.relative(out.Loss) <= s.enough()
 	s.sweeps = 0
 	return out
@@ -37,8 +42,13 @@ func (s *sweeper) whileGaining(x []float64, relaxation, gain float64, most int, 
 	var recent [3]float64
 	first, last = math.NaN(), math.NaN()
 	for i := 0; i < most && s.Monitor.Tick(sweepStage, last); i++ {
+		before := last
 		if last = s.sweep(x, relaxation, order()); i == 0 {
 			first = last
+		}
+		// A sweep reports what it met on its way, and leaves x half a sweep further on.
+		if left := last * math.Sqrt(last/before); s.steady && left <= s.enough() {
+			return first, left
 		}
 		if last <= s.enough() || (i >= len(recent) && last > gain*recent[i%len(recent)]) {
 			break
@@ -101,6 +111,7 @@ func (s *sweeper) creep(x []float64) objective.Outcome {
 
 // polish minimises the amplitude residual, in bouts, for as long as that pays.
 func (s *sweeper) polish(x []float64, most int) objective.Outcome {
+	s.projector = nil
 	out := objective.Outcome{Start: s.Value(x)}
 	for out.Loss = out.Start; ; {
 		// Bouts grow, since each forgets what the last learnt of the curvature.

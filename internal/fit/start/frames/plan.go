@@ -13,6 +13,7 @@ import (
 // Plan sweeps over the frames, from the user's guess or from a blank object.
 func Plan(f *state.Fit) (search.Plan, error) {
 	r := newRecovery(f)
+	r.steady = !r.hasPrior && r.mixed()
 	first, guide := r.flat(), []float64(nil)
 	if f.HasGuess() {
 		m, err := search.Convex(f, f.Model)

@@ -5,6 +5,7 @@ package frames
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/anchored/anchored/internal/convex/anchor"
 	"github.com/anchored/anchored/internal/engine/design"
@@ -71,6 +72,8 @@ type recovery struct {
 	given *problem.Equations
 	// hasPrior is set if they have regularisers.
 	hasPrior bool
+	// mixed reports whether the masks of any rank are wellMixed.
+	mixed func() bool
 	// cautious is the estimate of short sweeps, once it has been needed.
 	cautious *state.Candidate
 	// spectra is nil unless the given unknown is the picture of the sweeper's.
@@ -92,6 +95,7 @@ func newRecovery(f *state.Fit) *recovery {
 		model.Fixed = Unmeasured(model.A)
 	}
 	r.sweeper = newSweeper(model, stack)
+	r.mixed = sync.OnceValue(func() bool { return r.A.Any(r.wellMixed()) })
 	return r
 }
 

@@ -5,11 +5,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/operator/optics"
+	"github.com/anchored/anchored/internal/operator/projector"
 )
 
 // dimmest is the share of the brightest light below which a pixel's step stops growing.
@@ -25,7 +27,7 @@ type sweeper struct {
 	// Model has the amplitudes b as its observations.
 	*objective.Model
 	stack     *optics.Stack
-	corrector *optics.Corrector
+	corrector func() *optics.Corrector
 	// brightest is w, and steps stands for 1/w.
 	brightest, steps []float64
 	// energies holds the sum of b^2 for each frame of all ranks, and energy their sum.
@@ -38,10 +40,13 @@ type sweeper struct {
 	message            []float64
 	// tol is the user's, until the frames prove to need a finer one.
 	tol float64
+	// steady is set where the error in x is about as small as the residual.
+	steady bool
 	// mayWander lets a rush wander, if it finds nothing.
 	mayWander bool
 	// sweeps counts those of the current phase.
 	sweeps int
+	singles
 }
 
 func newSweeper(m *objective.Model, stack *optics.Stack) *sweeper {
@@ -64,7 +69,7 @@ func newSweeper(m *objective.Model, stack *optics.Stack) *sweeper {
 	if m.Fixed != nil || m.NonNeg {
 		how.Confine = func(x []complex128, at int) { confine(&s.Equations, kernel.Reals(x), 2*at) }
 	}
-	s.corrector = stack.NewCorrector(m.A.Threads(), how)
+	s.corrector = sync.OnceValue(func() *optics.Corrector { return stack.NewCorrector(m.A.Threads(), how) })
 	if m.A.Ranks().Size() > 1 {
 		s.message = make([]float64, 3+2*stack.Frame.Pixels())
 	}
@@ -77,6 +82,7 @@ func (s *sweeper) limitSteps(share float64) {
 	for i, light := range s.brightest {
 		s.steps[i] = 1 / max(light, floor)
 	}
+	s.projector = nil
 }
 
 // confine imposes the constraints on the reals of x that start at first.
@@ -148,8 +154,13 @@ func (s *sweeper) flat() []float64 {
 func (s *sweeper) sweep(x []float64, relaxation float64, order []int) float64 {
 	s.relaxation = relaxation
 	misfit := 0.0
-	for _, frame := range order {
-		misfit += s.visit(x, frame)
+	if s.inSingles(x) {
+		misfit = s.projector.Sweep(relaxation, order)
+		s.spent = misfit <= projector.Floor*projector.Floor*s.energy
+	} else {
+		for _, frame := range order {
+			misfit += s.visit(x, frame)
+		}
 	}
 	s.sweeps++
 	s.A.CountPass()
@@ -175,12 +186,12 @@ func (s *sweeper) shuffled() []int {
 // so and tells the others, so that the result does not depend on their number.
 func (s *sweeper) visit(x []float64, frame int) (misfit float64) {
 	if s.message == nil {
-		return s.corrector.Correct(x, frame)
+		return s.corrector().Correct(x, frame)
 	}
 	clear(s.message)
 	if local := frame - s.A.FirstRow()/s.stack.Frame.Pixels(); 0 <= local && local < s.stack.Frames() {
 		corner := s.stack.Corner(local)
-		s.message[0], s.message[1], s.message[2] = s.corrector.Correct(x, local), float64(corner[0]), float64(corner[1])
+		s.message[0], s.message[1], s.message[2] = s.corrector().Correct(x, local), float64(corner[0]), float64(corner[1])
 		s.eachRowOfMessage(x, func(row, sent []float64) { copy(sent, row) })
 	}
 	s.A.Sum(s.message)

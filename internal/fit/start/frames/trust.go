@@ -27,7 +27,7 @@ func (r *recovery) doubt(c, found *state.Candidate, confirmed bool) (none verdic
 		return verdict.Findingf(verdict.Doubt, "starts_disagree", "different starts ended at different objects, so this may be a false minimum: add frames, let the windows overlap more, or give a support, a prior or an anchor")
 	case found.Anchored:
 		// The sweeps cannot test an answer that has outliers.
-		c.Identified = r.A.Any(r.wellMixed()) || r.stack.Kind != optics.CodedDiffraction
+		c.Identified = r.mixed() || r.stack.Kind != optics.CodedDiffraction
 	}
 	return none
 }
@@ -41,7 +41,7 @@ func (r *recovery) identify(c *state.Candidate, x []float64) (none verdict.Findi
 	case r.stack.Kind == optics.CodedDiffraction && r.energy > 0 && countPoints(x) < fewPoints:
 		c.Notef(verdict.NotExact, "few_points", "the equations hold, but the object is a few points, which might fit them in other places too")
 	}
-	if r.energy == 0 || r.A.Any(r.wellMixed()) {
+	if r.energy == 0 || r.mixed() {
 		return none
 	}
 	// A large disturbance dies away only if nothing nearby fits as well.
