@@ -10,7 +10,8 @@ import (
 
 const (
 	// A rounded copy repays its making only for a design that overflows the caches.
-	smallestRounded = 24 << 20
+	// One in 16 bits serves dozens of passes, and repays it beyond the second-level cache.
+	smallestRounded, smallestHalved = 24 << 20, 2 << 20
 	// It is affordable only if it is far from filling the memory.
 	largestCopy = 256 << 20
 )
@@ -24,7 +25,7 @@ type (
 // about half as long and count as d's; or d itself, where that would gain nothing.
 // The copy is made once for all forks, and costs about three passes.
 func (d *Design) Coarse() *Design {
-	return d.rounded(coarseKey{}, 4, func(exact *matrix.Dense[float64], _ squares) matrix.Stored {
+	return d.rounded(coarseKey{}, 4, smallestRounded, func(exact *matrix.Dense[float64], _ squares) matrix.Stored {
 		return matrix.InSingles(exact, d.cfg.Threads)
 	})
 }
@@ -35,19 +36,19 @@ func (d *Design) Rough() *Design {
 	if d.cfg.Units > 1 || d.Any(!kernel.Vectorised()) {
 		return d
 	}
-	return d.rounded(roughKey{}, 2, func(exact *matrix.Dense[float64], s squares) matrix.Stored {
+	return d.rounded(roughKey{}, 2, smallestHalved, func(exact *matrix.Dense[float64], s squares) matrix.Stored {
 		return matrix.InHalves(exact, math.Sqrt(kernel.MaxAbs(s.rows)), d.cfg.Threads)
 	})
 }
 
-func (d *Design) rounded(key any, entryBytes int, round func(*matrix.Dense[float64], squares) matrix.Stored) *Design {
+func (d *Design) rounded(key any, entryBytes, smallest int, round func(*matrix.Dense[float64], squares) matrix.Stored) *Design {
 	if d.stored == nil {
 		return d
 	}
 	lengths := d.squares()
 	copied := d.With(1, 1).Shared(key, func() any {
 		exact, ok := d.stored.(*matrix.Dense[float64])
-		unfit := !ok || 8*len(exact.Data) < smallestRounded || entryBytes*len(exact.Data) > largestCopy ||
+		unfit := !ok || 8*len(exact.Data) < smallest || entryBytes*len(exact.Data) > largestCopy ||
 			!limits.Affords(float64(entryBytes*len(exact.Data)))
 		for _, square := range lengths.columns {
 			unfit = unfit || square != 0 && (square < 1e-20 || square > 1e20)
