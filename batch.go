@@ -13,6 +13,7 @@ import (
 
 	"github.com/anchored/anchored/internal/base/checkpoint"
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/engine/cluster"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/model/monitor"
@@ -74,7 +75,7 @@ func newBatch(p Problem, o Options, task ...any) (*batch, error) {
 // checkNotTiny refuses a column whose squares would all round to zero.
 func (b *batch) checkNotTiny() error {
 	for column := range b.columns {
-		size := kernel.MaxAbs(b.observations(column))
+		size := kernel.MaxAbs(b.present(b.column(column)))
 		if a := b.shared.A; !a.Any(size >= 1/largestMagnitude) && a.Any(size > 0) {
 			return b.inColumn(column, fault.Inputf("every observation is below %g in magnitude: give them in smaller units", 1/largestMagnitude))
 		}
@@ -155,7 +156,25 @@ func (b *batch) newMonitor(ctx context.Context, a *design.Design, column int) *m
 
 // observations returns a column of y, with 0 in place of what is missing.
 func (b *batch) observations(column int) []float64 {
-	return b.present(mat.Col(nil, column, b.Observed))
+	given := b.column(column)
+	y := pages.Make[float64](len(given))
+	parallel.Ranges(b.options.Threads, len(y), func(lo, hi int) { copy(y[lo:hi], given[lo:hi]) })
+	return b.present(y)
+}
+
+// column returns one of the observations, which must not be changed: it may be the user's own.
+func (p Problem) column(c int) []float64 {
+	switch y := p.Observed.(type) {
+	case *mat.VecDense:
+		if raw := y.RawVector(); raw.Inc == 1 {
+			return raw.Data[:raw.N]
+		}
+	case *mat.Dense:
+		if raw := y.RawMatrix(); raw.Stride == 1 {
+			return raw.Data[:raw.Rows]
+		}
+	}
+	return mat.Col(nil, c, p.Observed)
 }
 
 // checkOneColumn keeps Solve and Fit from dropping columns unseen.

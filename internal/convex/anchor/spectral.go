@@ -4,11 +4,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/model/hinge"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
+	"github.com/anchored/anchored/internal/num/parallel"
+	"github.com/anchored/anchored/link"
 )
 
 const (
@@ -74,7 +77,11 @@ func Amplitudes(e *problem.Equations) []float64 {
 	w := e.A.Width()
 	h := hinge.New(e.Link, w)
 	leveler, _ := e.Link.(hinge.Leveler)
-	amplitudes := make([]float64, len(e.Y))
+	amplitudes := pages.Make[float64](len(e.Y))
+	if e.Link == link.Square() && e.Kinds == nil {
+		parallel.Ranges(e.A.Threads(), len(e.Y), func(lo, hi int) { kernel.Root(amplitudes[lo:hi], e.Y[lo:hi]) })
+		return amplitudes
+	}
 	above, level := make([]float64, w), make([]float64, w)
 	for m, y := range e.Y {
 		switch {

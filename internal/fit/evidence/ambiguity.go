@@ -107,18 +107,20 @@ func (c *inquiry) distinctRows(squares []float64) (rows, values float64) {
 	return countDistinct(m.A.Gather(keys)), countDistinct(m.A.Gather(observed))
 }
 
-// squaresAtRandom returns the squared length of each local block at a random point.
+// squaresAtRandom returns the squared length of each local block at a random point,
+// or nil if there are too many to count.
 func (c *inquiry) squaresAtRandom() []float64 {
+	if c.Model.A.TotalRows() > countedRows {
+		return nil
+	}
 	m, w := c.Model.With(c.Model.Loss), c.Model.A.Width()
 	m.Fixed = c.Held()
 	squares := make([]float64, len(m.Y))
-	if m.A.TotalRows() <= countedRows {
-		m.A.Pass(nil, nil, c.fit.Direction(m, -2), func(lo, hi int, z, _ []float64) {
-			for i := range hi - lo {
-				squares[lo+i] = kernel.Dot(z[i*w:][:w], z[i*w:])
-			}
-		})
-	}
+	m.A.Pass(nil, nil, c.fit.Direction(m, -2), func(lo, hi int, z, _ []float64) {
+		for i := range hi - lo {
+			squares[lo+i] = kernel.Dot(z[i*w:][:w], z[i*w:])
+		}
+	})
 	return squares
 }
 
@@ -135,6 +137,13 @@ func (c *inquiry) conjugateFits() bool {
 	conjugate := conjugated(c.X)
 	if cmplx.Abs(state.Inner(conjugate, c.X, true)) > (1-1e-9)*kernel.Dot(conjugate, conjugate) {
 		return false
+	}
+	if rough := c.tangent.With(c.tangent.Loss); c.Rounded != nil && c.Holds() {
+		// Rounding explains a residual of 1e-3 at the most.
+		const beyondRounding = 0.01
+		if rough.A = c.Rounded; rough.Gradient(nil, nil, conjugate).Relative() > max(beyondRounding, 20*c.Tol) {
+			return false
+		}
 	}
 	totals := c.tangent.Gradient(nil, nil, conjugate)
 	return totals.Loss <= 100*c.Tol*c.Tol*totals.Energy || !c.Holds() && totals.Loss <= (1+1e-6)*c.tangent.Value(c.X)

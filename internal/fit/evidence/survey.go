@@ -3,23 +3,25 @@ package evidence
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // survey describes the residuals of all measured rows at X.
 type survey struct {
 	means    []float64 // of the local rows
 	outliers []int     // over all ranks
-	outlying []bool    // of the local rows; nil if there are none
+	outlying []bool    // of the local rows; nil if there can be none
 
 	rows, inliers float64
 	// squares and absolute sum the residuals of all rows.
 	squares float64
 	// misfit and signal sum the inliers' squared residuals and observations.
 	misfit, signal float64
-	// cost sums the inliers' losses, and pearson their squared residuals over their variances.
+	// cost sums the inliers' losses, and pearson, for counts, their squared residuals over their variances.
 	cost, pearson float64
 	// variation sums the inliers' squared distances from their mean.
 	variation float64
@@ -28,51 +30,64 @@ type survey struct {
 }
 
 func newSurvey(m *objective.Model, x []float64) *survey {
-	s := &survey{means: make([]float64, len(m.Y))}
-	m.Means(s.means, x)
-	var sums [9]float64
+	s, sums := &survey{means: pages.Make[float64](len(m.Y))}, make([]float64, 8)
+	if m.Loss.Cap > 0 {
+		s.outlying = make([]bool, len(m.Y))
+	}
+	m.VisitMeans(s.means, sums, x, func(lo, hi int, scratch, sums []float64) { s.add(m, lo, hi, scratch, sums) })
+	s.rows, s.squares, s.inliers, s.misfit, s.signal, s.cost, s.pearson = sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[7]
+	s.variation = s.signal - sums[6]*sums[6]/s.inliers
+
 	var outliers []float64
-	uncapped, unmet := m.Loss, []float64{0}
-	uncapped.Cap = 0
-	// The logarithms of the deviance are needed only to find outliers.
-	pearsonOnly := m.Loss.Cap == 0 && (m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial)
-	for i, y := range m.Y {
-		r, cost := s.means[i]-y, 0.0
-		if kind := m.Kind(i); kind != problem.Measured {
-			if kind == problem.Saturated {
-				unmet[0] = max(unmet[0], -r)
-			}
-			continue
-		}
-		sums[0]++
-		sums[1] += r * r
-		if !pearsonOnly {
-			cost, _, _ = uncapped.At(s.means[i], y)
-		}
-		if m.Loss.Cap > 0 && m.Weight(i)*cost >= m.Loss.Cap {
-			if s.outlying == nil {
-				s.outlying = make([]bool, len(m.Y))
-			}
-			s.outlying[i], outliers = true, append(outliers, float64(m.A.FirstRow()+i))
-			continue
-		}
-		sums[2]++
-		sums[3] += r * r
-		sums[4] += m.Size(y) * m.Size(y)
-		sums[5] += m.Weight(i) * cost
-		sums[6] += y - m.Centre
-		if variance := uncapped.Variance(s.means[i]); variance > 0 {
-			sums[7] += m.Weight(i) * r * r / variance
+	for i, outlying := range s.outlying {
+		if outlying {
+			outliers = append(outliers, float64(m.A.FirstRow()+i))
 		}
 	}
-	m.A.Sum(sums[:])
-	m.A.Max(unmet)
-	s.rows, s.squares, s.inliers, s.misfit, s.signal, s.cost, s.pearson = sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[7]
-	s.variation, s.unmet = s.signal-sums[6]*sums[6]/s.inliers, unmet[0]
 	for _, row := range m.A.Gather(outliers) {
 		s.outliers = append(s.outliers, int(row))
 	}
+	unmet := []float64{0}
+	for i, kind := range m.Kinds {
+		if kind == problem.Saturated {
+			unmet[0] = max(unmet[0], m.Y[i]-s.means[i])
+		}
+	}
+	m.A.Max(unmet)
+	s.unmet = unmet[0]
 	return s
+}
+
+// add sums rows lo to hi, and marks their outliers.
+func (s *survey) add(m *objective.Model, lo, hi int, costs, sums []float64) {
+	means, observed, counted := s.means[lo:hi], m.Y[lo:hi], m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial
+	// The logarithms of the deviance are needed only to find outliers.
+	if costs = costs[:hi-lo]; counted && m.Loss.Cap == 0 {
+		clear(costs)
+	} else {
+		m.Loss.Values(costs, means, observed)
+	}
+	var squares, misfit, signal, cost, centred, pearson float64
+	rows, outliers, limit, centre := 0, 0, m.Loss.Cap, m.Centre
+	for i, y := range observed {
+		if m.Kind(lo+i) != problem.Measured {
+			continue
+		}
+		r, weight, size := means[i]-y, m.Weight(lo+i), loss.Size(y, centre)
+		rows, squares = rows+1, squares+r*r
+		if limit > 0 && weight*costs[i] >= limit {
+			s.outlying[lo+i] = true
+			outliers++
+			continue
+		}
+		misfit, signal, cost, centred = misfit+r*r, signal+size*size, cost+weight*costs[i], centred+(y-centre)
+		if counted {
+			if variance := m.Loss.Variance(means[i]); variance > 0 {
+				pearson += weight * r * r / variance
+			}
+		}
+	}
+	kernel.Axpy(sums, 1, []float64{float64(rows), squares, float64(rows - outliers), misfit, signal, cost, centred, pearson})
 }
 
 func (s *survey) isInlier(m *problem.Equations, i int) bool {

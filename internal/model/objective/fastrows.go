@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 )
 
@@ -15,17 +18,31 @@ import (
 func (e *Evaluator) chooseRows() {
 	e.rows, e.fast = e.anyRows, e.anyRows
 	g, kind, plain := e.Link, e.Loss.Kind, e.Loss == loss.Loss{Kind: e.Loss.Kind}
+	if e.A.Width() == 2 && g == link.Square() && e.Centre == 0 {
+		e.fast = e.inRuns(e.intensityRows)
+	}
 	switch {
 	case e.Kinds != nil:
 	case g == link.Linear() && kind == loss.Gaussian && plain:
 		e.rows, e.fast = e.leastSquaresRows, e.leastSquaresRows
 	case e.Weights != nil:
 	case g == link.Exp() && kind == loss.Poisson && plain:
-		e.rows, e.fast = e.countRows, e.countRows
+		e.rows, e.fast = e.inRuns(e.countRows), e.inRuns(e.countRows)
 	case g == link.Logistic() && kind == loss.Binomial && plain:
-		e.rows, e.fast = e.outcomeRows, e.outcomeRows
+		e.rows, e.fast = e.inRuns(e.outcomeRows), e.inRuns(e.outcomeRows)
 	case e.A.Width() == 2 && e.Loss.Rounding == 0 && (g == link.Abs() && kind == loss.Gaussian || g == link.Square() && kind == loss.Amplitude):
 		e.fast = e.complexAmplitudeRows
+	}
+}
+
+// inRuns gives f no more rows than it can keep scratch for on its stack.
+func (e *Evaluator) inRuns(f design.RowFunc) design.RowFunc {
+	w := e.A.Width()
+	return func(lo, hi int, z, sums []float64) {
+		for ; hi-lo > loss.Run; lo, z = lo+loss.Run, z[loss.Run*w:] {
+			f(lo, lo+loss.Run, z[:loss.Run*w], sums)
+		}
+		f(lo, hi, z, sums)
 	}
 }
 
@@ -62,12 +79,13 @@ var logCounts = func() (logs [1024]float64) {
 func (e *Evaluator) countRows(lo, hi int, z, sums []float64) {
 	const largestExponent, cancels = 600, 1e-3
 	var total, energy, pull float64
+	var means [loss.Run]float64
+	kernel.Exp(means[:], z)
 	for i, y := range e.Y[lo:hi] {
-		count, mean := uint(int(y)), 0.0
+		count, mean := uint(int(y)), means[i]
 		var value, slope, weight float64
 		quick := count < uint(len(logCounts)) && float64(count) == y && z[i] > -20 && z[i] < largestExponent
 		if quick {
-			mean = boundedExp(z[i])
 			value, slope, weight = mean-y-y*(z[i]-logCounts[count]), mean-y, mean
 		}
 		if !quick || math.Abs(slope) < cancels*y {
@@ -94,11 +112,13 @@ func (e *Evaluator) countRows(lo, hi int, z, sums []float64) {
 func (e *Evaluator) outcomeRows(lo, hi int, z, sums []float64) {
 	const nearCertain, smallestProduct = 12, 1e-200
 	var total, energy, pull float64
+	var allOdds [loss.Run]float64
+	kernel.Exp(allOdds[:], z)
 	likelihood := 1.0
 	for i, y := range e.Y[lo:hi] {
 		var mean, curvature float64
 		if y*y == y && math.Abs(z[i]) < nearCertain {
-			odds := boundedExp(z[i])
+			odds := allOdds[i]
 			miss := 1 / (1 + odds)
 			mean = odds * miss
 			z[i], curvature = mean-y, mean*miss
@@ -121,30 +141,6 @@ func (e *Evaluator) outcomeRows(lo, hi int, z, sums []float64) {
 	sums[sumLoss] += total - math.Log(likelihood)
 	sums[sumEnergy] += energy / 2
 	sums[sumPull] += pull
-}
-
-// expSteps is the number of steps into which boundedExp divides a power of 2.
-const expSteps = 256
-
-var stepPowers = func() (bits [expSteps]uint64) {
-	for i := range bits {
-		bits[i] = math.Float64bits(math.Exp2(float64(i) / expSteps))
-	}
-	return bits
-}()
-
-// boundedExp is math.Exp for |z| < 700, to a few units in the last place and
-// several times as fast: a tabulated power of 2 times a short series.
-func boundedExp(z float64) float64 {
-	// Adding rounder leaves the nearest integer in the low bits. stepHigh has few
-	// enough bits for its multiples to be exact.
-	const rounder, stepHigh = 3 << 51, 0x1.62e42fep-1 / expSteps
-	const stepLow = math.Ln2/expSteps - stepHigh
-	shifted := z*(expSteps/math.Ln2) + rounder
-	steps, bits := shifted-rounder, math.Float64bits(shifted)
-	r := z - steps*stepHigh - steps*stepLow
-	power := math.Float64frombits(stepPowers[bits%expSteps] + bits/expSteps<<52)
-	return power + power*(r+r*r*(1./2+r*(1./6+r*(1./24))))
 }
 
 func (e *Evaluator) complexAmplitudeRows(lo, hi int, z, sums []float64) {
@@ -173,4 +169,35 @@ func (e *Evaluator) complexAmplitudeRows(lo, hi int, z, sums []float64) {
 	sums[sumCapped] += capped / 2
 	sums[sumEnergy] += energy / 2
 	sums[sumPull] += misfit
+}
+
+// intensityRows is the square link of a complex design, under any loss.
+func (e *Evaluator) intensityRows(lo, hi int, z, sums []float64) {
+	var t loss.Terms
+	var room [loss.Run]float64
+	means, observed := room[:hi-lo], e.Y[lo:hi]
+	squaredLengths(means, z)
+	e.Loss.AtEach(&t, means, observed)
+	var total, capped, energy, pull float64
+	for i, mean := range means {
+		value, slope, weight := t.Value[i], t.Slope[i], t.Weight[i]
+		if e.Weights != nil || e.Kind(lo+i) != problem.Measured {
+			value, slope, weight = e.rowLoss(lo+i, mean, observed[i])
+		}
+		if weight == 0 {
+			capped += value
+			z[2*i], z[2*i+1] = 0, 0
+			continue
+		}
+		size := math.Abs(observed[i])
+		if size > 2*mean {
+			size = 2 * mean
+		}
+		total, energy, pull = total+value, energy+weight*size*size, pull+slope*slope*mean
+		z[2*i], z[2*i+1] = 2*slope*z[2*i], 2*slope*z[2*i+1]
+	}
+	sums[sumLoss] += total
+	sums[sumCapped] += capped
+	sums[sumEnergy] += energy / 2
+	sums[sumPull] += 4 * pull
 }

@@ -77,10 +77,52 @@ func TestFastRowsMatchTheGeneralOnes(t *testing.T) {
 	}
 }
 
-func TestBoundedExpMatchesExp(t *testing.T) {
-	for z := -700.0; z < 700; z += 0.0371 {
-		if got, want := boundedExp(z), math.Exp(z); !(math.Abs(got/want-1) < 1e-15) {
-			t.Fatalf("at %g: got %g, want %g", z, got, want)
+func TestIntensityRowsMatchTheGeneralOnes(t *testing.T) {
+	p := synth.New(synth.Spec{Rows: 900, Cols: 4, Link: link.Square(), Complex: true, Noise: synth.Noise{Kind: synth.Poisson, Level: 0.2}})
+	kinds := make([]problem.Kind, p.Rows)
+	for i := range kinds {
+		kinds[i] = []problem.Kind{problem.Measured, problem.Measured, problem.Missing, problem.Saturated}[i%4]
+	}
+	for _, l := range []loss.Loss{
+		{Kind: loss.Gaussian}, {Kind: loss.Gaussian, Cap: 0.5}, {Kind: loss.Laplace, Rounding: 0.1},
+		{Kind: loss.Poisson}, {Kind: loss.Poisson, Shift: 0.3, Cap: 0.2}, {Kind: loss.Amplitude},
+	} {
+		for _, kinds := range [][]problem.Kind{nil, kinds} {
+			m := modelOf(t, p, l.Kind).With(l)
+			m.Kinds = kinds
+			general := m.NewEvaluator()
+			general.fast = general.anyRows
+			results := func(e *Evaluator) []float64 {
+				gradient := make([]float64, len(p.Truth))
+				totals := e.At(gradient, nil, p.Truth)
+				return append(gradient, totals.Loss, totals.Capped, totals.Pull)
+			}
+			if got, want := results(m.NewEvaluator()), results(general); !floats.EqualApprox(got, want, 1e-10) {
+				t.Errorf("%+v: got %v, want %v", l, got, want)
+			}
+		}
+	}
+}
+
+func TestMeansAndValuesMatchThoseOfSingleRows(t *testing.T) {
+	for _, spec := range []synth.Spec{
+		{Link: link.Linear()}, {Link: link.Exp()}, {Link: link.Logistic()}, {Link: link.Logistic(), Norm: 1000}, {Link: link.Square(), Complex: true},
+	} {
+		spec.Rows, spec.Cols = 700, 3
+		p := synth.New(spec)
+		means, values, y := make([]float64, p.Rows), make([]float64, p.Rows), slices.Clone(p.Y)
+		if modelOf(t, p, loss.Gaussian).VisitMeans(means, nil, p.Truth, nil); !floats.EqualApprox(means, p.Y, 1e-12) {
+			t.Errorf("%s: the means differ from the link's", spec.Link.Traits().Name)
+		}
+		slices.Reverse(y[100:])
+		for _, kind := range []loss.Kind{loss.Gaussian, loss.Poisson, loss.Amplitude} {
+			l := loss.Loss{Kind: kind}
+			l.Values(values, means, y)
+			for i, got := range values {
+				if want, _, _ := l.At(means[i], y[i]); got != want && !(math.Abs(got-want) <= 1e-9*want) {
+					t.Fatalf("%v: the loss of %v at %v is %v, not %v", kind, y[i], means[i], got, want)
+				}
+			}
 		}
 	}
 }

@@ -50,6 +50,13 @@ func For(threads, count int, task func(i int)) {
 	NewPool(threads).Run(count, task)
 }
 
+// Ranges shares out count items that each take a nanosecond or so, if there are enough to repay it.
+func Ranges(threads, count int, task func(lo, hi int)) {
+	const leastShare = 1 << 16
+	shares := max(1, min(Threads(threads), count/leastShare))
+	For(shares, shares, func(i int) { task(Split(count, shares, i)) })
+}
+
 func inOrder(count int, task func(i int)) {
 	for i := range count {
 		task(i)

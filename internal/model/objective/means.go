@@ -1,0 +1,53 @@
+package objective
+
+import (
+	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/link"
+)
+
+// VisitMeans is Means, and shows each run of rows to f, unless that is nil, while it is in cache.
+// The arguments of f are a design.RowFunc's, but its blocks are only scratch.
+func (m *Model) VisitMeans(dst, sums, x []float64, f func(lo, hi int, scratch, sums []float64)) {
+	fill, count := m.meansOfBlocks(), len(sums)
+	all := make([]float64, count+m.A.Width())
+	m.Visit(nil, all, x, func(lo, hi int, z, all []float64) {
+		if fill(dst[lo:hi], z, all[count:]); f != nil {
+			f(lo, hi, z, all[:count])
+		}
+	})
+	copy(sums, all)
+}
+
+// meansOfBlocks returns Mean for many blocks at once. Its slope is scratch.
+func (m *Model) meansOfBlocks() func(dst, z, slope []float64) {
+	mean, w := m.Mean(), m.A.Width()
+	oneByOne := func(dst, z, slope []float64) {
+		for i := range dst {
+			dst[i] = mean(slope, z[i*w:(i+1)*w])
+		}
+	}
+	switch g := m.Link; {
+	case m.Wall > 0:
+	case g == link.Linear():
+		return func(dst, z, _ []float64) { copy(dst, z) }
+	case w == 2 && g == link.Square():
+		return func(dst, z, _ []float64) { squaredLengths(dst, z) }
+	case g == link.Exp() || g == link.Logistic():
+		return func(dst, z, slope []float64) {
+			if !(kernel.MaxAbs(z) < kernel.ExpReach) {
+				oneByOne(dst, z, slope)
+			} else if kernel.Exp(dst, z); g != link.Exp() {
+				for i, odds := range dst {
+					dst[i] = odds / (1 + odds)
+				}
+			}
+		}
+	}
+	return oneByOne
+}
+
+func squaredLengths(dst, z []float64) {
+	for i, v := range kernel.Complexes(z)[:len(dst)] {
+		dst[i] = real(v)*real(v) + imag(v)*imag(v)
+	}
+}
