@@ -72,6 +72,10 @@ func (t *task) loadArrays() error {
 	if err != nil {
 		return err
 	}
+	// With a header too many in both files, their lengths agree.
+	if design.HeaderDoubt() != "" && obs.HeaderDoubt() != "" && design.Shape[1] > 1 {
+		t.warnf("%s", design.HeaderDoubt())
+	}
 	if err := t.observe(obs, design); err != nil {
 		return err
 	}
@@ -115,6 +119,8 @@ func (t *task) readObservations(design string, designRows, designCols int) (*dat
 	}
 	hint := "each row of the design needs one observation"
 	switch {
+	case rows == designRows+1 && obs.HeaderDoubt() != "":
+		hint = obs.HeaderDoubt()
 	case cols == designRows:
 		hint = "the observations look transposed: save them with one row for each equation"
 	case rows == designCols:

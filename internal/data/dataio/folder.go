@@ -12,6 +12,7 @@ import (
 
 	"github.com/anchored/anchored/internal/data/array"
 	"github.com/anchored/anchored/internal/data/format"
+	"github.com/anchored/anchored/internal/num/parallel"
 )
 
 // frameExtensions are the kinds of file that a folder may hold its frames in.
@@ -97,18 +98,24 @@ func loadFrames(files []string, stack Entry, opt Options) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, file := range files {
-		frame, err := Read(file, opt)
-		if err != nil {
-			return nil, err
-		}
-		values, err := frame.Dense()
-		if err != nil {
-			return nil, err
-		}
-		copy(a.Data[i*len(a.Data)/len(files):], values)
+	errs := make([]error, len(files))
+	parallel.For(opt.Threads, len(files), func(i int) {
+		own := opt
 		// What is noted of the first frame would only be repeated for the others.
-		opt.Note = nil
+		if i > 0 {
+			own.Note = nil
+		}
+		errs[i] = loadFrame(a.Data[i*len(a.Data)/len(files):], files[i], own)
+	})
+	return a, cmp.Or(errs...)
+}
+
+func loadFrame(dst []float64, file string, opt Options) error {
+	frame, err := Read(file, opt)
+	if err != nil {
+		return err
 	}
-	return a, nil
+	values, err := frame.Dense()
+	copy(dst, values)
+	return err
 }
