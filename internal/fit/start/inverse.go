@@ -121,8 +121,8 @@ func (s inversion) keepCloser(x []float64) {
 }
 
 // mayHaveOutliers reports whether the rounds, which resist outliers, are worth
-// running from X. For a small problem they always are.
+// running from X. For a small problem they always are, unless least squares has seen its true residuals.
 func (s inversion) mayHaveOutliers() bool {
 	a := s.Model.A
-	return objective.CheapToFactor(a) && a.TotalRows() <= noise.SampleRows || !noise.Explains(s.Fit, s.c, noise.Sample(s.c))
+	return objective.CheapToFactor(a) && a.TotalRows() <= noise.SampleRows && !s.Model.IsLinear() || !noise.Explains(s.Fit, s.c, noise.Sample(s.c))
 }
