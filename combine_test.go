@@ -202,7 +202,7 @@ func TestGrossErrorsDoNotSpoilAPicture(t *testing.T) {
 		}
 		e := fitOf(t.Context(), t, anchored.Problem{Design: stack, Link: link.Square(), Observed: mat.NewVecDense(len(y), y)}, anchored.FitOptions{})
 		if distance := synth.PhaseError(e.X.Flat(), truth); e.Verdict != anchored.Exact || distance > 1e-5 || e.Passes > 1000 {
-			t.Errorf("seed %d: %g off after %d passes: %s %v", seed, distance, e.Passes, e.Reason, e.Stages)
+			t.Errorf("seed %d: %g off after %d passes: %s", seed, distance, e.Passes, e.Reason)
 		}
 	}
 }
@@ -226,7 +226,6 @@ func TestAWrappedOperatorFaresAsTheBuiltInOne(t *testing.T) {
 		}
 		p.Design = opaque{inner}
 		got := fitOf(t.Context(), t, p, o)
-		t.Log(name, got.Passes, want.Passes, got.Stages)
 		if apart := synth.PhaseError(got.X.Flat(), want.X.Flat()); got.Verdict != want.Verdict || apart > 1e-4 {
 			t.Errorf("%s, opaque: %s and %g apart, want %s: %s", name, got.Verdict, apart, want.Verdict, got.Reason)
 		}

@@ -29,6 +29,7 @@ func plan(given *objective.Model, o state.Options) (f *state.Fit, err error) {
 	if o.Start == nil && !o.AutoUnits {
 		o.Start = state.SavedStart(m.Monitor, m.A.Len())
 	}
+	holdUnseen(m)
 	m.Centre = shape.Centre(m)
 	coordinates := rebase(m, &o)
 	f = state.New(m, o)

@@ -101,7 +101,7 @@ func (c *inquiry) distinctRows(squares []float64) (rows, values float64) {
 			if degree > 0 && c.means[i] != 0 {
 				ratio /= math.Pow(math.Abs(c.means[i]), 1/degree)
 			}
-			keys, observed = append(keys, ratio), append(observed, y)
+			keys, observed = append(keys, ratio), append(observed, y-m.Centre)
 		}
 	}
 	return countDistinct(m.A.Gather(keys)), countDistinct(m.A.Gather(observed))

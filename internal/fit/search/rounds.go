@@ -29,6 +29,9 @@ func Reanchor(f *state.Fit, c *state.Candidate) (out objective.Outcome, err erro
 // will follow, the rounds need only come close.
 func Rounds(f *state.Fit, s *reanchor.Splitting, c *state.Candidate) objective.Outcome {
 	options := reanchor.Options{Enough: 1e-3, MaxRounds: 100}
+	if c.Far {
+		options.Patience = 15 // far from the answer the rounds gain little for long, and then much
+	}
 	if f.ConvexOnly || s.HasCost() {
 		options = reanchor.Options{Enough: f.Tol() / 100, Patience: 30, MaxRounds: 2000}
 	}

@@ -6,10 +6,8 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/anchored/anchored/internal/fit/noise"
 	"github.com/anchored/anchored/internal/fit/poll"
 	"github.com/anchored/anchored/internal/fit/state"
-	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // Starter makes the candidate of one try, counted from 0, or nil when it has no
@@ -71,34 +69,6 @@ func Run(f *state.Fit, plan Planner) (best *state.Candidate, err error) {
 		err = p.Conclude(best, votes.Confirmed())
 	}
 	return best, err
-}
-
-// rescue lets the anchored rounds follow a descent that has left residuals which
-// no noise explains. Gross errors pull a descent far off, and the rounds resist them.
-func rescue(f *state.Fit, c *state.Candidate) (*state.Candidate, error) {
-	// The rounds lower the typical residual of any fit a little, by meeting some equations exactly.
-	const worthwhile = 0.7
-	if c.Exact || c.Anchored || !f.IsRobust() || f.Stopped() {
-		return c, nil
-	}
-	before := noise.Sample(c)
-	if noise.Explains(f, c, before) {
-		return c, nil
-	}
-	next := c.Clone()
-	next.Model.Terms = problem.Constraints(c.Model.Terms, len(c.X))
-	out, err := Reanchor(f, next)
-	if err != nil {
-		return nil, err
-	}
-	shrunk := noise.Sample(next).Spread(noise.Squares) / before.Spread(noise.Squares)
-	if !(shrunk < worthwhile) {
-		return c, nil
-	}
-	if next.Model, next.Misfit = c.Model, shrunk*c.Misfit; out.Fits && next.Witnesses != poll.Never {
-		next.Witnesses = 0
-	}
-	return next, nil
 }
 
 // Alike reports whether two candidates have about the same blocks A x, up to the global phase.

@@ -23,6 +23,8 @@ type Candidate struct {
 	poll.Vote
 	// Converged is set if X is a minimum.
 	Converged bool
+	// Far is set if X has yet to find the answer's basin.
+	Far bool
 	// Anchored is set if the anchored rounds have had their turn, or could add nothing.
 	Anchored bool
 	// Met is set if every equation holds, which leaves no loss to choose, and Final if X needs no more descent.

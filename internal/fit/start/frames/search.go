@@ -75,7 +75,7 @@ func (r *recovery) plan(start []float64) search.Plan {
 		// Errors in the model leave many minima, but all of one depth.
 		return tied && (r.agree(best, other) || tiedBefore && r.pattern(best.X) > patterned)
 	}
-	return search.Plan{Starters: []search.Starter{search.Once(first), challenge}, Same: same}
+	return search.Plan{Starters: []search.Starter{search.Once(first), r.anchored, challenge}, Same: same}
 }
 
 // first descends from start, and lists the starts that may challenge the result.

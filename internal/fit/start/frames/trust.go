@@ -24,7 +24,13 @@ func (r *recovery) doubt(c, found *state.Candidate, confirmed bool) (none verdic
 	case found.Exact:
 		return r.identify(c, found.X)
 	case !confirmed:
-		return verdict.Findingf(verdict.Doubt, "starts_disagree", "different starts ended at different objects, so this may be a false minimum: add frames, let the windows overlap more, or give a support, a prior or an anchor")
+		// The likelihood may yet find an answer that meets all but some outliers, and that must be tested.
+		c.Identified = r.A.Any(r.wellMixed()) || r.stack.Kind != optics.CodedDiffraction
+		effect := verdict.Doubt
+		if r.stack.Kind == optics.CodedDiffraction && len(r.energies) > 1 {
+			effect = verdict.DoubtUnlessMet
+		}
+		return verdict.Findingf(effect, "starts_disagree", "different starts ended at different objects, so this may be a false minimum: add frames, let the windows overlap more, or give a support, a prior or an anchor")
 	case found.Anchored:
 		// The sweeps cannot test an answer that has outliers.
 		c.Identified = r.mixed() || r.stack.Kind != optics.CodedDiffraction
