@@ -3,7 +3,6 @@ package anchored_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -74,8 +73,6 @@ func TestFitResumesToTheSameBits(t *testing.T) {
 	}
 }
 
-var newSamples = flag.Bool("new-samples", false, "write the sample checkpoints again, for a new format version")
-
 // wholeNumbers is a problem that is the same, bit for bit, on every processor.
 func wholeNumbers() (p anchored.Problem, truth []float64) {
 	truth = []float64{3, -1, 2, 5, 1, -2}
@@ -87,7 +84,7 @@ func wholeNumbers() (p anchored.Problem, truth []float64) {
 	return anchored.Problem{Design: linop.Dense(a), Link: link.Square(), Observed: &y}, truth
 }
 
-// The samples were stopped shortly before their end, and this release must go on from there.
+// Release ba75e4e wrote the samples. They were stopped shortly before their end, and this release must go on from there.
 func TestCheckpointsOfVersion1Resume(t *testing.T) {
 	p, truth := wholeNumbers()
 	for name, run := range map[string]func(context.Context, anchored.Options) ([]float64, int){
@@ -105,10 +102,6 @@ func TestCheckpointsOfVersion1Resume(t *testing.T) {
 	} {
 		sample, path := filepath.Join("testdata", "checkpoints", name+".v1"), filepath.Join(t.TempDir(), "state")
 		_, whole := run(t.Context(), anchored.Options{})
-		if *newSamples {
-			_ = os.Remove(sample)
-			run(stopAt(t, whole-1, anchored.Options{Checkpoint: sample}))
-		}
 		data, err := os.ReadFile(sample)
 		if err := errors.Join(err, os.WriteFile(path, data, 0o600)); err != nil {
 			t.Fatal(err)
@@ -117,5 +110,31 @@ func TestCheckpointsOfVersion1Resume(t *testing.T) {
 		if floats.Scale(math.Copysign(1, x[0]), x); resumed >= whole || !floats.EqualApprox(x, truth, 1e-5) {
 			t.Errorf("%s: %v after %d iterations, where a fresh run takes %d", name, x, resumed, whole)
 		}
+	}
+}
+
+// wholePieces is wholeNumbers for a model of several units, whose search has a state of its own.
+func wholePieces() anchored.Problem {
+	p, truth := wholeNumbers()
+	first, second := make([]float64, 60), make([]float64, 60)
+	p.Design.Apply(first, truth)
+	p.Design.Apply(second, []float64{-2, 4, 1, 0, -3, 2})
+	for m := range first {
+		first[m] = max(first[m], second[m]) + float64(m%3-1)
+	}
+	p.Link, p.Observed = link.Max(2), mat.NewVecDense(60, first)
+	return p
+}
+
+func TestAUnitSearchOfVersion1Resumes(t *testing.T) {
+	sample, path := filepath.Join("testdata", "checkpoints", "units.v1"), filepath.Join(t.TempDir(), "state")
+	whole := fitOf(t.Context(), t, wholePieces(), anchored.FitOptions{})
+	data, err := os.ReadFile(sample)
+	if err := errors.Join(err, os.WriteFile(path, data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	e := fitOf(t.Context(), t, wholePieces(), anchored.FitOptions{Options: anchored.Options{Checkpoint: path}})
+	if e.Iterations >= whole.Iterations || e.Verdict != whole.Verdict || synth.UnitError(e.X.Flat(), whole.X.Flat(), 2, false) > 1e-4 {
+		t.Errorf("%v after %d iterations, where a fresh run gives %v after %d", e.X.Flat(), e.Iterations, whole.X.Flat(), whole.Iterations)
 	}
 }
