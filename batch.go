@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/anchored/anchored/internal/base/checkpoint"
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/base/pages"
@@ -160,21 +158,6 @@ func (b *batch) observations(column int) []float64 {
 	y := pages.Make[float64](len(given))
 	parallel.Ranges(b.options.Threads, len(y), func(lo, hi int) { copy(y[lo:hi], given[lo:hi]) })
 	return b.present(y)
-}
-
-// column returns one of the observations, which must not be changed: it may be the user's own.
-func (p Problem) column(c int) []float64 {
-	switch y := p.Observed.(type) {
-	case *mat.VecDense:
-		if raw := y.RawVector(); raw.Inc == 1 {
-			return raw.Data[:raw.N]
-		}
-	case *mat.Dense:
-		if raw := y.RawMatrix(); raw.Stride == 1 {
-			return raw.Data[:raw.Rows]
-		}
-	}
-	return mat.Col(nil, c, p.Observed)
 }
 
 // checkOneColumn keeps Solve and Fit from dropping columns unseen.

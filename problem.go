@@ -10,6 +10,7 @@ import (
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/fit/start/frames"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 	"github.com/anchored/anchored/reg"
@@ -102,6 +103,21 @@ func (p Problem) isMissing(m int) bool {
 	return p.Missing != nil && p.Missing[m] || p.Weights != nil && p.Weights[m] == 0
 }
 
+// column returns one of the observations, which must not be changed: it may be the user's own.
+func (p Problem) column(c int) []float64 {
+	switch y := p.Observed.(type) {
+	case *mat.VecDense:
+		if raw := y.RawVector(); raw.Inc == 1 {
+			return raw.Data[:raw.N]
+		}
+	case *mat.Dense:
+		if raw := y.RawMatrix(); raw.Stride == 1 {
+			return raw.Data[:raw.Rows]
+		}
+	}
+	return mat.Col(nil, c, p.Observed)
+}
+
 // present returns a value for each equation, with 0 in place of those of the missing ones.
 func (p Problem) present(values []float64) []float64 {
 	if p.Missing == nil && p.Weights == nil {
@@ -121,6 +137,9 @@ const largestMagnitude = 1e100
 
 func (p Problem) checkObservations(firstRow int) error {
 	rows, columns := p.Observed.Dims()
+	if columns == 1 && p.Weights == nil && p.Offsets == nil && kernel.MaxAbs(p.column(0)) <= largestMagnitude {
+		return nil
+	}
 	for m := range rows {
 		switch {
 		case p.isMissing(m):

@@ -17,17 +17,37 @@ type lbfgs struct {
 	inner, mix     []float64
 	kept           int
 	gain           float64 // the first guess at the inverse Hessian is gain times the metric's
+	// sketch, unless nil, makes the metric, and curvature is its own.
+	sketch    *sketch
+	curvature []float64
+	// promised is what the last whole step would have gained on a quadratic.
+	promised float64
 }
 
 // LBFGS minimises the loss with about one pass an iteration. It respects Fixed,
 // and ignores Terms.
 func LBFGS(m *objective.Model, x []float64, o Options) objective.Outcome {
+	return newLBFGS(m, o.Metric).run(x, o)
+}
+
+// sketched is LBFGS in the metric of a sketch.
+func sketched(m *objective.Model, x []float64, o Options) objective.Outcome {
+	sample := newSketch(m)
+	s := newLBFGS(m, objective.Preconditioner(sample.invert))
+	s.sketch, s.curvature = sample, sample.curvature
+	return s.run(x, o)
+}
+
+func (s *lbfgs) run(x []float64, o Options) objective.Outcome {
+	m := s.Model
 	o = o.withDefaults(3000)
-	s := newLBFGS(m, o.Metric)
-	s.here = s.At(s.grad, nil, x)
+	s.here = s.At(s.grad, s.curvature, x)
 	s.gain = s.firstGain()
 	out := objective.Outcome{Start: s.here.Total(), Converged: o.fits(s.here)}
 	for calm := 0; !out.Converged && out.Iterations < o.MaxIter && m.Monitor.Tick(o.Stage, s.here.Relative()); out.Iterations++ {
+		if s.sketch != nil && s.sketch.renew() {
+			s.kept, s.gain = 0, 1
+		}
 		before, remembered := s.here, s.kept > 0
 		if !s.advance(x) {
 			s.kept = 0
@@ -37,7 +57,9 @@ func LBFGS(m *objective.Model, x []float64, o Options) objective.Outcome {
 		if calm++; before.Above(s.here) > o.negligible(m, before)*math.Sqrt(float64(len(x))) {
 			calm = 0
 		}
-		out.Converged = o.fits(s.here) || calm >= 3
+		// Only a metric near the Hessian knows how much is left to gain.
+		settled := s.sketch != nil && s.promised <= o.negligible(m, before)
+		out.Converged = o.fits(s.here) || calm >= 3 && s.sketch == nil || settled
 	}
 	out.Loss, out.Fits = s.here.Total(), o.fits(s.here)
 	out.Converged = out.Converged && !math.IsInf(out.Loss, 1)
@@ -92,10 +114,11 @@ func (s *lbfgs) advance(x []float64) bool {
 		return false
 	}
 	trial := s.trial
+	s.promised = -slope / 2
 	for range maxTrials {
 		copy(trial, x)
 		kernel.Axpy(trial, 1, step)
-		there := s.At(next, nil, trial)
+		there := s.At(next, s.curvature, trial)
 		if there.Above(s.here) < sufficient*slope {
 			copy(x, trial)
 			s.here = there

@@ -66,7 +66,11 @@ func Minimize(m *objective.Model, x []float64, o Options) objective.Outcome {
 	// well-conditioned problem needs.
 	brief := o
 	brief.MaxIter = min(cmp.Or(o.MaxIter, 1<<30), 80+len(x)/8)
-	first := LBFGS(m, x, brief)
+	method := LBFGS
+	if o.Metric == nil && CanSketch(m) {
+		method = sketched
+	}
+	first := method(m, x, brief)
 	if first.Converged || brief.MaxIter == o.MaxIter || !m.Monitor.Alive() {
 		return first
 	}

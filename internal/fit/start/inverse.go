@@ -94,7 +94,7 @@ func (s inversion) regress(line objective.Model, weights []float64, moved bool) 
 	}
 	if moved {
 		line.Weights, options.MaxIter = weights, 1
-		if !objective.CheapToFactor(line.A) {
+		if !objective.CheapToFactor(line.A) && !descent.CanSketch(&line) {
 			options.MaxIter = 20
 		}
 	}

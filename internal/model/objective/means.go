@@ -5,6 +5,9 @@ import (
 	"github.com/anchored/anchored/link"
 )
 
+// Means sets dst to the expected observation of each local row, in one pass.
+func (m *Model) Means(dst, x []float64) { m.VisitMeans(dst, nil, x, nil) }
+
 // VisitMeans is Means, and shows each run of rows to f, unless that is nil, while it is in cache.
 // The arguments of f are a design.RowFunc's, but its blocks are only scratch.
 func (m *Model) VisitMeans(dst, sums, x []float64, f func(lo, hi int, scratch, sums []float64)) {

@@ -106,16 +106,6 @@ func (m *Model) Visit(grad, sums, x []float64, f design.RowFunc) {
 // Size is the magnitude of an observation or a mean, against which a residual is measured.
 func (m *Model) Size(v float64) float64 { return loss.Size(v, m.Centre) }
 
-// Means sets dst to the expected observation of each local row, in one pass.
-func (m *Model) Means(dst, x []float64) {
-	mean, w := m.Mean(), m.A.Width()
-	m.Visit(nil, make([]float64, w), x, func(lo, hi int, z, slope []float64) {
-		for i := range hi - lo {
-			dst[lo+i] = mean(slope, z[i*w:(i+1)*w])
-		}
-	})
-}
-
 // Value returns the objective at x, in one pass.
 func (m *Model) Value(x []float64) float64 {
 	value := m.NewEvaluator().At(nil, nil, x).Total()
