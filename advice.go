@@ -6,6 +6,7 @@ import (
 
 	"github.com/anchored/anchored/internal/convex/solver"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/exact"
 )
 
 // roundingMargin keeps a budget feasible when it is printed to four digits.
@@ -29,19 +30,27 @@ func advice(p *problem.Program, r *solver.Result, tol float64) string {
 		}
 		return fmt.Sprintf("the objective rises without end along a direction that no equation limits. More equations, %s or a better anchor would bound it", remedy)
 	}
-	return unprovedAdvice(r.Status, r.Error)
+	return unprovedAdvice(r.Status, r.Error, tol, r.Condition)
 }
 
-// unprovedAdvice is for work that ended with a point proved only to that tolerance.
-func unprovedAdvice(status problem.Status, proved float64) string {
+// unprovedAdvice is for work that ended with a point whose error seems to be that large.
+func unprovedAdvice(status problem.Status, apparent, tol, condition float64) string {
 	reached := "no proof was begun"
-	if proved < 1 {
-		reached = fmt.Sprintf("the best point is proved only to a tolerance of %.1e", proved)
-	} else if !math.IsInf(proved, 1) {
+	switch {
+	case apparent <= tol:
+		reached = "the best point seems within the tolerance, but no bound was found that holds for points of any length"
+	case apparent < 1:
+		reached = fmt.Sprintf("the best point is unproved, and seems good only to a tolerance of %.1e", apparent)
+	case !math.IsInf(apparent, 1):
 		reached = "the best point is far from proved"
 	}
-	if status == problem.Stalled {
-		return reached + ", and the solvers gain no more. Ask for a looser tolerance, or move the budget away from the smallest feasible one"
+	switch {
+	case status != problem.Stalled:
+		return reached + ". Allow more time or iterations, or ask for a looser tolerance"
+	case condition*exact.Epsilon > tol/100:
+		return fmt.Sprintf("%s: the columns are so nearly dependent (condition number %.0e) that float64 cannot hold an answer to the tolerance. Centre them or leave one out, or ask for a looser tolerance", reached, condition)
+	case apparent <= tol:
+		return reached + ": float64 cannot tell whether some direction is level or rises. More equations or a larger regulariser weight would close it"
 	}
-	return reached + ". Allow more time or iterations, or ask for a looser tolerance"
+	return reached + ", and the solvers gain no more. Ask for a looser tolerance, or move the budget away from the smallest feasible one"
 }

@@ -67,6 +67,13 @@ func (n Noise) budget(e summable, stretch func(m int) float64) float64 {
 	return (expected + budgetMargin*math.Sqrt(variance)) / e.Count()
 }
 
+// weighted adds row weights to a stretch. A row of weight w is the mean of w trials,
+// so its noise is less by the root of w, and it counts w times.
+func weighted(e summable, weight, stretch func(m int) float64) func(m int) float64 {
+	mean := e.Sum(func(m int, _ float64) float64 { return weight(m) }) / e.Count()
+	return func(m int) float64 { return stretch(m) * math.Sqrt(weight(m)) / mean }
+}
+
 // summable are measured equations, of a design or an oracle.
 type summable interface {
 	Sum(func(m int, y float64) float64) float64

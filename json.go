@@ -65,6 +65,8 @@ func (s Solution) fields() []field {
 		{"iterations", s.Iterations, always},
 		{"method", s.Method, always},
 		{"anchor", s.AnchorRecipe, always},
+		{"anchor_convex", s.AnchorConvex, always},
+		{"dependent", s.Dependent, s.Dependent != nil},
 		{"advice", s.Advice, s.Advice != ""},
 	}
 }

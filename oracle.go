@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/convex/bundle"
@@ -120,24 +122,36 @@ func (j *oracleJob) anchor(a Anchor) (unit, start []float64, err error) {
 	return unit, nil, err
 }
 
-func (o SolveOptions) solveOracle(j *oracleJob) (*Solution, error) {
+func (o SolveOptions) solveOracle(j *oracleJob, weights []float64) (*Solution, error) {
 	unit, start, err := j.anchor(o.Anchor)
 	if err != nil {
 		return nil, err
 	}
 	program := &oracle.Program{Equations: j.Equations, Anchor: unit, Budget: o.Budget}
-	if o.Noise.kind != "" {
-		program.Budget = o.Noise.budget(j.Equations, func(int) float64 { return 1 })
+	one := func(int) float64 { return 1 }
+	weight := one
+	if weights != nil {
+		weight = func(m int) float64 { return weights[j.Index[m]] }
 	}
-	r, err := bundle.Solve(j.monitor, program, bundle.Settings{Stage: bundle.Name, Tol: j.monitor.Tol, Start: start})
+	if o.Noise.kind != "" {
+		program.Budget = o.Noise.budget(j.Equations, weighted(j.Equations, weight, one))
+	}
+	shares := slices.Repeat([]float64{1}, j.Rows)
+	if weights != nil {
+		floats.ScaleTo(shares, j.Count()/j.Sum(func(m int, _ float64) float64 { return weight(m) }), weights)
+		if program.Equations, err = j.Scaled(shares); err != nil {
+			return nil, err
+		}
+	}
+	r, err := bundle.Prove(j.monitor, program, bundle.Settings{Stage: bundle.Name, Tol: j.monitor.Tol, Start: start})
 	if err != nil {
 		return nil, err
 	}
 	s := &Solution{
 		Status: Status(r.Status), X: Point{flat: r.X, units: 1}, Objective: r.Objective, Bound: r.Bound,
 		DualResidual: r.DualResidual, Excess: r.Excess, Budget: program.Budget,
-		Anchor: Point{flat: unit, units: 1}, AnchorRecipe: o.Anchor.name, Advice: oracleAdvice(r), Method: bundle.Name,
-		Iterations: j.monitor.Iterations(), Passes: j.Passes, Elapsed: time.Since(j.started),
+		Anchor: Point{flat: unit, units: 1}, AnchorRecipe: o.Anchor.name, Advice: oracleAdvice(r, j.monitor.Tol), Method: bundle.Name,
+		Iterations: j.monitor.Iterations(), Passes: program.Passes, Elapsed: time.Since(j.started), AnchorConvex: start == nil,
 	}
 	if o.Anchor.isAuto() {
 		s.AnchorRecipe = "mean gradient"
@@ -145,13 +159,13 @@ func (o SolveOptions) solveOracle(j *oracleJob) (*Solution, error) {
 	if r.Conflict != nil {
 		s.Conflict = make([]float64, j.Rows)
 		for m, weight := range r.Conflict {
-			s.Conflict[j.Index[m]] = weight
+			s.Conflict[j.Index[m]] = weight * shares[j.Index[m]]
 		}
 	}
 	return s, nil
 }
 
-func oracleAdvice(r *bundle.Result) string {
+func oracleAdvice(r *bundle.Result, tol float64) string {
 	switch {
 	case r.Status == problem.Optimal:
 		return ""
@@ -160,5 +174,5 @@ func oracleAdvice(r *bundle.Result) string {
 	case r.Escaped:
 		return "x ran off with the objective still rising, so the program is most likely unbounded. More equations, a regulariser or a better anchor would bound it"
 	}
-	return unprovedAdvice(r.Status, r.Error)
+	return unprovedAdvice(r.Status, r.Error, tol, 0)
 }

@@ -39,22 +39,23 @@ func TestSolveAgreesWithClarabel(t *testing.T) {
 func TestRandomProgramsGetNoFalseStatus(t *testing.T) {
 	count := 300
 	if testing.Short() {
-		count = 60
+		count = 30
 	}
 	statuses := map[anchored.Status]int{}
-	for seed := range count {
-		c := trial.Draw(uint64(seed))
-		s, err := c.Solve(anchored.Options{Threads: 1, MaxIter: 20_000})
-		if err != nil {
-			t.Fatalf("%s: %v", c.Name, err)
+	for seed := range uint64(count) {
+		for _, c := range []*trial.Case{trial.Draw(seed), trial.Restated(seed)} {
+			s, err := c.Solve(anchored.Options{Threads: 1, MaxIter: 5000})
+			if err != nil {
+				t.Fatalf("%s: %v", c.Name, err)
+			}
+			if err := c.Judge(s, 1e-6); err != nil {
+				t.Errorf("%s: %v", c.Name, err)
+			}
+			statuses[s.Status]++
 		}
-		if err := c.Judge(s, 1e-6); err != nil {
-			t.Errorf("%s: %v", c.Name, err)
-		}
-		statuses[s.Status]++
 	}
 	optimal, infeasible, unbounded := statuses[anchored.Optimal], statuses[anchored.Infeasible], statuses[anchored.Unbounded]
-	if min(optimal, infeasible, unbounded) == 0 || 100*(optimal+infeasible+unbounded) < 98*count {
+	if min(optimal, infeasible, unbounded) == 0 || 100*(optimal+infeasible+unbounded) < 98*2*count {
 		t.Errorf("too few of each kind are proven: %v", statuses)
 	}
 }

@@ -15,7 +15,7 @@ import (
 type SolveOptions struct {
 	Options
 	Anchor Anchor
-	// Budget bounds the mean of (f_m(x) - y_m)+.
+	// Budget bounds the mean of (f_m(x) - y_m)+, which the Problem's Weights weight.
 	Budget float64
 	// Noise, if set, derives the budget. Budget must then be 0.
 	Noise Noise
@@ -45,12 +45,13 @@ type Solution struct {
 	X Point
 	// Objective is <anchor, X> - Omega(X): +Inf if unbounded, NaN if infeasible.
 	Objective float64
-	// Bound is at least the objective of every feasible point no longer than X.
+	// Bound is at least the objective of every feasible point. It is +Inf where
+	// none has been proved, as at most limits.
 	Bound float64
-	// DualResidual is the length of what the multipliers behind Bound leave of
-	// the anchor. It is NaN where there are none.
+	// DualResidual is the share of the anchor that the multipliers leave
+	// unexplained. A proof leaves only rounding. It is NaN where there are none.
 	DualResidual float64
-	// Excess is the mean of (f_m(X) - y_m)+. For an infeasible program that is
+	// Excess is the mean of (f_m(X) - y_m)+, with the rows' weights. For an infeasible program that is
 	// the smallest feasible budget.
 	Excess float64
 	// Budget is the one that was given or derived.
@@ -58,6 +59,11 @@ type Solution struct {
 	// Anchor is the unit anchor that was used, and AnchorRecipe names its source.
 	Anchor       Point
 	AnchorRecipe string
+	// AnchorConvex is false if the anchor came from a search that is not convex.
+	AnchorConvex bool
+	// Dependent lists the columns of the design, counted from 0, that were found to
+	// be combinations of the others but for rounding. X is then one answer of many.
+	Dependent []int
 	// Ray proves a program unbounded: along it the objective rises without end,
 	// and no excess grows. It is empty otherwise.
 	Ray Point
@@ -94,11 +100,11 @@ func SolveColumns(ctx context.Context, p Problem, o SolveOptions) (_ []*Solution
 	if err := o.validate(); err != nil {
 		return nil, err
 	}
-	if p.Weights != nil || p.Offsets != nil {
-		return nil, fault.Inputf("the convex program takes no row weights or offsets: leave them out, or use Fit")
+	if p.Offsets != nil {
+		return nil, fault.Inputf("the convex program takes no offsets: leave them out, or use fit")
 	}
 	if p.Oracle != nil {
-		return runOracle(ctx, p, o.Options, o.Anchor, o.solveOracle)
+		return runOracle(ctx, p, o.Options, o.Anchor, func(j *oracleJob) (*Solution, error) { return o.solveOracle(j, p.Weights) })
 	}
 	b, err := newBatch(p, o.Options, "solve", o.Anchor.name, o.Anchor.given, o.Budget, o.Noise.kind, o.Noise.level)
 	if err != nil {
@@ -126,7 +132,7 @@ func (o SolveOptions) solve(j *job) (*Solution, error) {
 		return nil, err
 	}
 	if e.Slack = o.Budget; o.Noise.kind != "" {
-		e.Slack = o.Noise.budget(j.equations, noiseStretch(j.equations, e))
+		e.Slack = o.Noise.budget(j.equations, weighted(j.equations, j.equations.Weight, noiseStretch(j.equations, e)))
 	}
 	made, err := o.Anchor.makeFor(j, e)
 	if err != nil {
@@ -138,8 +144,12 @@ func (o SolveOptions) solve(j *job) (*Solution, error) {
 		Status: Status(r.Status), X: newPoint(e.A, r.X), Ray: newPoint(e.A, r.Ray),
 		Objective: r.Objective, Bound: r.Bound, DualResidual: r.DualResidual, Excess: r.Excess,
 		Budget: program.Budget, Anchor: newPoint(e.A, made.Direction), AnchorRecipe: made.Name,
-		Advice: advice(program, r, j.monitor.Tol), Method: r.Method,
+		AnchorConvex: !made.Searched, Advice: advice(program, r, j.monitor.Tol), Method: r.Method,
 		Iterations: j.monitor.Iterations(), Passes: e.A.Passes(),
+	}
+	// With fewer rows than columns some must be dependent, and which is arbitrary.
+	if e.A.TotalRows()*e.A.Width() >= e.A.Len() {
+		s.Dependent = r.Dependent
 	}
 	if r.Conflict != nil {
 		s.Conflict = e.A.Gather(r.Conflict)

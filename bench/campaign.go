@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,38 +15,60 @@ import (
 )
 
 func init() {
-	register(suite{"campaign", "10,000 random programs, judged by construction and by Clarabel", campaign})
+	register(suite{"campaign", "110,000 random programs, judged by construction and by Clarabel", campaign})
 }
 
 const (
-	campaignSize = 10_000
-	sampleSize   = 600
+	sampleSize = 600
+	// A program that needs more iterations counts as unproven.
+	campaignIterations = 5000
 )
 
 func campaign(env *harness.Env) error {
-	cases, solutions, errs := make([]*trial.Case, campaignSize), make([]*anchored.Solution, campaignSize), make([]error, campaignSize)
-	parallel.For(parallel.Threads(0), campaignSize, func(i int) {
-		cases[i] = trial.Draw(env.Seed*campaignSize + uint64(i))
-		solutions[i], errs[i] = cases[i].Solve(anchored.Options{Threads: 1})
+	harness.Header("Programs", "Count", "Optimal", "Infeasible", "Unbounded", "Unproven", "False by construction", "Compared with Clarabel", "Differ")
+	for _, kind := range []struct {
+		name  string
+		count int
+		draw  func(seed uint64) *trial.Case
+	}{{"as drawn", 10_000, trial.Draw}, {"restated", 100_000, trial.Restated}} {
+		if !env.Wants(kind.name) {
+			continue
+		}
+		if err := runCampaign(env, kind.name, kind.count, kind.draw); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func runCampaign(env *harness.Env, name string, count int, draw func(uint64) *trial.Case) error {
+	cases, solutions, errs := make([]*trial.Case, count), make([]*anchored.Solution, count), make([]error, count)
+	var wrong atomic.Int64
+	parallel.For(parallel.Threads(0), count, func(i int) {
+		c := draw(env.Seed*uint64(count) + uint64(i))
+		if solutions[i], errs[i] = c.Solve(anchored.Options{Threads: 1, MaxIter: campaignIterations}); errs[i] != nil {
+			errs[i] = fmt.Errorf("%s: %w", c.Name, errs[i])
+		} else if err := c.Judge(solutions[i], 1e-6); err != nil {
+			wrong.Add(1)
+			fmt.Fprintf(os.Stderr, "%s: %v\n", c.Name, err)
+		}
+		if c.WellScaled {
+			cases[i] = c
+		}
 	})
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	statuses, wrong := map[anchored.Status]int{}, 0
-	for i, s := range solutions {
+	statuses := map[anchored.Status]int{}
+	for _, s := range solutions {
 		statuses[s.Status]++
-		if err := cases[i].Judge(s, 1e-6); err != nil {
-			wrong++
-			fmt.Fprintf(os.Stderr, "%s: %v\n", cases[i].Name, err)
-		}
 	}
 	compared, differing, err := compareSample(env, cases, solutions)
 	if err != nil {
 		return err
 	}
 	proven := statuses[anchored.Optimal] + statuses[anchored.Infeasible] + statuses[anchored.Unbounded]
-	harness.Header("Programs", "Optimal", "Infeasible", "Unbounded", "Unproven", "False by construction", "Compared with Clarabel", "Differ")
-	harness.Row(campaignSize, statuses[anchored.Optimal], statuses[anchored.Infeasible], statuses[anchored.Unbounded], campaignSize-proven, wrong, compared, differing)
+	harness.Row(name, count, statuses[anchored.Optimal], statuses[anchored.Infeasible], statuses[anchored.Unbounded], count-proven, int(wrong.Load()), compared, differing)
 	return nil
 }
 
@@ -55,9 +78,12 @@ func compareSample(env *harness.Env, cases []*trial.Case, solutions []*anchored.
 	var sample []trial.Program
 	var ours []*anchored.Solution
 	for i, c := range cases {
-		if len(sample) < sampleSize && c.WellScaled && trial.Proven(solutions[i].Status) {
+		if len(sample) < sampleSize && c != nil && trial.Proven(solutions[i].Status) {
 			sample, ours = append(sample, c.Program), append(ours, solutions[i])
 		}
+	}
+	if sample == nil {
+		return 0, 0, nil
 	}
 	path := env.Path("sample.json")
 	if err := trial.WriteJSON(path, sample); err != nil {

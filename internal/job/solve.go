@@ -2,7 +2,9 @@ package job
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/anchored/anchored"
@@ -81,6 +83,7 @@ func (t *task) solve(o anchored.SolveOptions) (*result, error) {
 		r.linef("Problems", "%s; the worst, below, is column %d", tally(r.answers, statuses), column+1)
 	}
 	describeSolution(&r.Report, worst)
+	t.describeDependent(r, worst.Dependent)
 	t.describeCoefficients(r, nil)
 	return r, nil
 }
@@ -93,10 +96,31 @@ func worstSolution(solutions []*anchored.Solution) (*anchored.Solution, int) {
 	})
 	worst := *found
 	for _, s := range solutions {
+		worst.AnchorConvex = worst.AnchorConvex && s.AnchorConvex
 		worst.DualResidual = max(worst.DualResidual, s.DualResidual)
 		worst.Passes, worst.Iterations = max(worst.Passes, s.Passes), max(worst.Iterations, s.Iterations)
 	}
 	return &worst, slices.Index(solutions, found)
+}
+
+// describeDependent names the columns that repeat the others.
+func (t *task) describeDependent(r *result, columns []int) {
+	const mostNamed = 8
+	if len(columns) == 0 {
+		return
+	}
+	var names []string
+	for _, j := range columns[:min(len(columns), mostNamed)] {
+		if t.table != nil {
+			names = append(names, t.table.Names()[j])
+		} else {
+			names = append(names, fmt.Sprintf("column %d", j+1))
+		}
+	}
+	if len(columns) > mostNamed {
+		names = append(names, fmt.Sprintf("%d more", len(columns)-mostNamed))
+	}
+	r.linef("Dependent", "%s: a combination of the other columns, to rounding, so the equations do not determine x", strings.Join(names, ", "))
 }
 
 func describeSolution(out *Report, s *anchored.Solution) {
@@ -111,6 +135,10 @@ func describeSolution(out *Report, s *anchored.Solution) {
 		out.linef("Objective", "%.8g, with no upper bound proved", s.Objective)
 	}
 	out.linef("Excess", "%.6g, against a budget of %.6g", s.Excess, s.Budget)
-	out.linef("Anchor", "%s", s.AnchorRecipe)
+	if s.AnchorConvex {
+		out.linef("Anchor", "%s", s.AnchorRecipe)
+	} else {
+		out.linef("Anchor", "%s, from a search that is not convex", s.AnchorRecipe)
+	}
 	out.linef("Work", "%.3g s, %d passes over the design, by %s", s.Elapsed.Seconds(), s.Passes, s.Method)
 }

@@ -17,6 +17,8 @@ type Made struct {
 	Name      string
 	// At, if set, is the point whose mean gradient Direction is. A solver may start there.
 	At []float64
+	// Searched is set if it comes from a search that is not convex, as those of all added recipes do.
+	Searched bool
 }
 
 // Recipe makes an anchor of any length. It gives no Direction for equations that it does not suit.
@@ -26,8 +28,9 @@ type Recipe func(m *monitor.Monitor, e *problem.Equations) Made
 // the general ones. Each of these is a sum of gradients near the truth, as
 // section 1.4 asks, so none depends on the coordinates of x.
 func Auto(m *monitor.Monitor, e *problem.Equations, recipes ...Recipe) (made Made) {
-	for _, recipe := range append(slices.Clip(recipes), general) {
+	for i, recipe := range append(slices.Clip(recipes), general) {
 		if made = recipe(m, e); made.Direction != nil {
+			made.Searched = i < len(recipes)
 			break
 		}
 	}
@@ -66,7 +69,7 @@ func MeanGradient(e *problem.Equations, x []float64) []float64 {
 			if e.Kind(m) == problem.Measured {
 				e.Link.Subgradient(slope, block)
 			}
-			copy(block, slope)
+			kernel.ScaleTo(block, e.Weight(m), slope)
 		}
 	})
 	kernel.Scale(gradient, 1/e.Count())
@@ -82,7 +85,7 @@ func weightedSum(e *problem.Equations, weight func(m int) float64) []float64 {
 		for i := range u {
 			u[i] = 0
 			if e.Kind(lo+i) == problem.Measured {
-				u[i] = weight(lo + i)
+				u[i] = e.Weight(lo+i) * weight(lo+i)
 			}
 		}
 	})

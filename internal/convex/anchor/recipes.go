@@ -51,7 +51,7 @@ func riskDescent(e *problem.Equations, loss Loss, reference []float64) []float64
 			}
 			e.Link.Subgradient(gradient, block)
 			for i := range block {
-				block[i] = -slope * gradient[i]
+				block[i] = -e.Weight(m) * slope * gradient[i]
 			}
 		}
 	})
@@ -103,7 +103,8 @@ func NegatedRiskHessian(e *problem.Equations, loss Loss, reference []float64) (p
 		scratch := make([]float64, 3*w)
 		for m := lo; m < hi; m++ {
 			if e.Kind(m) == problem.Measured {
-				sums[0] += lossHessian(weights[m*w*w:(m+1)*w*w], e, loss, z[(m-lo)*w:(m-lo+1)*w], e.Y[m], step, scratch)
+				sums[0] += e.Weight(m) * lossHessian(weights[m*w*w:(m+1)*w*w], e, loss, z[(m-lo)*w:(m-lo+1)*w], e.Y[m], step, scratch)
+				kernel.Scale(weights[m*w*w:(m+1)*w*w], e.Weight(m))
 			}
 		}
 	})

@@ -10,6 +10,7 @@ package bundle
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/convex/cert"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/oracle"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -18,17 +19,15 @@ import (
 // Name is that of the method in reports.
 const Name = "bundle"
 
-// Result is the checker's report on X.
+// Result is the checker's report on X. Only Prove gives one.
 type Result struct {
-	oracle.Report
+	cert.Report
 	X []float64
 	// Conflict holds the weight of each equation in the proof that a program is infeasible.
 	Conflict []float64
 	// Escaped is set when x ran off with the objective still rising. No number
 	// of queries can prove such a program unbounded.
 	Escaped bool
-
-	proof oracle.Proof
 }
 
 // Settings steer one solve.
@@ -67,36 +66,48 @@ type method struct {
 
 	length, pull  float64 // the scales of x and of the gradient
 	sigma, reach  float64 // the steps, free of those scales
-	mostSigma     float64
 	precision     float64 // that of the subproblems
 	nullSteps     int
 	excess        float64 // at the last sample
 	feasibleKnown bool
-	proven        *Result // the most accurate answer that the checker has accepted
+	// ripe is the best point within the tolerance, and ripeError its estimated error.
+	ripe      *oracle.Proof
+	ripeError float64
 }
 
-// Solve runs until the checker accepts an answer, a limit is met, or progress ends.
+// Solve returns the point at which the method finds itself within the tolerance, a
+// limit is met, or progress ends. It is for penalised programs, and proves nothing.
 func Solve(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, error) {
 	balanced := p.Balance()
 	defer balanced.Close()
 	b, err := start(m, balanced, settings)
+	if err == nil {
+		_, err = b.run()
+	}
 	if err != nil {
 		return nil, err
 	}
+	return &Result{X: b.best().X}, nil
+}
+
+// run iterates until a point is ripe or there is no hope of one. It returns a result
+// only if it has proved the program infeasible.
+func (b *method) run() (*Result, error) {
 	lowest, waited := math.Inf(1), 0
-	for estimate := math.NaN(); waited < patience && m.Tick(b.Stage, estimate); waited++ {
+	for estimate := math.NaN(); waited < patience && b.monitor.Tick(b.Stage, estimate); waited++ {
+		var err error
 		if estimate, err = b.round(); err != nil {
 			return nil, err
 		}
 		if estimate < 0.8*lowest {
 			lowest, waited = estimate, 0
 		}
-		if b.proven != nil {
-			if waited = max(waited, patience-10); b.proven.Error <= aim*b.Tol {
+		if b.ripe != nil {
+			if waited = max(waited, patience-10); b.ripeError <= aim*b.Tol {
 				break
 			}
 		}
-		if b.length > escape*b.program.Length {
+		if b.escaped() {
 			break
 		}
 		if b.strain() > suspect {
@@ -105,17 +116,16 @@ func Solve(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, e
 			}
 		}
 	}
-	if b.proven != nil {
-		return b.proven, nil
-	}
-	return b.giveUp()
+	return nil, nil
 }
+
+func (b *method) escaped() bool { return b.length > escape*b.program.Length }
 
 func start(m *monitor.Monitor, balanced *oracle.Balanced, settings Settings) (*method, error) {
 	p := balanced.Program
 	vector := func(n int) []float64 { return make([]float64, n) }
 	n, count := p.Dim, float64(len(p.Y))
-	b := &method{Settings: settings, program: p, balanced: balanced, monitor: m, sample: p.NewSample(), sigma: 10, reach: 1, mostSigma: mostStep, precision: aim * settings.Tol}
+	b := &method{Settings: settings, program: p, balanced: balanced, monitor: m, sample: p.NewSample(), sigma: 10, reach: 1, precision: aim * settings.Tol}
 	b.subproblem = subproblem{
 		anchor: p.Anchor, threads: p.Threads, x: vector(n), center: vector(n),
 		gradient: vector(n), direction: vector(n), room: vector(n), moved: vector(n),

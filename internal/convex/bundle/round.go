@@ -18,15 +18,8 @@ func (b *method) round() (estimate float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if estimate = b.estimate(); estimate <= b.Tol {
-		if err := b.offer(); err != nil {
-			return 0, err
-		}
-		// In the user's units the same point can be much further from a proof. Rounding
-		// errors reach the weights multiplied by sigma, so that must shrink too.
-		if b.proven == nil && b.balanced.Rescales() && estimate <= 10*b.precision && b.precision > finest {
-			b.precision, b.mostSigma = b.precision/10, max(b.mostSigma/10, 100)
-		}
+	if estimate = b.estimate(); estimate <= b.Tol && (b.ripe == nil || estimate < b.ripeError) {
+		b.ripe, b.ripeError = b.proof(), estimate
 	}
 	before, _ := b.lagrangian()
 	movement := b.movement()
@@ -106,7 +99,7 @@ func (b *method) accept(newtonSteps int) {
 	case newtonSteps <= 8 && b.nullSteps <= 2:
 		b.sigma *= 3
 	}
-	b.sigma, b.nullSteps = min(b.sigma, b.mostSigma), 0
+	b.sigma, b.nullSteps = min(b.sigma, mostStep), 0
 	b.setSteps()
 }
 

@@ -1,44 +1,151 @@
 package bundle
 
 import (
+	"errors"
+	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/convex/cert"
+	"github.com/anchored/anchored/internal/convex/solver"
+	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/oracle"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
-// check hands the trial point and its multipliers to the checker. The point
-// goes through the first term's prox, which makes its zeros exact.
-func (b *method) check() (*Result, error) {
-	r := &Result{X: slices.Clone(b.x), proof: oracle.Proof{Mu: b.mu}}
-	for m, eq := range b.equations {
-		for _, k := range eq.cuts {
-			if k.weight > 0 {
-				r.proof.Cuts = append(r.proof.Cuts, oracle.Cut{M: m, At: k.at, Weight: k.weight})
-			}
+const (
+	// The checker may refuse mostRefusals points, each asked to be refusalShare as far off as the last.
+	mostRefusals, refusalShare = 4, 0.03
+	// Probes lie probeReach of the likely length from the point, and take at most mostProbed reals.
+	probeReach, mostProbed = 1e-2, 1 << 25
+)
+
+// Prove runs until the checker accepts an answer, a limit is met, or progress ends.
+// Where the slopes are ill-conditioned it first tries coordinates in which they are not.
+func Prove(m *monitor.Monitor, p *oracle.Program, settings Settings) (*Result, error) {
+	conditioned, err := p.Condition()
+	if err != nil {
+		return nil, err
+	}
+	var first *Result
+	if conditioned != nil {
+		if first, err = prove(m, conditioned, settings); err != nil || first.Status != problem.Stalled {
+			return first, err
 		}
 	}
-	for _, e := range b.envelopes {
-		r.proof.Points = append(r.proof.Points, slices.Clone(e.point))
-		r.proof.Steps = append(r.proof.Steps, e.step)
+	second, err := prove(m, p.Balance(), settings)
+	if err == nil && first != nil && second.Status == problem.Stalled && first.Error < second.Error {
+		return first, nil
 	}
-	if len(b.envelopes) > 0 && b.envelopes[0].Map == nil {
-		copy(r.X, b.envelopes[0].near)
+	return second, err
+}
+
+func prove(m *monitor.Monitor, balanced *oracle.Balanced, settings Settings) (*Result, error) {
+	defer balanced.Close()
+	b, err := start(m, balanced, settings)
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	r.X, r.proof = b.balanced.ToStated(r.X), b.balanced.Restate(r.proof)
-	r.Report, err = oracle.Check(b.balanced.Stated, r.X, r.proof, b.Tol)
+	for refusals := 1; ; refusals++ {
+		if r, err := b.run(); r != nil || err != nil {
+			return r, err
+		}
+		ripe := b.ripe != nil
+		r, err := b.judge(b.best(), settings.Tol)
+		if err != nil || r.Status != "" {
+			return r, err
+		}
+		if !ripe || refusals == mostRefusals || m.Stopped() != "" {
+			return b.giveUp(r)
+		}
+		b.tighten(settings.Tol / r.Error)
+	}
+}
+
+// tighten asks for a better point than the ripe one.
+func (b *method) tighten(share float64) {
+	b.Tol, b.ripe = max(min(refusalShare, share)*b.ripeError, finest), nil
+	b.precision = max(aim*b.Tol, finest)
+}
+
+// proof returns the trial point and its multipliers, for the stated program.
+func (b *method) proof() *oracle.Proof {
+	proof := oracle.Proof{X: b.x}
+	for m, eq := range b.equations {
+		for _, k := range eq.cuts {
+			proof.Cuts = append(proof.Cuts, oracle.Cut{M: m, At: k.at, Weight: k.weight})
+		}
+	}
+	var near []float64
+	for j, e := range b.envelopes {
+		if proof.Terms = append(proof.Terms, slices.Clone(e.weight)); j == 0 {
+			near = e.near
+		}
+	}
+	proof = b.balanced.Restate(proof, near)
+	return &proof
+}
+
+// best returns the ripe point or, failing that, the last centre.
+func (b *method) best() *oracle.Proof {
+	if b.ripe != nil {
+		return b.ripe
+	}
+	copy(b.x, b.center)
+	b.refresh()
+	return b.proof()
+}
+
+// judge has the checker look at a point. If it is within the tolerance the multipliers
+// are mended, first on the cuts at hand, and then with more from all around.
+func (b *method) judge(proof *oracle.Proof, tol float64) (*Result, error) {
+	r := &Result{X: proof.X}
+	err := b.withProbes(proof, tol, func(t *cert.Tangents) (done bool) {
+		if r.Report = t.Optimal(t.Certificate); r.Status != "" || !(r.Error <= tol) {
+			return true
+		}
+		mended := t.Excused(solver.Mend(b.monitor, t.Lifted(t.Checker), t.Certificate))
+		if r.Bound = mended.Bound; mended.Status != "" {
+			r.Report = mended
+		}
+		return r.Status != ""
+	})
 	return r, err
 }
 
-// offer keeps the trial point if the checker accepts it and it is the best so far.
-func (b *method) offer() error {
-	r, err := b.check()
-	if err == nil && r.Status == problem.Optimal && (b.proven == nil || r.Error < b.proven.Error) {
-		b.proven = r
+// withProbes calls try with the proof's tangents and, unless that is done, with more.
+// A few cuts of a curved function seldom add up to the anchor exactly, but ones that
+// surround the point do.
+func (b *method) withProbes(proof *oracle.Proof, tol float64, try func(*cert.Tangents) (done bool)) error {
+	t, err := cert.NewTangents(b.balanced.Stated, *proof, tol)
+	if err != nil || try(t) {
+		return err
 	}
-	return err
+	var bearing []int
+	for m, weight := range t.Conflict(t.Certificate) {
+		if weight > 0 {
+			bearing = append(bearing, m)
+		}
+	}
+	n, probed := len(proof.X), *proof
+	if 2*n*n*len(bearing) > mostProbed || !b.monitor.Alive() {
+		return nil
+	}
+	probed.Cuts = slices.Clone(proof.Cuts)
+	for i := range 2 * n {
+		at := b.balanced.FromStated(proof.X)
+		at[i/2] += float64(1-i%2*2) * probeReach * b.length
+		at = b.balanced.ToStated(at)
+		for _, m := range bearing {
+			probed.Cuts = append(probed.Cuts, oracle.Cut{M: m, At: at})
+		}
+	}
+	if t, err = cert.NewTangents(b.balanced.Stated, probed, tol); err == nil {
+		try(t)
+	} else if !errors.Is(err, oracle.ErrOverflow) {
+		return err
+	}
+	return nil
 }
 
 // strain is the total pull of the cuts over the anchor's. It grows without
@@ -56,37 +163,70 @@ func (b *method) testFeasibility() (*Result, error) {
 		return nil, nil
 	}
 	b.feasibleKnown = true
-	least := b.balanced.Stated.LeastExcess()
-	r, err := Solve(b.monitor, least, Settings{Stage: "feasibility", Tol: 1e-2 * b.Tol, Start: b.balanced.ToStated(b.center)})
-	b.program.Passes += least.Passes
+	balanced := b.balanced.LeastExcess()
+	defer balanced.Close()
+	settings := Settings{Stage: "feasibility", Tol: 1e-2 * b.monitor.Tol, Start: b.balanced.ToStated(b.center)}
+	if b.escaped() {
+		settings.Start = nil
+	}
+	least, err := start(b.monitor, balanced, settings)
+	if err == nil {
+		_, err = least.run()
+	}
 	if err != nil {
 		return nil, err
 	}
-	if r.Report, err = oracle.CheckInfeasible(b.balanced.Stated, r.X, r.proof, b.Tol); err != nil || r.Status != problem.Infeasible {
+	proof := least.best()
+	r := &Result{X: proof.X}
+	// The constraints lead the terms.
+	for _, term := range b.balanced.Stated.Terms[len(proof.Terms):] {
+		proof.Terms = append(proof.Terms, make([]float64, term.Len(len(proof.X))))
+	}
+	err = least.withProbes(proof, b.monitor.Tol, func(t *cert.Tangents) (done bool) {
+		k, c := t.LeastExcess(), t.Certificate
+		c.Terms = c.Terms[:len(balanced.Terms)]
+		r.Report = k.Describe(c.X)
+		if _, promising := k.Infeasible(c, t.Program()); !promising {
+			return true
+		}
+		c = solver.Mend(b.monitor, t.Lifted(k), c)
+		r.Status, _ = k.Infeasible(c, t.Program())
+		r.Conflict = k.Conflict(c)
+		return r.Status != ""
+	})
+	if err != nil || r.Status == "" {
 		return nil, err
 	}
-	r.Conflict = make([]float64, len(b.equations))
-	for _, cut := range r.proof.Cuts {
-		r.Conflict[cut.M] += cut.Weight
+	r.Objective, r.Bound = math.NaN(), math.Inf(-1)
+	if b.balanced.ScalesRows() {
+		err = b.lowerExcess(r, settings)
 	}
-	return r, nil
+	return r, err
 }
 
-// giveUp reports on the last centre, with the reason why nothing was proven.
-func (b *method) giveUp() (*Result, error) {
-	escaped := b.length > escape*b.program.Length
-	if !escaped && b.monitor.Stopped() == "" {
+// lowerExcess moves an infeasible result to the least excess of the equations as they were stated.
+func (b *method) lowerExcess(r *Result, settings Settings) error {
+	stated := b.balanced.Stated
+	least, at := stated.LeastExcess(), stated.NewSample()
+	settings.Start = r.X
+	lowest, err := Solve(b.monitor, least, settings)
+	if stated.Passes += least.Passes; err == nil {
+		err = stated.Evaluate(at, lowest.X)
+	}
+	if err == nil && stated.Excess(at) < r.Excess {
+		r.X, r.Excess = lowest.X, stated.Excess(at)
+	}
+	return err
+}
+
+// giveUp adds to a report the reason why nothing was proven.
+func (b *method) giveUp(r *Result) (*Result, error) {
+	if r.Escaped = b.escaped(); b.monitor.Stopped() == "" {
 		if r, err := b.testFeasibility(); r != nil || err != nil {
 			return r, err
 		}
 	}
-	copy(b.x, b.center)
-	b.refresh()
-	r, err := b.check()
-	if err != nil || r.Status != "" {
-		return r, err
-	}
-	if r.Status, r.Escaped = b.monitor.Stopped(), escaped; r.Status == "" {
+	if r.Status = b.monitor.Stopped(); r.Status == "" {
 		r.Status = problem.Stalled
 	}
 	return r, nil

@@ -3,20 +3,25 @@
 // unbounded.
 //
 // It rests on weak duality. For weights 0 <= l_m <= mu, slopes s_m and any w_j,
+// every feasible x has
 //
-//	optimum <= mu M b + sum_m l_m (y_m + g*(s_m)) + sum_j Omega_j*(w_j) + <r, x>,
+//	objective <= mu M b + sum_m l_m (y_m + g*(s_m)) + sum_j Omega_j*(w_j) + <r, x>,
 //
-// where r = a - A^T (l s) - sum_j L_j^T w_j is the dual residual and x the maximiser.
+// where r = a - A^T (l s) - sum_j L_j^T w_j is the dual residual. Since x may be
+// of any length, that is a bound only if r is no more than rounding. The checker
+// measures r in coordinates in which the design sees every direction.
 package cert
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/model/problem"
-	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/exact"
 )
 
-// Certificate is a point with the multipliers that are to prove it optimal.
+// Certificate is a point, in the user's coordinates, with the multipliers that
+// are to prove it optimal.
 type Certificate struct {
 	X []float64
 	// Weights holds l_m for each local equation, and Slopes the block s_m.
@@ -25,91 +30,177 @@ type Certificate struct {
 	Terms [][]float64
 }
 
+// NewCertificate returns one of zeros.
+func NewCertificate(p *problem.Reduced) *Certificate {
+	c := &Certificate{X: make([]float64, p.A.Len()), Weights: make([]float64, p.A.Rows()), Slopes: make([]float64, p.A.Rows()*p.A.Width())}
+	for _, term := range p.Terms {
+		c.Terms = append(c.Terms, make([]float64, term.Len(len(c.X))))
+	}
+	return c
+}
+
+// Clone returns a copy that shares nothing with c.
+func (c *Certificate) Clone() *Certificate {
+	clone := &Certificate{X: slices.Clone(c.X), Weights: slices.Clone(c.Weights), Slopes: slices.Clone(c.Slopes)}
+	for _, w := range c.Terms {
+		clone.Terms = append(clone.Terms, slices.Clone(w))
+	}
+	return clone
+}
+
 // Report is what the checker found. Its figures are in the user's units.
 type Report struct {
 	// Status is empty unless the checker has proved one.
-	Status problem.Status
-	// Bound is at least the objective of every feasible point no longer than X.
-	Objective, Bound float64
-	DualResidual     float64
-	// Excess is the mean of (f_m(x) - y_m)+, and Misfit that of |f_m(x) - y_m|.
+	Status    problem.Status
+	Objective float64
+	// Bound is at least the objective of every feasible point. It is +Inf unless the
+	// multipliers leave only rounding of the anchor. Estimate is what it would be if they did.
+	Bound, Estimate float64
+	// DualResidual is the share of the anchor that they leave, and Unexplained
+	// that over what rounding would.
+	DualResidual, Unexplained float64
+	// Excess is the mean of (f_m(x) - y_m)+, and Misfit that of |f_m(x) - y_m| at the rows' prices.
 	Excess, Misfit float64
-	// Error is the least tolerance at which the point would be optimal.
+	// Violation is the least tolerance at which the point is feasible.
+	Violation float64
+	// Error is the least tolerance at which it would be optimal, if Estimate were a bound.
 	Error float64
 }
 
 // Checker checks claims about one program. It keeps buffers between calls.
 type Checker struct {
-	p        *problem.Reduced
+	// p is the program in the best coordinates known, and given that in the user's.
+	p, given *problem.Reduced
 	tol      float64
-	residual []float64
-	terms    []termBuffers
+	// count is the number of equations that the excess is a mean over.
+	count float64
+	// v is the point in p's coordinates.
+	v, residual []float64
+	// pull is the sum of L^T w, and rounded the size by which each entry of it is rounded.
+	pull, rounded []float64
+	terms         []termBuffers
+	signs         []float64
+	unseen        []bool
+	// owners gives, for the tangents of an oracle, the equation of each row. It is otherwise nil.
+	owners []int
+	// bends holds how far each of its functions curves away from its tangent over a typical move.
+	bends []float64
+	// excusing is set during Excused.
+	excusing bool
 }
 
-// objectiveFloor is the share of the objective's natural size below which
-// errors in it count as absolute, since an optimum of 0 has no relative error.
-const objectiveFloor = 1e-4
+const (
+	// An objective is negligible at this share of what the least entry of the anchor
+	// gains over a short distance.
+	negligible = 1e-4
+	// finest is the least share of a value that an offset in y can ask to have resolved.
+	finest = 1e-13
+)
 
 // New returns the checker of p at the relative tolerance tol.
 func New(p *problem.Reduced, tol float64) *Checker {
-	return &Checker{p: p, tol: tol, residual: make([]float64, p.A.Len()), terms: newTermBuffers(p)}
+	vector := func() []float64 { return make([]float64, p.A.Len()) }
+	return &Checker{
+		p: p, given: p.Stated(), tol: tol, count: p.Count, v: vector(), residual: vector(), pull: vector(), rounded: vector(),
+		terms: newTermBuffers(p.Stated()), signs: slopeSigns(p), unseen: unseenReals(p),
+	}
 }
+
+// Tol is the tolerance.
+func (k *Checker) Tol() float64 { return k.tol }
+
+// Detail is the factor by which an offset in y tightens the tolerance.
+func (k *Checker) Detail() float64 { return min(max(k.p.Detail, finest/k.tol), 1) }
 
 // Optimal measures how far c is from proving its point optimal.
 func (k *Checker) Optimal(c *Certificate) Report {
-	p := k.p
-	rows := k.sumRows(c)
-	terms := k.sumTerms(c)
-	report := Report{
-		Objective: kernel.Dot(p.Anchor, c.X) - terms.value,
-		Bound:     rows.dual + terms.conjugate,
-		Excess:    (rows.excess + p.Floor) / p.Count,
-		Misfit:    (rows.misfit + p.Floor) / p.Count,
-	}
-	residual, anchor, length := k.lengths(c.X)
-	report.Bound += residual * length
-	naturalSize := p.ScaledNorm(p.Anchor) * p.XScale
-
-	// Overshoot is how far breaking the constraint can lift the objective.
-	var overshoot, violation float64
-	switch {
-	case p.Multiplier > 0:
-		report.Objective -= p.Multiplier * (rows.excess + p.Floor)
-		report.Bound -= p.Multiplier * p.Floor
-		if rows.heaviest > p.Multiplier*(1+1e-12) {
-			report.Bound = math.Inf(1)
-		}
-		naturalSize += p.Multiplier * p.Count * p.YScale
-		anchor = max(anchor, math.Sqrt(rows.dualSquares))
-	case p.Hard():
-		overshoot, violation = rows.cutViolation, rows.excess-p.Spare
-	default:
-		violation = max(rows.excess-p.Spare, 0)
-		overshoot = rows.heaviest * violation
-		report.Bound += rows.heaviest * p.Spare
-	}
-	relativeResidual := ratio(residual, anchor)
-	report.DualResidual = relativeResidual * kernel.Norm(p.Anchor)
-	size := max(math.Abs(report.Objective), objectiveFloor*naturalSize)
-	report.Error = max(
-		ratio(math.Abs(report.Bound-report.Objective), size),
-		ratio(overshoot, size),
-		violation/(p.Count*p.YScale),
-		relativeResidual,
-		terms.outside,
-	)
-	if math.IsNaN(report.Error) || !k.respectsFixed(c.X) {
-		report.Error = math.Inf(1)
-	}
-	if report.Error <= k.tol {
-		report.Status = problem.Optimal
+	report := k.measure(c, false)
+	if report.Status != "" && k.p.Basis != nil {
+		return k.measure(c, true)
 	}
 	return report
 }
 
-// Feasible reports whether a point with this report meets the budget.
-func (k *Checker) Feasible(r Report) bool {
-	return r.Excess-k.p.Budget <= k.tol*k.p.YScale
+// Excused is Optimal for an anchor that is known only to its last digits. Where
+// columns cancel, those digits can tilt a level direction, so that no multipliers
+// explain the anchor exactly. It is for use only when none have been found that do.
+func (k *Checker) Excused(c *Certificate) Report {
+	k.excusing = true
+	defer func() { k.excusing = false }()
+	return k.Optimal(c)
+}
+
+// measure takes A x from the user's own design if it is careful.
+func (k *Checker) measure(c *Certificate, careful bool) Report {
+	p := k.p
+	rows := k.sumRows(c, careful)
+	terms := k.sumTerms(c)
+	left := k.weighResidual(c, rows.dualLength)
+	if k.excusing {
+		left.unexplained = left.inexcusable
+	}
+	gain, _ := exact.Dot(k.given.Anchor, c.X)
+	report := Report{
+		Objective: gain - terms.value, Estimate: rows.dual + terms.conjugate + left.gain,
+		DualResidual: left.relative, Unexplained: left.unexplained,
+		Excess: (rows.excess + p.Floor) / k.count, Misfit: rows.misfit / p.Count,
+		Violation: max(rows.violation, terms.outside),
+	}
+	// Overshoot is how far breaking the constraint can lift the objective.
+	var overshoot float64
+	switch {
+	case p.Multiplier > 0:
+		report.Objective -= p.Multiplier * (rows.excess + p.Floor)
+		report.Estimate -= p.Multiplier * p.Floor
+		if rows.heaviest > p.Multiplier*(1+k.rounding()) {
+			report.Estimate = math.Inf(1)
+		}
+	case p.Hard():
+		overshoot = rows.cutViolation
+	default:
+		overshoot = rows.heaviest * max(rows.excess-p.Spare, 0)
+		report.Estimate += rows.heaviest * p.Spare
+	}
+	size := max(k.Detail()*math.Abs(report.Objective), k.leastSize(rows, terms))
+	report.Error = max(ratio(math.Abs(report.Estimate-report.Objective), size), ratio(overshoot, size), report.Violation, left.relative)
+	if math.IsNaN(report.Error) || !k.respectsFixed(c.X) {
+		report.Error, report.Violation = math.Inf(1), math.Inf(1)
+	}
+	if report.Bound = math.Inf(1); left.unexplained <= 1 && !math.IsNaN(report.Estimate) {
+		report.Bound = report.Estimate
+		if report.Error <= k.tol {
+			report.Status = problem.Optimal
+		}
+	}
+	return report
+}
+
+// leastSize is what a smaller objective counts as, since an optimum of 0 has no
+// relative error. It is what lets through the rounding of the terms that add up to
+// the bound, which multipliers that cancel each other cannot raise.
+func (k *Checker) leastSize(rows rowSums, terms termSums) float64 {
+	p := k.p
+	natural := p.ScaledNorm(p.Anchor) * p.XScale
+	if p.Multiplier > 0 {
+		return negligible * k.Detail() * (p.Multiplier*p.Count*p.YScale + natural)
+	}
+	summed := min(rows.size+math.Abs(terms.value), mostCancelled*natural)
+	return max(min(2*k.rounding()/k.tol, 1)*summed, negligible*k.given.LeastPull()*k.given.Near)
+}
+
+// Feasible reports whether a point with this report meets the budget and the constraints.
+func (k *Checker) Feasible(r Report) bool { return r.Violation <= k.tol }
+
+// Describe reports on a point that comes without multipliers.
+func (k *Checker) Describe(x []float64) Report {
+	c := &Certificate{X: x, Weights: make([]float64, k.p.A.Rows())}
+	for _, b := range k.terms {
+		c.Terms = append(c.Terms, make([]float64, len(b.image)))
+	}
+	report := k.measure(c, k.p.Basis != nil)
+	report.Status, report.Bound, report.Estimate = "", math.Inf(1), math.Inf(1)
+	report.DualResidual, report.Error = math.NaN(), math.Inf(1)
+	return report
 }
 
 func ratio(a, b float64) float64 {
@@ -126,14 +217,4 @@ func (k *Checker) respectsFixed(x []float64) bool {
 		}
 	}
 	return true
-}
-
-// lengths returns those of the dual residual, the anchor and x. Where the
-// columns differ greatly in scale, it takes them with the columns at unit length.
-func (k *Checker) lengths(x []float64) (residual, anchor, length float64) {
-	p := k.p
-	if p.Uneven || p.Multiplier > 0 {
-		return p.ScaledNorm(k.residual), p.ScaledNorm(p.Anchor), p.ScaledLength(x)
-	}
-	return kernel.Norm(k.residual), kernel.Norm(p.Anchor), kernel.Norm(x)
 }

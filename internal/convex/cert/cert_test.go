@@ -84,8 +84,8 @@ func TestUnboundedRejectsSpoiledRays(t *testing.T) {
 		"along the edge":           {halfPlane, origin, []float64{0, 1}, true},
 		"away from the edge":       {halfPlane, origin, []float64{-1, 1}, true},
 		"along the strip":          {strip, origin, []float64{0, 1}, true},
-		"barely across the edge":   {halfPlane, origin, []float64{1e-7, 1}, false},
-		"barely across the strip":  {strip, origin, []float64{-1e-7, 1}, false},
+		"barely across the edge":   {halfPlane, origin, []float64{1e-12, 1}, false},
+		"barely across the strip":  {strip, origin, []float64{-1e-12, 1}, false},
 		"losing":                   {halfPlane, origin, []float64{0, -1}, false},
 		"level":                    {halfPlane, origin, []float64{-0.8, 0.6}, false},
 		"dearer than its gain":     {taxed, origin, []float64{0, 1}, false},
@@ -101,7 +101,6 @@ func TestUnboundedRejectsSpoiledRays(t *testing.T) {
 
 func TestInfeasibleRejectsSpoiledConflicts(t *testing.T) {
 	// x[0] <= -1 and x[0] >= 2 cost 3 at the least, which is a mean of 1.
-	checker := cert.New(cert.LeastExcess(plane(t, link.Linear(), []float64{1, 0, -1, 0, 0, 1}, []float64{-1, -2, 5}, 0)), 1e-6)
 	for name, c := range map[string]struct {
 		weights []float64
 		budget  float64
@@ -110,12 +109,14 @@ func TestInfeasibleRejectsSpoiledConflicts(t *testing.T) {
 		"true":                   {[]float64{1, 1, 0}, 0, true},
 		"with a budget too low":  {[]float64{1, 1, 0}, 0.999, true},
 		"with enough budget":     {[]float64{1, 1, 0}, 1.001, false},
-		"that does not cancel":   {[]float64{1, 1 - 1e-5, 0}, 0, false},
+		"that does not cancel":   {[]float64{1, 1 - 1e-12, 0}, 0, false},
 		"with a negative weight": {[]float64{1, 1, -1e-12}, 0, false},
 		"empty":                  {[]float64{0, 0, 0}, 0, false},
 	} {
-		if _, got := checker.Infeasible(&cert.Certificate{X: []float64{0, 0}, Weights: c.weights, Slopes: []float64{1, 1, 1}}, c.budget); got != c.want {
-			t.Errorf("a conflict %s: accepted is %v", name, got)
+		p := plane(t, link.Linear(), []float64{1, 0, -1, 0, 0, 1}, []float64{-1, -2, 5}, c.budget)
+		got, _ := cert.New(p.LeastExcess(p.Share), 1e-6).Infeasible(&cert.Certificate{X: []float64{0, 0}, Weights: c.weights, Slopes: []float64{1, 1, 1}}, p)
+		if (got == problem.Infeasible) != c.want {
+			t.Errorf("a conflict %s gives %q", name, got)
 		}
 	}
 }

@@ -6,37 +6,22 @@ import (
 	"github.com/anchored/anchored/internal/model/problem"
 )
 
-const (
-	// A Farkas proof must exclude points this many times longer than any that
-	// the data suggest, and its multipliers must cancel to farkasResidual.
-	farkasReach    = 100
-	farkasResidual = 1e-7
-)
-
-// LeastExcess returns the program whose optimum is minus the least summed excess
-// that p's constraints on x allow. Its multipliers are what Infeasible checks.
-func LeastExcess(p *problem.Reduced) *problem.Reduced {
-	equations := *p.Equations
-	equations.Terms = problem.Constraints(p.Terms, p.A.Len())
-	least := *p
-	least.Program = &problem.Program{Equations: &equations, Anchor: make([]float64, p.A.Len()), Multiplier: 1}
-	return &least
-}
-
-// Infeasible reports whether c, a certificate for the LeastExcess program that k
-// checks, proves that no point keeps to the budget.
-func (k *Checker) Infeasible(c *Certificate, budget float64) (problem.Status, bool) {
-	p := k.p
-	rows := k.sumRows(c)
+// Infeasible judges c, a certificate for the LeastExcess program that k checks,
+// as a proof that no point keeps to the budget of p. Its multipliers must cancel
+// to rounding, and so exclude points of any length. promising is set if that is all it lacks.
+func (k *Checker) Infeasible(c *Certificate, p *problem.Reduced) (status problem.Status, promising bool) {
+	rows := k.sumRows(c, false)
 	terms := k.sumTerms(c)
-	residual := p.ScaledNorm(k.residual)
-	reach := farkasReach * max(p.ScaledLength(c.X), p.XScale)
-	rounding := 1e-13 * math.Sqrt(rows.dualSquares) * reach
-	least := p.Floor - (rows.dual+terms.conjugate+residual*reach+rounding)/rows.heaviest
-	if residual <= farkasResidual*math.Sqrt(rows.dualSquares) && least > budget*p.Count && least > p.Floor {
+	left := k.weighResidual(c, rows.dualLength)
+	// Every point has at least this excess, when the rows count by their weights in c.
+	least := -(rows.dual + terms.conjugate + left.gain + k.rounding()*rows.size)
+	if !p.Hard() {
+		least -= rows.heaviest * p.Spare
+	}
+	if least > 0 && left.unexplained <= 1 {
 		return problem.Infeasible, true
 	}
-	return "", false
+	return "", least > 0
 }
 
 // UnmetRow looks for the simplest proof of infeasibility: observations so low
@@ -47,12 +32,19 @@ func (k *Checker) UnmetRow() (status problem.Status, row int, found bool) {
 	if !p.Hard() {
 		return "", 0, false
 	}
+	scale, origin, scratch := k.rowScale(p.Typical), make([]float64, p.A.Width()), make([]float64, p.A.Width())
 	lowest := []float64{math.Inf(1), 0}
-	for m, y := range p.Y {
-		if p.Kind(m) == problem.Measured && y < lowest[0] {
-			lowest[0], lowest[1] = y, float64(p.A.FirstRow()+m)
+	shortfall := p.Total(func(m int) float64 {
+		short := p.Rows.Y[m] - p.Y[m]
+		if short > 0 {
+			// A shortfall well within the tolerance is rounding in the data.
+			short = max(short-k.tol/10*scale(m, origin, scratch), 0)
 		}
-	}
+		if unreached := !p.Rows.Attained && p.Y[m] <= p.Rows.Infimum; (short > 0 || unreached) && p.Y[m] < lowest[0] {
+			lowest[0], lowest[1] = p.Y[m], float64(p.A.FirstRow()+m)
+		}
+		return p.Share[m] * short
+	})
 	all := p.A.Gather(lowest)
 	y, at := math.Inf(1), 0.0
 	for i := 0; i < len(all); i += 2 {
@@ -60,9 +52,7 @@ func (k *Checker) UnmetRow() (status problem.Status, row int, found bool) {
 			y, at = all[i], all[i+1]
 		}
 	}
-	// A shortfall well within the tolerance is rounding in the data.
-	overdrawn := -p.Spare > k.tol/10*p.Count*p.YScale
-	if overdrawn || (!p.Rows.Attained && y <= p.Rows.Infimum) {
+	if shortfall > p.Budget*p.Count*(1+k.tol/10) || (!p.Rows.Attained && y <= p.Rows.Infimum) {
 		return problem.Infeasible, int(at), true
 	}
 	return "", 0, false

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/exact"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -25,43 +26,59 @@ type termSums struct {
 }
 
 // longStep is the prox step, over the natural one, at which a multiplier is
-// tested. A long step brings it to the nearest point where Omega* is finite.
-const longStep = 1e3
+// tested. It brings the multiplier to the nearest point where Omega* is finite,
+// and moves one that is there already by no more than rounding.
+const longStep = 1e14
 
-// sumTerms takes the regulariser's multipliers off the residual. A regulariser
-// gives no conjugate, but its prox does: if p is the prox of t Omega at v, then
-// w = (v - p)/t has Omega*(w) = <w, p> - Omega(p).
+// sumTerms sets pull and rounded. A regulariser gives no conjugate, but its prox
+// does: if p is the prox of t Omega at v, then w = (v - p)/t has
+// Omega*(w) = <w, p> - Omega(p).
 func (k *Checker) sumTerms(c *Certificate) termSums {
-	p := k.p
+	p := k.given
 	var sums termSums
+	clear(k.pull)
+	clear(k.rounded)
 	// The first term goes last, and takes up all of the residual that it can.
 	for j := len(p.Terms) - 1; j >= 0; j-- {
 		term, b := p.Terms[j], k.terms[j]
 		term.Apply(b.image, c.X)
 		sums.addValue(term, b)
 		copy(b.shifted, c.Terms[j])
-		if j == 0 && term.Map == nil {
-			for i, r := range k.residual {
+		_, separable := term.Reg.(problem.Separable)
+		if j == 0 && term.Map == nil && k.p.Basis == nil && separable {
+			for i, pulled := range k.residual {
 				if !p.IsFixed(i) {
-					b.shifted[i] = r
+					b.shifted[i] = p.Anchor[i] - pulled - k.pull[i]
 				}
 			}
 		}
-		t := longStep * naturalStep(b.image, b.shifted, p.Anchor)
-		for i, z := range b.image {
-			b.shifted[i] = z + t*b.shifted[i]
+		sums.conjugate += admit(term, b, longStep*naturalStep(b.image, b.shifted, p.Anchor))
+		term.Adjoint(b.pulledBack, b.shifted)
+		kernel.Axpy(k.pull, 1, b.pulledBack)
+		// A prox that mixes the entries rounds each by the size of all.
+		mixed := term.MapNorm * kernel.Norm(b.shifted)
+		for i, w := range b.pulledBack {
+			if separable && term.Map == nil {
+				mixed = math.Abs(w)
+			}
+			k.rounded[i] += mixed
 		}
-		term.Reg.Prox(b.point, b.shifted, t)
-		multiplier := b.shifted
-		for i, z := range b.point {
-			multiplier[i] = (multiplier[i] - z) / t
-		}
-		sums.conjugate += kernel.Dot(multiplier, b.point) - finiteValue(term, b.point)
-		term.Adjoint(b.pulledBack, multiplier)
-		kernel.Axpy(k.residual, -1, b.pulledBack)
 	}
-	p.ZeroFixed(k.residual)
 	return sums
+}
+
+// admit replaces the multiplier in b.shifted with the nearest at which the
+// conjugate is finite, and returns that conjugate, rounded up.
+func admit(term problem.Term, b termBuffers, t float64) float64 {
+	kernel.Scale(b.shifted, t)
+	term.Reg.Prox(b.point, b.shifted, t)
+	for i, z := range b.point {
+		b.shifted[i] = (b.shifted[i] - z) / t
+	}
+	value := finiteValue(term, b.point)
+	// Where the prox is far out, the two cancel.
+	conjugate := kernel.Dot(b.shifted, b.point) - value
+	return conjugate + 4*exact.Epsilon*math.Abs(value)
 }
 
 // finiteValue is the value at a point that the prox gave. An infinite one can
@@ -87,7 +104,10 @@ func (s *termSums) addValue(term problem.Term, b termBuffers) {
 		term.Nearest(b.point, b.image)
 		value = term.Reg.Value(b.point)
 		kernel.Axpy(b.point, -1, b.image)
-		s.outside = max(s.outside, kernel.Norm(b.point)/kernel.Norm(b.image))
+		if s.outside = max(s.outside, kernel.Norm(b.point)/kernel.Norm(b.image)); problem.KeepsZeros(term.Reg) {
+			// A sign is exact, and a small entry may belong to a large column.
+			s.outside = math.Inf(1)
+		}
 	}
 	s.value += value
 }

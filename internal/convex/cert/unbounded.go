@@ -2,72 +2,80 @@ package cert
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/exact"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 const (
-	// RayReach is how many likely lengths out a ray is tested.
+	// RayReach is how many times further out than any equation's edge a ray is tested.
 	RayReach = 1e18
-	// A ray may leave the feasible directions by rayTolerance times its gain,
-	// so a bound would need multipliers a billion times their natural size.
-	rayTolerance = 1e-9
-	// rayRounding is what rounding alone does to a ray that is exact.
-	rayRounding = 1e-14
-	// leastGain is the relative gain below which rounding could explain it.
-	leastGain = 1e-7
+	// A ray's gain must be clearOfRounding times what rounding, or leaving the
+	// feasible directions, could account for.
+	clearOfRounding = 4
 )
 
-// Ray reports whether the objective rises without end along d, while no
-// equation's excess grows.
+// Ray reports whether the objective rises without end along d, in the user's
+// coordinates, while no equation's excess grows by more than rounding on its own scale.
 func (k *Checker) Ray(d []float64) bool {
-	p, w := k.p, k.p.A.Width()
-	length := p.ScaledLength(d)
+	p := k.p
+	copy(k.v, d)
+	length := p.ScaledLength(p.FromGiven(k.v))
 	if !(length > 0) || math.IsInf(length, 1) || !k.respectsFixed(d) {
 		return false
 	}
-	reach := RayReach * p.XScale
-	far := k.residual
-	for i, c := range d {
-		far[i] = c / length * reach
+	// A power of two scales the ray without rounding it.
+	stretch := math.Exp2(math.Round(math.Log2(RayReach * max(p.XScale, p.Far) / length)))
+	far, reach := slices.Clone(d), stretch*length
+	kernel.Scale(far, stretch)
+	kernel.Scale(k.v, stretch)
+	gain, _ := exact.Dot(k.given.Anchor, far)
+	cost, size := k.given.Omega(far), 0.0
+	for i, a := range k.given.Anchor {
+		size += math.Abs(a * far[i])
 	}
-	gain := (kernel.Dot(p.Anchor, far) - p.Omega(far)) / (p.ScaledNorm(p.Anchor) * reach)
-	if !(gain >= leastGain) {
+	if gain -= cost; !(gain > clearOfRounding*k.rounding()*(size+math.Abs(cost))) {
 		return false
 	}
-	atZero := p.Link.Value(make([]float64, w))
-	squares := []float64{0}
-	p.A.Pass(nil, squares, far, func(lo, hi int, z, sums []float64) {
+	// Entries that cancel in the user's coordinates magnify their own rounding.
+	allowed := k.rounding()
+	if p.Basis != nil {
+		allowed += min(entryRoundings*exact.Epsilon*k.given.ScaledLength(far)/reach, mostExcused)
+	}
+	worst, total := k.departure(k.v)
+	return worst <= allowed*reach && gain > clearOfRounding*total*p.DualScale
+}
+
+// departure measures how far the blocks at a distant point lie from the feasible
+// ones, with the rows at like lengths: for the worst row, at unit length, and for all.
+func (k *Checker) departure(far []float64) (worst, total float64) {
+	p, w := k.p, k.p.A.Width()
+	cone, distances := p.Recession(), make([]float64, p.A.Rows())
+	p.A.Pass(nil, nil, far, func(lo, hi int, z, _ []float64) {
 		nearest := make([]float64, w)
 		for m := lo; m < hi; m++ {
 			block := z[(m-lo)*w : (m-lo+1)*w]
-			p.Rows.Hinge.Prox(nearest, block, max(p.Rows.Y[m], atZero), math.Inf(1))
-			for i, c := range block {
-				sums[0] += (c - nearest[i]) * (c - nearest[i]) / p.RowStep[m]
+			if !p.Absent(m) && p.RowLength(m) > 0 {
+				cone.Rows.Prox(m, nearest, block, math.Inf(1))
+				kernel.Axpy(nearest, -1, block)
+				distances[m] = kernel.Norm(nearest) / p.RowLength(m)
 			}
 		}
 	})
-	return math.Sqrt(squares[0])/reach <= max(rayTolerance*gain, rayRounding)
+	largest := []float64{kernel.MaxAbs(distances)}
+	p.A.Max(largest)
+	rowLength := math.Sqrt(min(float64(p.A.Len()/p.A.Units())/p.Count, 1))
+	return largest[0] / rowLength, math.Sqrt(p.Total(func(m int) float64 { return distances[m] * distances[m] }))
 }
 
 // Unbounded reports whether x is feasible and d is a Ray, and describes x.
 func (k *Checker) Unbounded(x, d []float64) (Report, bool) {
 	report := k.Describe(x)
-	if !k.Feasible(report) || math.IsInf(report.Objective, -1) || !k.respectsFixed(x) || !k.Ray(d) {
+	if !k.Feasible(report) || !k.Ray(d) {
 		return report, false
 	}
 	report.Status, report.Objective = problem.Unbounded, math.Inf(1)
 	return report, true
-}
-
-// Describe reports on a point that comes without multipliers.
-func (k *Checker) Describe(x []float64) Report {
-	c := &Certificate{X: x, Weights: make([]float64, k.p.A.Rows())}
-	for _, term := range k.p.Terms {
-		c.Terms = append(c.Terms, make([]float64, term.Len(len(x))))
-	}
-	report := k.Optimal(c)
-	report.Status, report.Bound, report.DualResidual, report.Error = "", math.Inf(1), math.NaN(), math.Inf(1)
-	return report
 }

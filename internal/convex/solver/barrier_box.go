@@ -14,6 +14,8 @@ type boxBarrier struct {
 	pairs
 	p         *problem.Reduced
 	low, high float64
+	// curvature is the derivative of w in x, as of the last normal matrix.
+	curvature []float64
 }
 
 // boxOf returns the range of the multiplier of p's regulariser, if it has one of that form.
@@ -35,7 +37,7 @@ func newBoxBarrier(p *problem.Reduced, x []float64, tau, share float64) *boxBarr
 		return b
 	}
 	b.low, b.high, _ = boxOf(p)
-	b.pairs = newPairs(2 * len(x))
+	b.pairs, b.curvature = newPairs(2*len(x)), make([]float64, len(x))
 	for i, c := range x {
 		switch {
 		case p.IsFixed(i):
@@ -66,7 +68,8 @@ func (b *boxBarrier) addCurvature(matrix []float64) {
 	for i := range n {
 		if !b.p.IsFixed(i) {
 			above, below := b.compliances(i)
-			matrix[i*n+i] += 1 / (above + below)
+			b.curvature[i] = 1 / (above + below)
+			matrix[i*n+i] += b.curvature[i]
 		}
 	}
 }
@@ -102,7 +105,7 @@ func (b *boxBarrier) multiplier(w []float64) {
 // sharpen gives x the exact zeros that the barrier only approaches: those of the
 // entries that are small beside their multiplier's distance from its bounds.
 func (b *boxBarrier) sharpen(x []float64) {
-	natural := dualScale(b.p) / b.p.XScale
+	natural := b.p.DualScale / b.p.XScale
 	for i := range len(b.slack) / 2 {
 		room := b.mult[2*i]
 		if x[i] < 0 {

@@ -31,6 +31,9 @@ type rowBarrier struct {
 	// bends holds the Hessian of a smooth link in each equation.
 	bends []float64
 	z     []float64
+	// As of the last weigh, an equation's weight moves by follows (dz, dmu), and its
+	// multiplier by W dz + gives times the first part of follows times dmu.
+	follows, gives []float64
 }
 
 func newRowBarrier(p *problem.Reduced) *rowBarrier {
@@ -51,10 +54,9 @@ func newRowBarrier(p *problem.Reduced) *rowBarrier {
 		b.stride++
 	}
 	b.pairs, b.values = newPairs(rows*b.stride), make([]float64, rows*b.pieces)
+	b.follows, b.gives = make([]float64, rows*(w+1)), make([]float64, rows)
 	return b
 }
-
-func (b *rowBarrier) absent(m int) bool { return math.IsInf(b.p.Rows.Y[m], 1) }
 
 func (b *rowBarrier) slope(m, piece int) []float64 {
 	if b.smooth != nil {
@@ -161,7 +163,7 @@ func (b *rowBarrier) excessCompliance(m int) float64 {
 }
 
 // weigh sets weight to the derivative of equation m's multiplier u in z, and pull
-// to that in mu. It returns minus the derivative of s in mu. Scratch is a block.
+// to that in mu. It returns minus the derivative in mu of its share of s. Scratch is a block.
 func (b *rowBarrier) weigh(m int, weight, pull, scratch []float64) float64 {
 	first, start, compliance := m*b.stride, 0, 0.0
 	clear(weight)
@@ -198,16 +200,20 @@ func (b *rowBarrier) weigh(m int, weight, pull, scratch []float64) float64 {
 	k := b.excessCompliance(m)
 	stiffness := 1 / (compliance + k)
 	addOuter(weight, stiffness, pull)
+	share, follows := b.p.Share[m], b.follows[m*(b.width+1):]
+	b.gives[m], follows[b.width] = k*share, k*share*stiffness
 	for i := range pull {
-		pull[i] *= k * stiffness
+		follows[i] = pull[i] * stiffness
+		pull[i] = follows[i] * b.gives[m]
 	}
-	return k * stiffness * compliance
+	return k * stiffness * compliance * share * share
 }
 
 // respond sets the next values of equation m's pairs, for a move dz and the next
-// mu. It replaces dz with the sum of the next pi_j times their slopes, and returns the next s.
+// mu. It replaces dz with the sum of the next pi_j times their slopes, and returns its share of the next s.
 func (b *rowBarrier) respond(m int, dz []float64, mu float64) (excess float64) {
 	first, values := m*b.stride, b.values[m*b.pieces:]
+	mu *= b.p.Share[m]
 	// Each piece's level is where its e would lie if its pi fell to zero.
 	levels := b.multNext[first : first+b.pieces]
 	for j := range levels {
@@ -224,7 +230,7 @@ func (b *rowBarrier) respond(m int, dz []float64, mu float64) (excess float64) {
 		miss -= b.free(i)
 		weight = (miss + k*mu) / (compliance + k)
 		b.setNext(i, (compliance*mu-miss)/(compliance+k))
-		excess = b.slackNext[i]
+		excess = b.p.Share[m] * b.slackNext[i]
 	}
 	clear(dz)
 	for j, shift := range levels {
@@ -267,12 +273,12 @@ func (b *rowBarrier) multiplier(m int, u []float64) (weight float64) {
 // certify gives each equation its weight and the mean of its slopes.
 func (b *rowBarrier) certify(c *cert.Certificate, mu float64) {
 	for m := range c.Weights {
-		if c.Weights[m] = 0; b.absent(m) {
+		if c.Weights[m] = 0; b.p.Absent(m) {
 			continue
 		}
 		slope, pis, start := c.Slopes[m*b.width:(m+1)*b.width], b.mult[m*b.stride:], 0
 		if c.Weights[m] = b.multiplier(m, slope); b.soft {
-			c.Weights[m] = min(c.Weights[m], mu)
+			c.Weights[m] = min(c.Weights[m], mu*b.p.Share[m])
 		}
 		clear(slope)
 		for _, end := range b.ends {
@@ -289,7 +295,7 @@ func (b *rowBarrier) certify(c *cert.Certificate, mu float64) {
 
 func (b *rowBarrier) expandAll(lo, hi int, _, _ []float64) {
 	for m := lo; m < hi; m++ {
-		if !b.absent(m) {
+		if !b.p.Absent(m) {
 			b.expand(m)
 		}
 	}

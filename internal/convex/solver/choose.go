@@ -52,6 +52,25 @@ func passCost(a *design.Design, density float64) float64 {
 	return cost
 }
 
+// gramCost is that of a normal matrix over so many reals of z, with its factor.
+func gramCost(a *design.Design, seen, density float64) float64 {
+	n := float64(a.Len())
+	gram := flopCost * seen * n * n * min(20*density*density, 1)
+	if !a.HasRows() {
+		gram = n * (passCost(a, density) + rowCost*float64(a.TotalRows()*a.Width()))
+	}
+	return gram + flopCost*n*n*n/2
+}
+
+// productsPerFactor is the number of passes that cost as much as a normal matrix of the active equations.
+func productsPerFactor(a *design.Design) int {
+	if a.Len() > largestNormal {
+		return math.MaxInt
+	}
+	density, reals := a.Density(), float64(a.TotalRows()*a.Width())
+	return int(gramCost(a, reals/2, density) / (passCost(a, density) + rowCost*reals/4))
+}
+
 func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	n, reals, density := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width()), p.A.Density()
 	if n > largestNormal {
@@ -71,11 +90,7 @@ func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	if !interior {
 		steps, seen = newtonSteps, min(reals/2, 4*n)
 	}
-	gram := flopCost * seen * n * n * min(20*density*density, 1)
-	if !p.A.HasRows() {
-		gram = n * (pass + dual)
-	}
-	worth := steps * (gram + flopCost*n*n*n/2 + 4*pass + 20*dual) / iteration
+	worth := steps * (gramCost(p.A, seen, density) + 4*pass + 20*dual) / iteration
 	return &switcher{worth: worth, interior: interior, soon: interior && (!p.Hard() && worth < firstOrderSteps || searches && worth < 10*prelude), tol: tol}
 }
 

@@ -15,7 +15,7 @@ import (
 // several copies of the frames. It returns nil if they do not.
 func (a *attempt) solveDirectly() *Result {
 	p, traits := a.p, a.p.Link.Traits()
-	if !p.A.Diagonal() || !traits.Radial || traits.Degree == 0 || !p.Hard() || len(p.Terms) > 0 || p.Kinds != nil || !a.m.Alive() {
+	if !p.A.Diagonal() || !traits.Radial || traits.Degree == 0 || !p.Hard() || len(p.Terms) > 0 || int(p.Count) < p.A.TotalRows() || !a.m.Alive() {
 		return nil
 	}
 	x := slices.Clone(p.Anchor)
@@ -34,7 +34,8 @@ func (a *attempt) solveDirectly() *Result {
 		return nil
 	}
 	w := p.A.Width()
-	c := &cert.Certificate{X: x, Weights: make([]float64, p.A.Rows()), Slopes: make([]float64, p.A.Rows()*w)}
+	c := cert.NewCertificate(p)
+	c.X = x
 	p.A.Pass(nil, nil, x, func(lo, hi int, z, _ []float64) {
 		for m := lo; m < hi; m++ {
 			block, slope := z[(m-lo)*w:][:w], c.Slopes[m*w:][:w]

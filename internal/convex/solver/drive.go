@@ -2,7 +2,6 @@ package solver
 
 import (
 	"math"
-	"slices"
 
 	"github.com/anchored/anchored/internal/convex/cert"
 	"github.com/anchored/anchored/internal/model/monitor"
@@ -28,29 +27,33 @@ const (
 	newtonPatience = 14
 	// Newton's method gets this many starts.
 	newtonAttempts = 3
+	// A new start takes the scales of the last iterate if the likely ones were off by this factor.
+	misjudged = 100
 )
 
 // driver runs the methods on one program, and has the checker judge their
 // iterates. It can be interrupted by its caller's test, and then go on.
 type driver struct {
-	m       *monitor.Monitor
-	p       *problem.Reduced
-	tol     float64
-	checker *cert.Checker
-	label   string // before the method's name in progress reports
-	key     string // in the checkpoint
+	m *monitor.Monitor
+	// p is the program in the methods' coordinates, and judged in the checker's.
+	p, judged *problem.Reduced
+	tol       float64
+	checker   *cert.Checker
+	label     string // before the method's name in progress reports
+	key       string // in the checkpoint
 
 	method   stepper
 	switcher *switcher
 	// handover is where the first-order method left off.
 	handover *Iterate
 	attempts int
-	steps    int
-	residual float64
+	// steps counts all, and began those before the present method.
+	steps, began int
+	residual     float64
 	// checkBelow is the residual at which the checker is expected to be content.
 	checkBelow float64
 
-	latest cert.Certificate
+	latest *cert.Certificate
 	report cert.Report
 	// previous and previousMisfit are from the check before.
 	previous       []float64
@@ -61,24 +64,25 @@ type driver struct {
 	bestMethod string
 	mark       float64 // the error at the last clear gain
 	idle       int
+	// failures counts the mendings that gave no proof.
+	failures int
+	// excused is the best that the present mending has, short of that.
+	excused *cert.Certificate
 }
 
-func newDriver(m *monitor.Monitor, p *problem.Reduced, tol float64, key string, warm *Iterate) *driver {
-	n, rows := p.A.Len(), p.A.Rows()
+// newDriver takes warm, as checkpoints hold it, in the user's coordinates.
+func newDriver(m *monitor.Monitor, p, judged *problem.Reduced, tol float64, key string, warm *Iterate) *driver {
 	d := &driver{
-		m: m, p: p, tol: tol, key: key, checker: cert.New(p, tol), switcher: newSwitcher(p, tol, suitsInterior(p)),
-		residual: math.NaN(), checkBelow: tol, mark: math.Inf(1), previous: make([]float64, n),
-		report: cert.Report{Misfit: math.Inf(1)},
-		latest: cert.Certificate{X: make([]float64, n), Weights: make([]float64, rows), Slopes: make([]float64, rows*p.A.Width())},
+		m: m, p: p, judged: judged, key: key, checker: cert.New(judged, tol), residual: math.NaN(), mark: math.Inf(1),
+		previous: make([]float64, p.A.Len()), report: cert.Report{Misfit: math.Inf(1)}, latest: cert.NewCertificate(p),
 	}
-	if saved := load(m, p, key); saved != nil {
-		warm = saved
-	}
+	d.tol = tol * max(p.Detail, d.checker.Detail())
+	d.checkBelow, d.switcher = d.tol, newSwitcher(p, d.tol, suitsInterior(p))
 	start := startFrom(p, warm)
-	for _, w := range start.W {
-		d.latest.Terms = append(d.latest.Terms, slices.Clone(w))
+	if warm != nil {
+		p.FromGiven(start.X)
 	}
-	copy(d.latest.X, start.X)
+	p.ToGiven(append(d.latest.X[:0], start.X...))
 	if warm == nil {
 		if method := newTight(p); method != nil {
 			d.method = method
@@ -153,7 +157,7 @@ func (d *driver) chooseMethod() bool {
 		if d.report.Error < 1e-2 {
 			d.handover = startFrom(d.p, method.Iterate())
 		}
-		d.use(newNewton(d.p, d.handover, d.tol))
+		d.use(newNewton(scaledAs(d.p, d.handover, misjudged), d.handover, d.tol))
 	case *newton:
 		if d.idle < newtonPatience {
 			break
@@ -161,30 +165,39 @@ func (d *driver) chooseMethod() bool {
 		if d.attempts++; d.attempts == newtonAttempts {
 			return false
 		}
-		d.method, d.switcher = newPDHG(d.p, d.p.A, startFrom(d.p, method.Iterate())), newSwitcher(d.p, d.tol, false)
+		start := startFrom(d.p, method.Iterate())
+		if d.report.Error < 1 {
+			d.p = scaledAs(d.p, start, misjudged)
+		}
+		d.method, d.switcher = newPDHG(d.p, d.p.A, start), newSwitcher(d.p, d.tol, false)
 	}
 	return true
 }
 
 func (d *driver) use(method stepper) {
-	d.method, d.idle, d.mark, d.checkBelow = method, 0, math.Inf(1), d.tol
+	d.method, d.idle, d.mark, d.checkBelow, d.began = method, 0, math.Inf(1), d.tol, d.steps
 }
 
 func (d *driver) check(milestone bool) {
 	copy(d.previous, d.latest.X)
 	d.previousMisfit = d.report.Misfit
-	d.method.Certify(&d.latest)
-	d.report = d.checker.Optimal(&d.latest)
-	d.checkBelow = d.residual * min(max(0.8*d.tol/d.report.Error, 0.01), 0.5)
-	if d.bestX == nil || d.report.Error <= d.best.Error || d.report.Status != "" {
-		d.best, d.bestMethod = d.report, d.method.Name()
-		d.bestX = append(d.bestX[:0], d.latest.X...)
-	}
+	d.method.Certify(d.latest)
+	d.report = d.checker.Optimal(d.latest)
+	d.checkBelow = d.residual * min(max(0.8*d.checker.Tol()/d.report.Error, 0.01), 0.5)
+	d.record(d.latest, d.report)
 	switch {
 	case d.report.Error < d.mark/2:
 		d.mark, d.idle = d.report.Error, 0
 	case milestone:
 		d.idle++
+	}
+}
+
+// record keeps the best point so far. A proved one gives way only to another.
+func (d *driver) record(c *cert.Certificate, report cert.Report) {
+	if d.bestX == nil || report.Status != "" || d.best.Status == "" && report.Error <= d.best.Error {
+		d.best, d.bestMethod = report, d.method.Name()
+		d.bestX = append(d.bestX[:0], c.X...)
 	}
 }
 
@@ -207,7 +220,7 @@ func (d *driver) end(limit problem.Status) problem.Status {
 
 // save stores the multipliers of all ranks, so that any number of them can resume.
 func save(m *monitor.Monitor, p *problem.Reduced, key string, it *Iterate) {
-	it.U = p.A.Gather(it.U)
+	it.X, it.U = p.ToGiven(it.X), p.A.Gather(it.U)
 	m.Save(key, it)
 }
 

@@ -32,6 +32,8 @@ type interior struct {
 	taken         int
 	crawling      int
 	residual      float64
+	// firstCondition is that of the first normal matrix, whose weights are still even.
+	firstCondition float64
 
 	sums    [3]float64
 	share   float64
@@ -47,6 +49,8 @@ const (
 	boundaryShare = 0.995
 	// startMargin is the first slack of an equation that holds, over the mean misfit.
 	startMargin = 0.5
+	// A misfit counts as at most wildMisfit times the typical observation.
+	wildMisfit = 100
 	// correctorReach is the share of a step that a corrector tries to add.
 	correctorReach = 0.3
 	// interiorRidge, relative to the natural curvature, lets redundant columns through.
@@ -82,17 +86,17 @@ func newInterior(p *problem.Reduced, start *Iterate) *interior {
 func (s *interior) begin(mu float64) {
 	p, rows := s.p, s.rows
 	p.A.Apply(rows.z, s.x)
-	misfit := p.Sum(func(m int, _ float64) float64 { return math.Abs(rows.expand(m)) }) / p.Count
+	misfit := p.Total(func(m int) float64 { return min(p.Price[m]*math.Abs(rows.expand(m)), wildMisfit*p.YScale) }) / p.Count
 	margin := startMargin * max(misfit, 1e-4*p.YScale)
 	switch {
 	case p.Multiplier > 0:
 		mu = p.Multiplier
 	case mu == 0:
-		mu = dualScale(p) * p.XScale / (p.Count * p.YScale)
+		mu = p.DualScale * p.XScale / (p.Count * p.YScale)
 	}
 	for m := range p.A.Rows() {
-		if !rows.absent(m) {
-			rows.begin(m, mu, margin)
+		if !s.p.Absent(m) {
+			rows.begin(m, mu*p.Price[m], margin/p.Price[m])
 		}
 	}
 	if s.muNext = mu; rows.soft && p.Multiplier == 0 {
@@ -108,14 +112,14 @@ func (s *interior) bindRowFuncs() {
 	s.weigh = func(lo, hi int, pull, sums []float64) {
 		clear(pull)
 		for m := lo; m < hi; m++ {
-			if !rows.absent(m) {
+			if !s.p.Absent(m) {
 				sums[0] += rows.weigh(m, s.system.weights[m*w*w:(m+1)*w*w], pull[(m-lo)*w:(m-lo+1)*w], s.scratch[m*w:(m+1)*w])
 			}
 		}
 	}
 	respond := func(lo, hi int, dz, sums []float64) {
 		for m := lo; m < hi; m++ {
-			if !rows.absent(m) {
+			if !s.p.Absent(m) {
 				sums[0] += rows.respond(m, dz[(m-lo)*w:(m-lo+1)*w], s.muNext)
 			}
 		}
@@ -132,10 +136,10 @@ func (s *interior) bindRowFuncs() {
 		copy(z, rows.z[lo*w:hi*w])
 		kernel.Axpy(z, s.share, s.zMove[lo*w:hi*w])
 		for m := lo; m < hi; m++ {
-			if !rows.absent(m) {
+			if !s.p.Absent(m) {
 				linear := rows.values[m] + s.share*dot(rows.slope(m, 0), s.zMove[m*w:])
-				sums[0] += s.p.Link.Value(z[(m-lo)*w:(m-lo+1)*w]) - linear
-				sums[1] += rows.slack[m*rows.stride] + math.Abs(rows.values[m]-s.p.Rows.Y[m])
+				sums[0] += s.p.Price[m] * (s.p.Link.Value(z[(m-lo)*w:(m-lo+1)*w]) - linear)
+				sums[1] += s.p.Price[m] * (rows.slack[m*rows.stride] + math.Abs(rows.values[m]-s.p.Rows.Y[m]))
 			}
 		}
 	}
@@ -186,7 +190,7 @@ func (s *interior) Step() (residual float64, milestone bool) {
 	s.each(func(q *pairs) { q.aim(tau, trust) })
 	at = s.recentre(tau, s.newtonStep())
 	s.advance(at)
-	size := max(math.Abs(kernel.Dot(s.p.Anchor, s.x)), s.p.Multiplier*s.p.Count*s.p.YScale, 1e-4*dualScale(s.p)*s.p.XScale)
+	size := max(math.Abs(kernel.Dot(s.p.Anchor, s.x)), s.p.Multiplier*s.p.Count*s.p.YScale, 1e-4*s.p.DualScale*s.p.XScale)
 	s.residual = max(s.gapAt(steps{})/size, 0.1*s.infeasibility.primal, 0.1*s.infeasibility.dual)
 	// Near the end every step is worth a check, which costs far less.
 	return s.residual, s.residual < 1e-3 || s.Spent()
@@ -194,7 +198,7 @@ func (s *interior) Step() (residual float64, milestone bool) {
 
 // Spent reports that the method gets no further, as when there is no optimum.
 func (s *interior) Spent() bool {
-	return s.taken >= maxInteriorSteps || s.crawling >= 5 || !(s.residual > 1e-13) || s.p.ScaledLength(s.x) > 1e9*s.p.XScale
+	return s.taken >= maxInteriorSteps || s.crawling >= 5 || !(s.residual > 1e-13*max(s.p.Detail, 1e-2)) || s.p.ScaledLength(s.x) > 1e9*s.p.XScale
 }
 
 func (s *interior) factorise() bool {
@@ -206,7 +210,12 @@ func (s *interior) factorise() bool {
 	if s.stiffness = 0; coupling != nil {
 		s.stiffness = s.sums[0] + s.budget.slack[0]/s.budget.mult[0]
 	}
-	return s.system.factorise(s.stiffness, interiorRidge*dualScale(p)/p.XScale, s.box.addCurvature)
+	s.system.stiffness, s.system.ridge = s.stiffness, interiorRidge*p.DualScale/p.XScale
+	factored := s.system.factorise(s.box.addCurvature)
+	if factored && s.taken == 1 {
+		s.firstCondition = s.system.condition()
+	}
+	return factored
 }
 
 // newtonStep sets the step toward the pairs' targets, and returns how much of it may be taken.
@@ -295,6 +304,7 @@ func (s *interior) trusted(share float64) float64 {
 func (s *interior) Certify(c *cert.Certificate) {
 	copy(c.X, s.x)
 	s.box.sharpen(c.X)
+	s.p.ToGiven(c.X)
 	s.rows.certify(c, s.mu())
 	for _, w := range c.Terms {
 		s.box.multiplier(w)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/convex/cert"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
@@ -31,6 +32,7 @@ func StartAt(p *problem.Program, x []float64) *Iterate {
 		for m := lo; m < hi; m++ {
 			if p.Kind(m) == problem.Measured {
 				p.Link.Subgradient(start.U[m*w:(m+1)*w], z[(m-lo)*w:(m-lo+1)*w])
+				kernel.Scale(start.U[m*w:(m+1)*w], p.Weight(m))
 			}
 		}
 		copy(z, start.U[lo*w:hi*w])
@@ -68,14 +70,6 @@ func startFrom(p *problem.Reduced, warm *Iterate) *Iterate {
 	return start
 }
 
-// dualScale is the likely length of the scaled multipliers.
-func dualScale(p *problem.Reduced) float64 {
-	if length := p.ScaledNorm(p.Anchor); length > 0 {
-		return length
-	}
-	return max(p.Multiplier, math.SmallestNonzeroFloat64) * p.Count * p.YScale / p.XScale
-}
-
 // scaledDistance is the distance from a to b in the scaled coordinates.
 func scaledDistance(p *problem.Reduced, a, b []float64) float64 {
 	sum := 0.0
@@ -89,7 +83,54 @@ func scaledDistance(p *problem.Reduced, a, b []float64) float64 {
 // leadsWithProx reports whether the prox of the first term can serve as the
 // answer, which then has that term's exact zeros and signs.
 func leadsWithProx(p *problem.Reduced) bool {
-	return len(p.Terms) > 0 && p.Terms[0].Map == nil && (p.Fixed == nil || problem.KeepsZeros(p.Terms[0].Reg))
+	return len(p.Terms) > 0 && p.Terms[0].SeesX() && (p.Fixed == nil || problem.KeepsZeros(p.Terms[0].Reg))
+}
+
+// answer sets x to the point v in the user's coordinates or, where that serves, to
+// the first term's prox. A prox with one step for columns of very different
+// lengths can stray further than its exact zeros are worth.
+func answer(p *problem.Reduced, x, v []float64, terms []*termDual) {
+	const strayed = 1e-7
+	copy(x, v)
+	if p.ToGiven(x); !leadsWithProx(p) {
+		return
+	}
+	lead := terms[0]
+	if lead.separable == nil && (p.Balanced || p.Basis != nil) && !math.IsInf(lead.Reg.Value(x), 1) &&
+		scaledDistance(p, v, p.FromGiven(slices.Clone(lead.point))) > strayed*p.ScaledLength(v) {
+		return
+	}
+	copy(x, lead.point)
+	p.ZeroFixed(x)
+}
+
+// iterateOf returns the primal-dual point of a certificate.
+func iterateOf(p *problem.Reduced, c *cert.Certificate) *Iterate {
+	w, heaviest := p.A.Width(), []float64{0}
+	it := &Iterate{X: p.FromGiven(slices.Clone(c.X)), U: make([]float64, len(c.Slopes)), W: c.Terms}
+	for m, weight := range c.Weights {
+		if weight > 0 {
+			kernel.ScaleTo(it.U[m*w:], weight, c.Slopes[m*w:][:w])
+			heaviest[0] = max(heaviest[0], weight/p.Share[m])
+		}
+	}
+	p.A.Max(heaviest)
+	it.Mu = heaviest[0]
+	return startFrom(p, it)
+}
+
+// scaledAs returns p with the scales of an iterate, where it shows the likely ones
+// to be off by more than a factor.
+func scaledAs(p *problem.Reduced, it *Iterate, factor float64) *problem.Reduced {
+	w, scaled := p.A.Width(), *p
+	dual := math.Sqrt(p.Total(func(m int) float64 { return p.RowStep[m] * dot(it.U[m*w:][:w], it.U[m*w:]) }))
+	if dual > 0 && factor*dual < p.DualScale {
+		scaled.DualScale = dual
+	}
+	if length := p.ScaledLength(it.X); length > factor*p.XScale && length < math.Inf(1) {
+		scaled.XScale = length
+	}
+	return &scaled
 }
 
 // snapshot copies out x and the multipliers that the last dual steps gave.

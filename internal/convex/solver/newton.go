@@ -21,7 +21,7 @@ import (
 type newton struct {
 	p      *problem.Reduced
 	rows   *rowDual
-	terms  []*termDual
+	terms  termDuals
 	system *normalMatrix
 
 	x, centre, gradient, direction []float64
@@ -36,12 +36,16 @@ type newton struct {
 	roundDone           bool
 	// pinned keeps the centre and rho as they start, which adds rho |x|^2 / 2 to the program.
 	pinned bool
+	// forcing is the share of the gradient that conjugate gradients may leave, and
+	// muTolerance that of the secant step before the last, so mu ends near rounding.
+	forcing, muTolerance float64
 
 	alpha                  float64
 	sums                   [1]float64
 	shiftRows, pull, slope design.RowFunc
 	weighRows              design.RowFunc
 	descent                func(alpha float64) float64
+	addTermCurvature       func(matrix []float64)
 }
 
 const (
@@ -49,14 +53,20 @@ const (
 	firstStiffness = 10
 	// slopeLeft is the share of its first slope at which a line search ends.
 	slopeLeft = 0.2
-	// muTolerance is that of the secant step before the last, so mu ends near rounding.
-	muTolerance = 1e-7
 )
 
 func newNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
+	s := prepareNewton(p, start, tol)
+	s.setStiffness(firstStiffness)
+	s.beginRound()
+	return s
+}
+
+// prepareNewton leaves the stiffness to be set, and the first round to be begun.
+func prepareNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
 	n := p.A.Len()
 	s := &newton{
-		p: p, rows: newRowDual(p, start.Mu), system: newNormalMatrix(p), tol: tol,
+		p: p, rows: newRowDual(p, start.Mu), system: newNormalMatrix(p), tol: tol, forcing: 0.03, muTolerance: 1e-7,
 		x: start.X, centre: slices.Clone(start.X), gradient: make([]float64, n), direction: make([]float64, n),
 		u: start.U, z: make([]float64, len(start.U)), zDirection: make([]float64, len(start.U)),
 		scratch: make([]float64, 3*len(start.U)),
@@ -70,8 +80,6 @@ func newNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
 		s.imageDirections = append(s.imageDirections, make([]float64, len(d.v)))
 	}
 	s.bindRowFuncs()
-	s.setStiffness(firstStiffness)
-	s.beginRound()
 	return s
 }
 
@@ -89,7 +97,7 @@ func (s *newton) bindRowFuncs() {
 		s.rows.multipliers(lo, hi, next)
 		sums[0] += kernel.Dot(next, s.rows.blocks(s.zDirection, lo, hi))
 	}
-	s.descent, s.weighRows = s.descentAt, s.weigh
+	s.descent, s.weighRows, s.addTermCurvature = s.descentAt, s.weigh, s.terms.addCurvature
 }
 
 func (*newton) Name() string { return "newton" }
@@ -124,9 +132,9 @@ func (s *newton) measure() (gradient, movement float64) {
 	}
 	p.ZeroFixed(s.gradient)
 	if movement = math.Sqrt(dualMove) / (s.rows.sigma * p.XScale); !s.pinned {
-		movement += s.rho * scaledDistance(p, s.x, s.centre) / dualScale(p)
+		movement += s.rho * scaledDistance(p, s.x, s.centre) / p.DualScale
 	}
-	return p.ScaledNorm(s.gradient) / dualScale(p), movement
+	return p.ScaledNorm(s.gradient) / p.DualScale, movement
 }
 
 // weigh sets each equation's derivative of u+ in z, and leaves in pull its
@@ -137,18 +145,16 @@ func (s *newton) weigh(lo, hi int, pull, sums []float64) {
 	for m := lo; m < hi; m++ {
 		v, weight := d.blocks(d.v, m, m+1), s.system.weights[m*w*w:(m+1)*w*w]
 		sigma := d.sigma / p.RowStep[m]
-		t := d.mu / d.sigma * p.RowStep[m]
+		t := d.mu / d.sigma * d.reach[m]
 		step := p.Rows.Prox(m, point, v, t)
-		sums[0] += p.Rows.Curvature(weight, pull[(m-lo)*w:(m-lo+1)*w], point, v, step, t, scratch) / sigma
+		rise, share := pull[(m-lo)*w:(m-lo+1)*w], p.Share[m]
+		sums[0] += p.Rows.Curvature(weight, rise, point, v, step, t, scratch) * share * share / sigma
+		for i := range rise {
+			rise[i] *= share
+		}
 		for i := range weight {
 			weight[i] *= sigma
 		}
-	}
-}
-
-func (s *newton) addTermCurvature(matrix []float64) {
-	for _, d := range s.terms {
-		d.addCurvature(matrix)
 	}
 }
 
@@ -160,7 +166,11 @@ func (s *newton) findDirection() {
 	if s.p.A.Pass(coupling, s.sums[:], nil, s.weighRows); coupling != nil {
 		stiffness = s.sums[0]
 	}
-	if clear(s.direction); s.system.factorise(stiffness, s.rho, s.addTermCurvature) {
+	s.system.stiffness, s.system.ridge = stiffness, s.rho
+	if s.system.iterate(s.direction, s.gradient, s.forcing, s.terms) {
+		return
+	}
+	if clear(s.direction); s.system.factorise(s.addTermCurvature) {
 		s.system.solve(s.direction, s.gradient)
 	}
 }
@@ -169,7 +179,7 @@ func (s *newton) findDirection() {
 func (s *newton) moveDuals(alpha float64) {
 	s.alpha = alpha
 	s.p.A.Pass(nil, nil, nil, s.shiftRows)
-	s.rows.spendBudget(muTolerance)
+	s.rows.spendBudget(s.muTolerance)
 	for j, d := range s.terms {
 		copy(d.v, s.images[j])
 		kernel.Axpy(d.v, alpha, s.imageDirections[j])
@@ -235,7 +245,7 @@ func (s *newton) nextRound() {
 
 func (s *newton) setStiffness(stiffness float64) {
 	s.stiffness = min(stiffness, s.stiffest*1e6)
-	natural := dualScale(s.p) / s.p.XScale
+	natural := s.p.DualScale / s.p.XScale
 	s.rows.sigma, s.rho = natural*min(s.stiffness, s.stiffest), natural/(10*s.stiffness)
 	if s.pinned {
 		s.rho = natural
@@ -255,11 +265,7 @@ func (s *newton) beginRound() {
 }
 
 func (s *newton) Certify(c *cert.Certificate) {
-	copy(c.X, s.x)
-	if leadsWithProx(s.p) {
-		copy(c.X, s.terms[0].point)
-		s.p.ZeroFixed(c.X)
-	}
+	answer(s.p, c.X, s.x, s.terms)
 	s.rows.certify(c)
 	for j, d := range s.terms {
 		copy(c.Terms[j], d.next)

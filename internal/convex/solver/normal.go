@@ -1,6 +1,10 @@
 package solver
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
@@ -14,6 +18,12 @@ import (
 type normalMatrix struct {
 	p                         *problem.Reduced
 	matrix, weights, coupling []float64
+	// A stiffness of 0 leaves the budget out. The ridge is in the scaled coordinates.
+	stiffness, ridge float64
+	// products is the number that conjugate gradients may still take in place of a factor.
+	products int
+	// stop, if not nil, ends them early.
+	stop func() bool
 	// lift is the share by which the diagonal is raised to outweigh rounding.
 	lift float64
 }
@@ -21,15 +31,17 @@ type normalMatrix struct {
 func newNormalMatrix(p *problem.Reduced) *normalMatrix {
 	n, w := p.A.Len(), p.A.Width()
 	return &normalMatrix{
-		p: p, matrix: make([]float64, n*n), coupling: make([]float64, n),
+		p: p, coupling: make([]float64, n),
 		weights: make([]float64, p.A.Rows()*w*w), lift: 2e-15,
 	}
 }
 
-// factorise forms and factors the matrix, with the ridge in the scaled
-// coordinates. A stiffness of 0 leaves the budget out.
-func (s *normalMatrix) factorise(stiffness, ridge float64, addCurvature func(matrix []float64)) bool {
-	p, n := s.p, s.p.A.Len()
+// factorise forms and factors the matrix.
+func (s *normalMatrix) factorise(addCurvature func(matrix []float64)) bool {
+	p, n, stiffness, ridge := s.p, s.p.A.Len(), s.stiffness, s.ridge
+	if s.matrix == nil {
+		s.matrix = make([]float64, n*n)
+	}
 	for lift := s.lift; lift < 1; lift *= 100 {
 		p.A.Gram(s.matrix, s.weights)
 		if stiffness > 0 {
@@ -44,7 +56,7 @@ func (s *normalMatrix) factorise(stiffness, ridge float64, addCurvature func(mat
 				s.isolate(i)
 			}
 		}
-		if linalg.Cholesky(s.matrix, n, p.A.Threads()) {
+		if p.A.Cholesky(s.matrix, n) {
 			s.lift = min(lift, 1e-12)
 			return true
 		}
@@ -64,4 +76,20 @@ func (s *normalMatrix) isolate(i int) {
 func (s *normalMatrix) solve(direction, gradient []float64) {
 	kernel.ScaleTo(direction, -1, gradient)
 	linalg.CholeskySolve(s.matrix, len(direction), direction)
+}
+
+// condition estimates that of the factored matrix, with its diagonal at 1, by inverse iteration.
+func (s *normalMatrix) condition() float64 {
+	n := s.p.A.Len()
+	v, units := make([]float64, n), make([]float64, n)
+	for i := range v {
+		v[i], units[i] = math.Sin(float64(1+i*i)), kernel.Norm(s.matrix[i*n:][:i+1])
+	}
+	for range 2 {
+		kernel.Normalize(v)
+		floats.Mul(v, units)
+		linalg.CholeskySolve(s.matrix, n, v)
+		floats.Mul(v, units)
+	}
+	return kernel.Norm(v)
 }

@@ -58,7 +58,7 @@ func newPDHG(p *problem.Reduced, a *design.Design, start *Iterate) *pdhg {
 		x: start.X, xNext: vector(), xStart: vector(), reflected: vector(),
 		g: vector(), gNext: vector(), gStart: vector(), tau: vector(),
 		u: start.U, uStart: make([]float64, len(start.U)),
-		weight: dualScale(p) / p.XScale,
+		weight: p.DualScale / p.XScale,
 	}
 	if kernel.MaxAbs(s.u) > 0 || p.A.Ranks().Size() > 1 {
 		a.Adjoint(s.g, s.u)
@@ -66,14 +66,21 @@ func newPDHG(p *problem.Reduced, a *design.Design, start *Iterate) *pdhg {
 	for j, term := range p.Terms {
 		d := newTermDual(p, term, start.W[j])
 		// Without a step for each entry the prox would undo the column scaling.
-		if j == 0 && leadsWithProx(p) && (d.separable != nil || !p.Balanced) {
+		if j == 0 && leadsWithProx(p) && term.Map == nil && (d.separable != nil || !p.Balanced) {
 			s.lead = d
 			continue
 		}
 		d.addPull(s.g, d.w)
 		s.terms, s.wStart = append(s.terms, d), append(s.wStart, slices.Clone(d.w))
 	}
-	s.step = 1 / math.Sqrt(squaredNorm(p, a)+float64(len(s.terms)))
+	squares := squaredNorm(p, a)
+	for _, d := range s.terms {
+		// Rows of unit length need not be orthogonal.
+		if squares++; d.separable != nil && d.Map != nil {
+			squares += float64(n)
+		}
+	}
+	s.step = 1 / math.Sqrt(squares)
 	s.bindRowFuncs()
 	s.beginCycle()
 	return s
@@ -157,7 +164,7 @@ func (s *pdhg) fixedPointResidual(dualSquares float64) float64 {
 		s.step *= 0.8
 		s.schedule.force()
 	}
-	s.residual = math.Sqrt(primal*s.weight/s.step)/dualScale(s.p) + math.Sqrt(dual/s.rows.sigma)/s.p.XScale
+	s.residual = math.Sqrt(primal*s.weight/s.step)/s.p.DualScale + math.Sqrt(dual/s.rows.sigma)/s.p.XScale
 	return math.Sqrt(math.Abs(squared))
 }
 
@@ -178,7 +185,7 @@ func (s *pdhg) restart() {
 		}
 	}
 	primalMove, dualMove := scaledDistance(s.p, s.x, s.xStart), math.Sqrt(s.dualMove)
-	natural := dualScale(s.p) / s.p.XScale
+	natural := s.p.DualScale / s.p.XScale
 	switch {
 	case primalMove > 0 && dualMove > 0:
 		s.weight *= math.Sqrt(min(max(dualMove/primalMove/s.weight, 1e-2), 1e2))
@@ -215,14 +222,10 @@ func (s *pdhg) beginCycle() {
 }
 
 func (s *pdhg) Certify(c *cert.Certificate) {
-	copy(c.X, s.xNext)
+	answer(s.p, c.X, s.xNext, s.allTerms())
 	s.rows.certify(c)
 	for j, d := range s.allTerms() {
 		copy(c.Terms[j], d.next)
-	}
-	if s.lead == nil && leadsWithProx(s.p) {
-		copy(c.X, s.terms[0].point)
-		s.p.ZeroFixed(c.X)
 	}
 }
 
@@ -235,14 +238,14 @@ func (s *pdhg) allTerms() []*termDual {
 
 func (s *pdhg) Iterate() *Iterate { return snapshot(s.xNext, s.rows, s.allTerms()) }
 
-type normKey struct{}
+type normKey struct{ scaling *problem.Scaling }
 
 // squaredNorm bounds that of the scaled design. Lanczos approaches it from below.
 func squaredNorm(p *problem.Reduced, a *design.Design) float64 {
 	if p.A.Diagonal() {
 		return 1
 	}
-	return p.A.Shared(normKey{}, func() any {
+	return p.A.Shared(normKey{p.Scaling}, func() any {
 		x, w := make([]float64, p.A.Len()), p.A.Width()
 		top := linalg.TopEigen(func(dst, v []float64) {
 			for i, unit := range p.Column {

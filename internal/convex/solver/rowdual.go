@@ -2,6 +2,7 @@ package solver
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/convex/cert"
 	"github.com/anchored/anchored/internal/engine/design"
@@ -21,6 +22,8 @@ type rowDual struct {
 	v     []float64
 	sigma float64
 	mu    float64
+	// reach is each equation's prox step for mu = sigma.
+	reach []float64
 
 	// slope is that of the excess in mu/sigma, kept from the last search.
 	slope    float64
@@ -31,7 +34,12 @@ type rowDual struct {
 }
 
 func newRowDual(p *problem.Reduced, mu float64) *rowDual {
-	d := &rowDual{p: p, v: make([]float64, p.A.Rows()*p.A.Width()), mu: mu}
+	d := &rowDual{p: p, v: make([]float64, p.A.Rows()*p.A.Width()), mu: mu, reach: slices.Clone(p.RowStep)}
+	for m, share := range p.Share {
+		if share > 0 {
+			d.reach[m] *= share
+		}
+	}
 	switch {
 	case p.Hard():
 		d.mu = math.Inf(1)
@@ -39,7 +47,7 @@ func newRowDual(p *problem.Reduced, mu float64) *rowDual {
 		d.mu = p.Multiplier
 	}
 	d.sumRows = func(lo, hi int, z, sums []float64) {
-		sums[0] += p.Rows.ExcessAfterProx(lo, z, d.blocks(d.v, lo, hi), d.trial/d.sigma, p.RowStep[lo:hi])
+		sums[0] += p.Rows.ExcessAfterProx(lo, z, d.blocks(d.v, lo, hi), d.trial/d.sigma, d.reach[lo:hi], p.Share[lo:hi])
 	}
 	d.overdraw = func(mu float64) float64 {
 		d.trial = mu
@@ -92,7 +100,7 @@ func (d *rowDual) spendBudget(tolerance float64) {
 // multipliers sets u to u+ for equations lo to hi.
 func (d *rowDual) multipliers(lo, hi int, u []float64) {
 	v := d.blocks(d.v, lo, hi)
-	d.p.Rows.ProxRange(lo, u, v, d.mu/d.sigma, d.p.RowStep[lo:hi])
+	d.p.Rows.ProxRange(lo, u, v, d.mu/d.sigma, d.reach[lo:hi])
 	if !d.p.Balanced {
 		for i, c := range v {
 			u[i] = d.sigma * (c - u[i])
@@ -136,8 +144,8 @@ func (d *rowDual) certify(c *cert.Certificate) {
 	p.A.Pass(nil, nil, nil, func(lo, hi int, z, _ []float64) {
 		for m := lo; m < hi; m++ {
 			v, point, slope := d.blocks(d.v, m, m+1), z[(m-lo)*w:(m-lo+1)*w], d.blocks(c.Slopes, m, m+1)
-			s := min(p.Rows.Prox(m, point, v, d.mu/d.sigma*p.RowStep[m]), heaviestStep)
-			if c.Weights[m] = min(s*d.sigma/p.RowStep[m], d.mu); s == 0 {
+			s := min(p.Rows.Prox(m, point, v, d.mu/d.sigma*d.reach[m]), heaviestStep)
+			if c.Weights[m] = s * d.sigma / p.RowStep[m]; s == 0 {
 				continue
 			}
 			for i := range slope {

@@ -3,13 +3,12 @@
 package solver
 
 import (
-	"math"
-	"slices"
+	"sync"
 
 	"github.com/anchored/anchored/internal/convex/cert"
+	"github.com/anchored/anchored/internal/engine/basis"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/problem"
-	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Result is how the work on a program ended. Its Status is never empty.
@@ -29,6 +28,10 @@ type Result struct {
 	// UnmetRow is the equation, from 0, whose observation the link cannot come
 	// down to, or -1.
 	UnmetRow int
+	// Dependent lists the columns, from 0, that were found to be combinations of the others to rounding.
+	Dependent []int
+	// Condition is that of the other columns, or 0 if it is harmless.
+	Condition float64
 	// Warm gives a start for a similar program. It may be nil.
 	Warm *Iterate
 }
@@ -44,156 +47,78 @@ func RunResumable(m *monitor.Monitor, p *problem.Program, warm *Iterate) *Result
 	return run(m, p, warm, "solve")
 }
 
-// attempt is the work on one program, which may come to include its LeastExcess.
-type attempt struct {
-	m       *monitor.Monitor
-	p       *problem.Reduced
-	checker *cert.Checker
-	main    *driver
-	// feasible is a point known to be so, or nil. Once searched is set, no more
-	// are looked for.
-	feasible []float64
-	searched bool
-	// ray is a direction that the checker has accepted, or nil.
-	ray         []float64
-	raySearched bool
-	doubts      int
-	// provedAt is the step at which optimality was first proved, or 0.
-	provedAt int
-}
-
+// run tries the program in one scaling and set of coordinates after another, until
+// there is a proof or a limit.
 func run(m *monitor.Monitor, program *problem.Program, warm *Iterate, key string) *Result {
-	p := problem.Reduce(program)
-	a := &attempt{m: m, p: p, checker: cert.New(p, m.Tol)}
-	if status, row, found := a.checker.UnmetRow(); found {
-		result := a.searchFeasible(true)
-		result.Status, result.UnmetRow, result.Conflict = status, row, nil
-		return result
+	reduced := problem.Reduce(program)
+	if saved := load(m, reduced, key); saved != nil {
+		warm = saved
 	}
-	if result := a.solveDirectly(); result != nil {
-		return result
+	var best *Result
+	for _, given := range reduced.Rescalings() {
+		if best = better(best, runScaled(m, given, warm, key)); best.Status != problem.Stalled {
+			break
+		}
 	}
-	a.main = newDriver(m, p, m.Tol, key, warm)
-	for {
-		limit := a.main.run(a.decided)
-		if a.main.best.Status == problem.Optimal {
-			return a.best(problem.Optimal)
-		}
-		if limit != "" && limit != problem.Stalled {
-			return a.best(limit)
-		}
-		if result := a.searchFeasible(false); result != nil {
-			return result
-		}
-		if a.ray == nil && limit == problem.Stalled {
-			a.ray = a.searchRay()
-		}
-		if a.ray != nil && a.feasible != nil {
-			if report, proved := a.checker.Unbounded(a.feasible, a.ray); proved {
-				return &Result{Report: report, X: a.feasible, Method: a.main.method.Name(), Ray: a.ray, UnmetRow: -1}
+	return best
+}
+
+func runScaled(m *monitor.Monitor, given *problem.Reduced, warm *Iterate, key string) (best *Result) {
+	b := given.FindBasis(false)
+	attempts := plan(m, given, b)
+	if b == nil {
+		attempts[0].findsBasis = sync.OnceValue(func() bool {
+			if b = given.FindBasis(true); b == nil {
+				return false
 			}
-		}
-		if limit != "" || a.ray != nil {
-			if limit = m.Stopped(); limit == "" {
-				limit = problem.Stalled
+			if attempts = plan(m, given, b); attempts[0].judged == given {
+				attempts = attempts[1:]
+				return false
 			}
-			return a.best(limit)
-		}
-	}
-}
-
-func (a *attempt) best(status problem.Status) *Result {
-	d := a.main
-	result := &Result{Report: d.best, X: d.bestX, Method: d.bestMethod, UnmetRow: -1}
-	result.Status = status
-	if d.key == "" && d.steps > 0 {
-		result.Warm = d.method.Iterate()
-	}
-	return result
-}
-
-// decided interrupts the main driver at a proof, or at signs that there is none.
-func (a *attempt) decided() bool {
-	d := a.main
-	if d.report.Status == problem.Optimal && a.provedAt == 0 {
-		a.provedAt = d.steps
-	}
-	if a.provedAt > 0 {
-		return a.settled() || d.steps > a.provedAt*3/2+10
-	}
-	if a.ray = a.findRay(); a.ray != nil {
-		return true
-	}
-	// A bound far below the objective means that the multipliers are running away.
-	runaway := d.report.Bound < d.report.Objective-0.3*math.Abs(d.report.Objective) && !a.checker.Feasible(d.report)
-	if a.doubts++; !runaway {
-		a.doubts = 0
-	}
-	return a.doubts >= 2 && !a.searched && a.p.Multiplier == 0
-}
-
-// settled reports whether a proved point is also as near to the truth as the
-// tolerance promises. A point whose equations all but hold has found noiseless
-// data, where the objective says less about x than the last move does.
-func (a *attempt) settled() bool {
-	d, tol := a.main, a.m.Tol
-	if d.report.Status != problem.Optimal {
-		return false
-	}
-	if d.report.Misfit > 1e3*tol*a.p.YScale {
-		return true
-	}
-	move := slices.Clone(d.latest.X)
-	kernel.Axpy(move, -1, d.previous)
-	remaining := kernel.Norm(move)
-	if _, fast := d.method.(*interior); fast && d.previousMisfit < 1e-2*a.p.YScale {
-		// Its error falls with the misfit, by orders of magnitude a step.
-		remaining *= min(10*d.report.Misfit/d.previousMisfit, 1)
-	}
-	return remaining <= tol*kernel.Norm(d.latest.X) && d.report.Misfit <= tol/2*a.p.YScale
-}
-
-// searchFeasible minimises the excess, once. It returns a result if that proves
-// the program infeasible, as it always does when that is known already.
-func (a *attempt) searchFeasible(knownInfeasible bool) *Result {
-	if a.searched {
-		return nil
-	}
-	a.searched = true
-	origin := make([]float64, a.p.A.Len())
-	atOrigin := a.checker.Describe(origin)
-	if allowed := !math.IsInf(atOrigin.Objective, -1); allowed && knownInfeasible && atOrigin.Excess <= a.p.Floor/a.p.Count {
-		return a.infeasible(origin, "none")
-	} else if allowed && !knownInfeasible && (a.checker.Feasible(atOrigin) || a.p.Multiplier > 0) {
-		a.feasible = origin
-		return nil
-	}
-	// The least excess is wanted to leastExcessTol, but its proof needs far more.
-	const leastExcessTol = 1e-5
-	d := newDriver(a.m, cert.LeastExcess(a.p), 1e-10, "", nil)
-	d.label = "least excess, "
-	var status problem.Status
-	var conflict []float64
-	d.run(func() bool {
-		if !knownInfeasible && conflict == nil && a.checker.Feasible(d.report) {
-			a.feasible = slices.Clone(d.latest.X)
 			return true
-		}
-		if proof, proved := d.checker.Infeasible(&d.latest, a.p.Budget); proved {
-			status, conflict = proof, append(conflict[:0], d.latest.Weights...)
-		}
-		return d.report.Status != "" || ((knownInfeasible || conflict != nil) && d.best.Error <= leastExcessTol)
-	})
-	if conflict == nil && !knownInfeasible {
-		return nil
+		})
 	}
-	result := a.infeasible(d.bestX, d.bestMethod)
-	result.Status, result.Conflict = status, conflict
-	return result
+	for len(attempts) > 0 && (best == nil || best.Status == problem.Stalled) {
+		a := attempts[0]
+		attempts = attempts[1:]
+		if best = better(best, a.solve(key, warm)); a.findsBasis != nil && best.Status == problem.Stalled {
+			a.findsBasis()
+		}
+	}
+	if b != nil {
+		best.Dependent, best.Condition = b.Dependent, b.Condition
+	}
+	return best
 }
 
-func (a *attempt) infeasible(x []float64, method string) *Result {
-	report := a.checker.Describe(x)
-	report.Objective, report.Bound = math.NaN(), math.Inf(-1)
-	return &Result{Report: report, X: x, Method: method, UnmetRow: -1}
+// better returns the later result, but with the earlier one's point if neither has a proof and that is nearer to one.
+func better(earlier, later *Result) *Result {
+	proved := later.Status == problem.Optimal || later.Status == problem.Infeasible || later.Status == problem.Unbounded
+	if earlier == nil || proved || !(later.Error > earlier.Error) {
+		return later
+	}
+	earlier.Status = later.Status
+	return earlier
+}
+
+// harmless is the condition number below which a regularised program seldom gains from a basis.
+const harmless = 1e3
+
+// plan returns the attempts to make in turn. A regulariser may itself hold the
+// directions that the design barely sees, and is then better off in the user's coordinates.
+func plan(m *monitor.Monitor, given *problem.Reduced, b *basis.Basis) []*attempt {
+	in := func(p, judged *problem.Reduced) *attempt {
+		return &attempt{m: m, p: p, judged: judged, checker: cert.New(judged, m.Tol)}
+	}
+	if b == nil {
+		return []*attempt{in(given, given)}
+	}
+	restated := given.Restate(b)
+	switch {
+	case len(given.Terms) == 0:
+		return []*attempt{in(restated, restated)}
+	case b.Condition < harmless:
+		return []*attempt{in(given, given), in(restated, restated)}
+	}
+	return []*attempt{in(restated, restated), in(given, restated)}
 }

@@ -53,7 +53,7 @@ func TestIterationsStayWithinTheirCaps(t *testing.T) {
 func alone(p *problem.Program) map[string]*driver {
 	r, drivers := problem.Reduce(p), map[string]*driver{}
 	for _, method := range []stepper{newPDHG(r, r.A, startFrom(r, nil)), newInterior(r, startFrom(r, nil)), newNewton(r, startFrom(r, nil), 1e-6)} {
-		d := newDriver(unlimited(), r, 1e-6, "", nil)
+		d := newDriver(unlimited(), r, r, 1e-6, "", nil)
 		d.use(method)
 		drivers[method.Name()] = d
 	}
@@ -70,7 +70,9 @@ func TestEachMethodAloneProvesTheSameOptimum(t *testing.T) {
 		for method, d := range alone(p) {
 			for step := 0; step < 20_000 && d.report.Status == ""; step++ {
 				d.method.Step()
-				d.check(false)
+				if d.check(false); d.report.Error < 1e-6 {
+					_, d.report = d.mend()
+				}
 			}
 			if d.report.Status != problem.Optimal {
 				t.Errorf("%s: the %s method gets only to %g", name, method, d.report.Error)

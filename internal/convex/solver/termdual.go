@@ -5,6 +5,7 @@ import (
 
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/linalg"
 )
 
 // termDual is the step on the multiplier of one term of the regulariser:
@@ -27,14 +28,17 @@ func newTermDual(p *problem.Reduced, term problem.Term, w []float64) *termDual {
 		Term: term, base: vector(), t: vector(), v: vector(), point: vector(), next: vector(),
 		w: slices.Clone(w), pulledBack: make([]float64, p.A.Len()),
 	}
-	if term.Map == nil {
+	if term.SeesX() {
 		d.separable, _ = term.Reg.(problem.Separable)
 	}
-	widest := term.MapNorm * slices.Max(p.Column)
+	widest, units := term.MapNorm*slices.Max(p.Column), p.Column
+	if term.Units != nil {
+		units = term.Units
+	}
 	for i := range d.base {
 		d.base[i] = widest * widest
 		if d.separable != nil {
-			d.base[i] = p.Column[i] * p.Column[i]
+			d.base[i] = units[i] * units[i]
 		}
 	}
 	return d
@@ -56,13 +60,17 @@ func (d *termDual) update() {
 
 // split finds the point and w+ for the present v.
 func (d *termDual) split() {
-	if d.separable != nil {
-		d.separable.ProxEach(d.point, d.v, d.t)
-	} else {
-		d.Reg.Prox(d.point, d.v, d.t[0])
-	}
+	d.prox(d.point, d.v)
 	for i, v := range d.v {
 		d.next[i] = (v - d.point[i]) / d.t[i]
+	}
+}
+
+func (d *termDual) prox(dst, v []float64) {
+	if d.separable != nil {
+		d.separable.ProxEach(dst, v, d.t)
+	} else {
+		d.Reg.Prox(dst, v, d.t[0])
 	}
 }
 
@@ -88,21 +96,45 @@ func (d *termDual) addCurvature(hessian []float64) {
 		curved.AddCurvature(hessian, d.v, d.t)
 		return
 	}
-	derivative := d.derivative()
-	n := len(d.pulledBack)
-	unit, image, kept := make([]float64, n), make([]float64, len(d.v)), make([]float64, len(d.v))
+	bend, n := d.bending(true), len(d.pulledBack)
+	unit, column := make([]float64, n), make([]float64, n)
 	for j := range n {
 		unit[j] = 1
-		d.Apply(image, unit)
+		clear(column)
+		bend(column, unit)
 		unit[j] = 0
-		derivative(kept, image)
-		kernel.Axpy(image, -1, kept)
-		d.Adjoint(d.pulledBack, image)
 		// Half goes to each of (i, j) and (j, i), which evens out the differences' errors.
-		for i, c := range d.pulledBack {
-			hessian[max(i, j)*n+min(i, j)] += c / (2 * d.t[0])
+		for i, c := range column {
+			hessian[max(i, j)*n+min(i, j)] += c / 2
 		}
-		hessian[j*n+j] += d.pulledBack[j] / (2 * d.t[0])
+		hessian[j*n+j] += column[j] / 2
+	}
+}
+
+// bending returns the function that adds the curvature times a direction to sum.
+// It forms the regulariser's own matrix only if that may be dense.
+func (d *termDual) bending(dense bool) func(sum, direction []float64) {
+	n := len(d.v)
+	image, bent := make([]float64, n), make([]float64, n)
+	var outer func()
+	if curved, ok := d.Reg.(problem.Curved); ok && dense && d.SeesX() {
+		hessian := make([]float64, n*n)
+		curved.AddCurvature(hessian, d.v, d.t)
+		linalg.Symmetrize(hessian, n)
+		outer = func() { kernel.Project(bent, hessian, image, n, 1) }
+	} else {
+		derivative := d.derivative()
+		outer = func() {
+			derivative(bent, image)
+			for i, c := range image {
+				bent[i] = (c - bent[i]) / d.t[i]
+			}
+		}
+	}
+	return func(sum, direction []float64) {
+		d.Apply(image, direction)
+		outer()
+		d.addPull(sum, bent)
 	}
 }
 
@@ -110,14 +142,45 @@ func (d *termDual) derivative() func(dst, direction []float64) {
 	if exact, ok := d.Reg.(problem.Differentiable); ok {
 		return exact.ProxDerivative(d.v, d.t[0])
 	}
-	step := max(1e-4*d.t[0]*kernel.MaxAbs(d.next), 1e-9*kernel.MaxAbs(d.v), 1e-300)
+	reach := max(1e-6*slices.Min(d.t)*kernel.MaxAbs(d.next), 1e-9*kernel.MaxAbs(d.v), 1e-300)
 	moved := make([]float64, len(d.v))
 	return func(dst, direction []float64) {
+		step := reach / max(kernel.MaxAbs(direction), reach*1e-300)
 		copy(moved, d.v)
 		kernel.Axpy(moved, step, direction)
-		d.Reg.Prox(dst, moved, d.t[0])
+		d.prox(dst, moved)
 		for i, c := range d.point {
 			dst[i] = (dst[i] - c) / step
+		}
+	}
+}
+
+// termDuals are the steps of all terms.
+type termDuals []*termDual
+
+func (terms termDuals) addCurvature(matrix []float64) {
+	for _, d := range terms {
+		d.addCurvature(matrix)
+	}
+}
+
+func (terms termDuals) products() (all []func(sum, direction []float64)) {
+	for _, d := range terms {
+		all = append(all, d.bending(false))
+	}
+	return all
+}
+
+// addDiagonal adds about the diagonal of the curvature.
+func (terms termDuals) addDiagonal(diagonal []float64) {
+	for _, d := range terms {
+		for i := range diagonal {
+			switch {
+			case d.separable == nil || d.Map != nil:
+				diagonal[i] += d.MapNorm * d.MapNorm / (2 * d.t[0])
+			case d.point[i] == 0:
+				diagonal[i] += 1 / d.t[i]
+			}
 		}
 	}
 }

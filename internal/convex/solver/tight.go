@@ -118,7 +118,7 @@ func (s *tight) Spent() bool {
 }
 
 func (s *tight) Certify(c *cert.Certificate) {
-	copy(c.X, s.x)
+	answer(s.p, c.X, s.x, nil)
 	copy(c.Slopes, s.slopes)
 	for m, weight := range s.rowWeights {
 		if c.Weights[m] = 0; weight > 0 {

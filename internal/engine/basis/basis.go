@@ -40,6 +40,8 @@ type Basis struct {
 	n, parts, units int
 	// order lists the reals in an order in which T is upper triangular.
 	order []int
+	// mixed counts the reals, first in that order, whose columns take part.
+	mixed int
 }
 
 // Point sets x to T v, rounded once.
@@ -115,4 +117,10 @@ func (b *Basis) byUnits(dst, src []float64, f func(out, in []float64)) {
 			dst[place(j)] = c
 		}
 	}
+}
+
+// Keeps reports whether real i of x is that of v, with its column as given.
+func (b *Basis) Keeps(i int) bool {
+	j := i/(b.parts*b.units)*b.parts + i%b.parts
+	return !slices.Contains(b.order[:b.mixed], j)
 }

@@ -157,6 +157,9 @@ func (f *factoring) eliminate() (growth float64) {
 		}
 		growth = max(growth, terms/left)
 		sound := left > resolved*terms
+		if sound && left <= dependence*f.terms(j) {
+			sound, f.dependent[j] = false, true
+		}
 		if sound {
 			kernel.Scale(row, 1/left)
 		}
@@ -175,7 +178,12 @@ func (f *factoring) eliminate() (growth float64) {
 }
 
 func (f *factoring) basis(q matrix.Operator) *Basis {
-	b := &Basis{Design: f.a.Beside(q), Condition: 1, columns: f.columns, rows: make([]float64, f.n*f.n), n: f.n, parts: f.parts, units: f.a.Units()}
+	for _, j := range f.mixed {
+		if terms := f.terms(j); f.dependent[j] && terms > 0 {
+			kernel.Scale(f.columns[j*f.n:][:f.parts*f.n], 1/terms)
+		}
+	}
+	b := &Basis{Design: f.a.Beside(q), Condition: 1, columns: f.columns, rows: make([]float64, f.n*f.n), n: f.n, parts: f.parts, units: f.a.Units(), mixed: len(f.mixed) * f.parts}
 	for i, c := range f.columns {
 		b.rows[i%f.n*f.n+i/f.n] = c
 	}

@@ -153,3 +153,13 @@ func (f *factoring) condition(lengths []float64) float64 {
 	}
 	return math.Sqrt(kernel.Norm(v))
 }
+
+// Always is Of for a caller that does not scale the columns itself. It gives a basis for sound ones too.
+func Always(a *design.Design, o Options) *Basis {
+	if !Possible(a) {
+		return nil
+	}
+	f := newFactoring(a, o)
+	f.measure(f.given, f.weights)
+	return f.finish()
+}

@@ -3,6 +3,7 @@ package hinge_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -35,7 +36,7 @@ func TestRangesMatchSingleRows(t *testing.T) {
 			if all.ProxRange(0, got, v, scale, steps); !floats.EqualApprox(got, want, 1e-12) {
 				t.Errorf("%s at scale %g: got %v, want %v", c.g.Traits().Name, scale, got, want)
 			}
-			if sum := all.ExcessAfterProx(0, got, v, scale, steps); scale < 1 && math.Abs(sum-excess) > 1e-9 {
+			if sum := all.ExcessAfterProx(0, got, v, scale, steps, slices.Repeat([]float64{1}, rows)); scale < 1 && math.Abs(sum-excess) > 1e-9 {
 				t.Errorf("%s: the excess is %g, want %g", c.g.Traits().Name, sum, excess)
 			}
 		}

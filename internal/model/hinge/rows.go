@@ -33,6 +33,9 @@ func NewRows(h *Hinge, y []float64) *Rows {
 // Monotone reports whether each equation is a known bound on one real.
 func (r *Rows) Monotone() bool { return r.edge != nil && !r.radial }
 
+// Round reports whether each equation is a known bound on the length of its block.
+func (r *Rows) Round() bool { return r.edge != nil && r.radial }
+
 // Edge returns that bound for equation m, and the link's slope there.
 func (r *Rows) Edge(m int) (z, slope float64) { return r.sign * r.edge[m], r.sign * r.slope[m] }
 
@@ -70,9 +73,9 @@ func (r *Rows) ProxRange(lo int, dst, v []float64, scale float64, step []float64
 	}
 }
 
-// ExcessAfterProx returns the sum of (g(z) - y)+ over the points z that
+// ExcessAfterProx returns the weighted sum of (g(z) - y)+ over the points z that
 // ProxRange would give for a finite scale. Scratch is as long as v.
-func (r *Rows) ExcessAfterProx(lo int, scratch, v []float64, scale float64, step []float64) float64 {
+func (r *Rows) ExcessAfterProx(lo int, scratch, v []float64, scale float64, step, weights []float64) float64 {
 	w, sum := r.Width, 0.0
 	for i := range len(v) / w {
 		m, t, z := lo+i, scale*step[i], v[i*w:(i+1)*w]
@@ -87,7 +90,7 @@ func (r *Rows) ExcessAfterProx(lo int, scratch, v []float64, scale float64, step
 			r.Link.Prox(scratch[i*w:(i+1)*w], z, t)
 			z = scratch[i*w : (i+1)*w]
 		}
-		sum += max(r.Link.Value(z)-r.Y[m], 0)
+		sum += weights[i] * max(r.Link.Value(z)-r.Y[m], 0)
 	}
 	return sum
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/engine/basis"
 	"github.com/anchored/anchored/internal/model/problem"
 )
 
@@ -48,61 +49,90 @@ func (e *Equations) chooseUnits() error {
 	return err
 }
 
-// Balanced is a program in units that make all entries of x matter about equally.
+// Balanced is a program in coordinates, and with equations, of like scales.
 type Balanced struct {
 	*Program
 	Stated *Program
+	// The stated x is this one times units, or its point in change. Either may be nil.
+	units  []float64
+	change *basis.Basis
+	// rowUnits, if not nil, holds what each equation is divided by, and signUnits
+	// what x is divided by before its signs are tested.
+	rowUnits, signUnits []float64
 }
 
-// Balance returns p in those units. Close it after use.
+// Balance returns p in the units that Survey chose. Close it after use.
 func (p *Program) Balance() *Balanced {
 	if p.balanced == nil {
-		return &Balanced{p, p}
+		return &Balanced{Program: p, Stated: p}
 	}
 	e, inner := *p.balanced, *p
 	e.Passes, inner.Equations = 0, &e
-	b := &Balanced{&inner, p}
+	b := &Balanced{Program: &inner, Stated: p, units: p.units, signUnits: p.units}
 	inner.Anchor = b.ToStated(p.Anchor)
 	return b
 }
 
-// Rescales reports whether the units differ from the user's.
-func (b *Balanced) Rescales() bool { return b.Program != b.Stated }
+// ScalesRows reports whether the excess differs from the stated one.
+func (b *Balanced) ScalesRows() bool { return b.rowUnits != nil }
+
+// LeastExcess is that of the balanced program, as a means to a proof about the stated one.
+func (b *Balanced) LeastExcess() *Balanced {
+	least := *b
+	least.Program = b.Program.LeastExcess()
+	return &least
+}
 
 // Close counts the passes as the stated program's.
 func (b *Balanced) Close() {
-	if b.Rescales() {
+	if b.Equations != b.Stated.Equations {
 		b.Stated.Passes += b.Passes
 	}
 }
 
-// ToStated returns a point in the user's units.
-func (b *Balanced) ToStated(x []float64) []float64 {
-	if !b.Rescales() {
-		return x
+// ToStated returns a copy of a point, in the user's coordinates.
+func (b *Balanced) ToStated(v []float64) []float64 {
+	x := slices.Clone(v)
+	if b.change != nil {
+		b.change.Point(x, x)
+	} else if b.units != nil {
+		floats.Mul(x, b.units)
 	}
-	return floats.MulTo(make([]float64, len(x)), x, b.Stated.units)
+	return x
 }
 
 // FromStated is the inverse of ToStated. It leaves nil as it is.
 func (b *Balanced) FromStated(x []float64) []float64 {
-	if !b.Rescales() || x == nil {
-		return x
+	v := slices.Clone(x)
+	if v != nil && b.change != nil {
+		b.change.Coordinates(v, v)
+	} else if v != nil && b.units != nil {
+		floats.Div(v, b.units)
 	}
-	return floats.DivTo(make([]float64, len(x)), x, b.Stated.units)
+	return v
 }
 
-// Restate turns a proof, in place, into one for the stated program.
-func (b *Balanced) Restate(proof Proof) Proof {
+// Restate turns a proof, in place, into one for the stated program. near is the prox
+// of the first term, or nil. It makes the answer's zeros exact.
+func (b *Balanced) Restate(proof Proof, near []float64) Proof {
+	// The cuts of one sample share their point.
+	points := map[*float64][]float64{}
 	for j, cut := range proof.Cuts {
-		proof.Cuts[j].At = b.ToStated(cut.At)
-	}
-	// The only term is non-negativity. A point's positive entries are those of x,
-	// and its negative ones are slopes, which scale inversely.
-	for _, point := range proof.Points {
-		for i, unit := range b.Stated.units {
-			point[i] = max(point[i], 0)*unit + min(point[i], 0)/unit
+		if points[&cut.At[0]] == nil {
+			points[&cut.At[0]] = b.ToStated(cut.At)
 		}
+		if proof.Cuts[j].At = points[&cut.At[0]]; b.rowUnits != nil {
+			proof.Cuts[j].Weight /= b.rowUnits[cut.M]
+		}
+	}
+	switch proof.X = b.ToStated(proof.X); {
+	case near != nil && b.signUnits != nil:
+		floats.MulTo(proof.X, near, b.signUnits)
+		floats.Div(proof.Terms[0], b.signUnits)
+	case near != nil && b.Terms[0].Map == nil:
+		copy(proof.X, near)
+	case near != nil && b.Stated.NonNeg:
+		b.Stated.Terms[0].Nearest(proof.X, slices.Clone(proof.X))
 	}
 	return proof
 }

@@ -1,5 +1,5 @@
 // Package oracle holds equations y_m = f_m(x) whose functions are known only by
-// their values and subgradients, and the checker of programs made from them.
+// their values and subgradients, and the programs made from them.
 package oracle
 
 import (
@@ -45,6 +45,10 @@ type Equations struct {
 	balanced *Equations
 	units    []float64
 
+	// restated is set where the coordinates hide how much the oracle rounds, so that
+	// only the checker can test convexity.
+	restated bool
+
 	lent []float64 // the copy of x that the oracle sees
 	last *Sample
 }
@@ -88,7 +92,7 @@ func (e *Equations) Evaluate(dst *Sample, x []float64) error {
 	}
 	if e.last == nil {
 		e.last = e.NewSample()
-	} else if err := e.compare(e.last, dst); err != nil {
+	} else if err := e.compare(e.last, dst); err != nil && !e.restated {
 		return err
 	}
 	e.last.CopyFrom(dst)

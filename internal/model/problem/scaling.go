@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Scaling makes the rows of a design about equally long, and its columns of
@@ -17,9 +18,10 @@ type Scaling struct {
 	RowStep []float64
 	// Balanced is set unless RowStep is all ones.
 	Balanced bool
-	// Uneven is set when the units of x differ so much that its plain length
-	// says nothing about the smaller entries.
-	Uneven bool
+	// empty marks the rows that are known to be zero. It may be nil.
+	empty []bool
+	// lengths holds the squared lengths of the rows where RowStep does not, or is nil.
+	lengths []float64
 }
 
 // ScaledLength is the length of the point x in the scaled coordinates.
@@ -45,14 +47,19 @@ func (s *Scaling) ScaledNorm(g []float64) float64 {
 const (
 	// evenSpread is the ratio of squared lengths that needs no balancing.
 	evenSpread = 100
-	// unevenUnits is the ratio of column units from which Uneven is set.
-	unevenUnits = 1e3
+	// glanceProbes random vectors show rows whose squared lengths differ by glanceSpread.
+	glanceProbes, glanceSpread = 6, 1e5
 	// balancingProbes random vectors give a squared length to about a third.
 	balancingProbes = 16
 	balancingRounds = 3
+	// Balancing is repeated, at most mostRebalancings times, while its potential falls by settledBalance.
+	mostRebalancings, settledBalance = 20, 0.2
 )
 
-type scalingKey struct{}
+type (
+	scalingKey    struct{}
+	rowScalingKey struct{}
+)
 
 // Equilibrate returns the scaling of a, computed once for all its forks.
 func Equilibrate(a *design.Design) *Scaling {
@@ -63,14 +70,96 @@ func equilibrate(a *design.Design) *Scaling {
 	s := &Scaling{RowStep: slices.Repeat([]float64{1}, a.Rows())}
 	columns := a.ColumnSquares()
 	s.setColumns(columns)
+	for _, square := range a.RowSquares() {
+		s.empty = append(s.empty, square == 0)
+	}
 	if rows := a.RowSquares(); !a.Diagonal() && (spread(nil, columns) > evenSpread || rowsUneven(a, rows)) {
-		s.Balanced = true
-		for range balancingRounds {
+		s.balance(a)
+	}
+	return s
+}
+
+// equilibrateRows is Equilibrate, with more care for rows of very different
+// lengths. It looks for them in an operator too. And a few huge rows with zeros in them
+// mislead a balancing that starts from the columns, so it also tries one from the rows.
+func equilibrateRows(a *design.Design) *Scaling {
+	s := Equilibrate(a)
+	if a.Diagonal() || a.HasRows() && !s.Balanced {
+		return s
+	}
+	return a.Shared(rowScalingKey{}, func() any {
+		if !s.Balanced {
+			probed := &Scaling{Column: s.Column, RowStep: make([]float64, a.Rows())}
+			if probed.probeRows(a, glanceProbes); spread(a, probed.RowStep) <= glanceSpread {
+				return &Scaling{Column: s.Column, RowStep: s.RowStep, empty: probed.empty}
+			}
+			s = probed
 			s.balance(a)
 		}
+		if spread(a, s.RowStep) <= glanceSpread {
+			return s
+		}
+		other := &Scaling{Column: slices.Repeat([]float64{1}, a.Len()), RowStep: make([]float64, a.Rows())}
+		if other.balance(a); other.imbalance(a) < s.imbalance(a) {
+			s = other
+		}
+		for range mostRebalancings {
+			before := s.imbalance(a)
+			s = &Scaling{Column: s.Column, RowStep: make([]float64, a.Rows())}
+			if s.balance(a); s.imbalance(a) > before-settledBalance {
+				break
+			}
+		}
+		return s
+	}).(*Scaling)
+}
+
+// imbalance is the potential that balancing lowers: minus the mean log of the
+// squared factors of the rows and of the columns.
+func (s *Scaling) imbalance(a *design.Design) float64 {
+	columns, count := 0.0, 0.0
+	for i, square := range a.ColumnSquares() {
+		if square > 0 {
+			columns, count = columns+2*math.Log(s.Column[i]), count+1
+		}
 	}
-	s.Uneven = slices.Max(s.Column) > unevenUnits*slices.Min(s.Column)
-	return s
+	return s.meanLogStep(a) - columns/count
+}
+
+func (s *Scaling) meanLogStep(a *design.Design) float64 {
+	sums := []float64{0, 0}
+	for m, step := range s.RowStep {
+		if !s.isEmpty(m) {
+			sums[0], sums[1] = sums[0]+math.Log(step), sums[1]+1
+		}
+	}
+	a.Sum(sums)
+	return sums[0] / max(sums[1], 1)
+}
+
+// measureRows sets the lengths, in the measure of a balanced RowStep.
+func (s *Scaling) measureRows(a *design.Design) {
+	probed := &Scaling{Column: s.Column, RowStep: make([]float64, a.Rows())}
+	probed.probeRows(a, balancingProbes)
+	kernel.Scale(probed.RowStep, float64(a.TotalRows()*a.Units())/float64(a.Len()*a.Width()))
+	s.lengths = probed.RowStep
+}
+
+// RowLength is the length of local equation m's block for a scaled x whose length is
+// the root of the number of equations.
+func (s *Scaling) RowLength(m int) float64 {
+	switch {
+	case s.isEmpty(m):
+		return 0
+	case s.lengths != nil:
+		return math.Sqrt(s.lengths[m])
+	}
+	return math.Sqrt(s.RowStep[m])
+}
+
+// isEmpty reports whether the rows of local equation m are zero.
+func (s *Scaling) isEmpty(m int) bool {
+	return s.empty != nil && s.empty[m]
 }
 
 func rowsUneven(a *design.Design, squares []float64) bool {
@@ -114,29 +203,48 @@ func (s *Scaling) setColumns(squares []float64) {
 // balance rescales the rows and then the columns, by lengths that random
 // products estimate, so that it serves any operator.
 func (s *Scaling) balance(a *design.Design) {
+	s.Balanced = true
+	for range balancingRounds {
+		s.probeRows(a, balancingProbes)
+		s.probeColumns(a)
+	}
+	// An empty row takes the mean step of the others, in logs.
+	typical := math.Exp(s.meanLogStep(a))
+	for m, empty := range s.empty {
+		if empty {
+			s.RowStep[m] = typical
+		}
+	}
+}
+
+func (s *Scaling) probeRows(a *design.Design, probes int) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	w, x := a.Width(), make([]float64, a.Len())
 	clear(s.RowStep)
-	for range balancingProbes {
+	for range probes {
 		for i := range x {
 			x[i] = s.Column[i] * rng.NormFloat64()
 		}
 		a.Pass(nil, nil, x, func(lo, _ int, z, _ []float64) {
 			for i, c := range z {
-				s.RowStep[lo+i/w] += c * c / balancingProbes
+				s.RowStep[lo+i/w] += c * c / float64(probes)
 			}
 		})
 	}
+	s.empty = make([]bool, a.Rows())
 	for m, square := range s.RowStep {
-		if square == 0 {
-			s.RowStep[m] = 1
-		}
+		s.empty[m] = square == 0
 	}
-	squares := make([]float64, a.Len())
+}
+
+func (s *Scaling) probeColumns(a *design.Design) {
+	w, x, squares := a.Width(), make([]float64, a.Len()), make([]float64, a.Len())
 	for probe := range balancingProbes {
 		a.Pass(x, nil, nil, func(lo, _ int, z, _ []float64) {
 			for i := range z {
-				z[i] = Sign(uint64(probe), (a.FirstRow()+lo)*w+i) / math.Sqrt(s.RowStep[lo+i/w])
+				if z[i] = 0; !s.empty[lo+i/w] {
+					z[i] = Sign(uint64(probe), (a.FirstRow()+lo)*w+i) / math.Sqrt(s.RowStep[lo+i/w])
+				}
 			}
 		})
 		for i, c := range x {

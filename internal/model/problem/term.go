@@ -12,6 +12,9 @@ type Term struct {
 	Map linop.Operator
 	// MapNorm bounds the norm of Map.
 	MapNorm float64
+	// Units, if not nil, holds the length of each row of Map on the scaled
+	// coordinates, and says that Map only changes the coordinates of x.
+	Units []float64
 }
 
 // Len is the length of Map x, for an unknown of n reals.
@@ -22,6 +25,9 @@ func (t Term) Len(n int) int {
 	rows, _ := t.Map.Dims()
 	return rows
 }
+
+// SeesX reports whether the argument of Reg is the user's x itself.
+func (t Term) SeesX() bool { return t.Map == nil || t.Units != nil }
 
 // Apply sets dst to Map x.
 func (t Term) Apply(dst, x []float64) {
@@ -95,7 +101,7 @@ func Terms(regularizers []reg.Regularizer, nonNeg bool) []Term {
 	for _, r := range regularizers {
 		if c, ok := r.(Composite); ok {
 			outer, inner, norm := c.Split()
-			composite = append(composite, Term{outer, inner, norm})
+			composite = append(composite, Term{Reg: outer, Map: inner, MapNorm: norm})
 		} else {
 			plain = append(plain, Term{Reg: r, MapNorm: 1})
 		}

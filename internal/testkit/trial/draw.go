@@ -20,6 +20,10 @@ type drawing struct {
 	size float64
 	// positive is set for links that take only z > 0.
 	positive bool
+	// short is set if the entries are to have so few digits that mixing columns does not round them.
+	short bool
+	// pull is the part of a planted anchor that the equations explain, and ray a planted ray.
+	pull, ray []float64
 }
 
 var (
@@ -35,9 +39,11 @@ var (
 func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
 
 // Draw returns the program that a seed names.
-func Draw(seed uint64) *Case {
+func Draw(seed uint64) *Case { return draw(seed, flavours, false).Case }
+
+func draw(seed uint64, flavours []string, short bool) *drawing {
 	rng := rand.New(rand.NewPCG(seed, 7))
-	d := &drawing{Case: &Case{Optimum: math.NaN()}, rng: rng, size: 1}
+	d := &drawing{Case: &Case{Optimum: math.NaN()}, rng: rng, size: 1, short: short}
 	d.drawModel()
 	prior, flavour := pick(rng, priors), pick(rng, flavours)
 	d.drawDesign(flavour)
@@ -58,7 +64,7 @@ func Draw(seed uint64) *Case {
 	default:
 		d.leaveOpen()
 	}
-	return d.Case
+	return d
 }
 
 func (d *drawing) drawModel() {
@@ -88,6 +94,10 @@ func (d *drawing) drawDesign(flavour string) {
 	d.columnScales = make([]float64, d.Cols)
 	floats.AddConst(1, d.columnScales)
 	parts, last := d.parts(), (d.Cols-1)*d.parts()
+	apart := 0.0
+	if flavour == "twins" {
+		apart = math.Pow(10, -3-6*d.rng.Float64())
+	}
 	for m := range d.Rows {
 		row := d.row(m)
 		for i := range row {
@@ -102,6 +112,18 @@ func (d *drawing) drawDesign(flavour string) {
 			if d.positive {
 				row[i] = math.Abs(row[i]) + 0.1
 			}
+			if flavour == "intercept" && i < parts {
+				row[i] = float64(1 - i)
+			}
+			if flavour == "twins" && i >= last && i >= parts {
+				row[i] = row[i-last] + apart*row[i]
+			}
+			if flavour == "sparse" && !d.positive && d.rng.IntN(3) > 0 {
+				row[i] = 0
+			}
+		}
+		for i := 0; d.short && flavour != "twins" && i < len(row); i++ {
+			row[i] = math.Round(row[i]*0x1p16) / 0x1p16
 		}
 		if flavour == "degenerate" && d.rng.IntN(4) == 0 {
 			copy(row, d.row(d.rng.IntN(m+1)))
@@ -195,6 +217,7 @@ func (d *drawing) setAnchor(anchor []float64) {
 	length := floats.Norm(anchor, 2)
 	d.Anchor = anchor
 	floats.Scale(1/length, anchor)
+	floats.Scale(1/length, d.pull)
 	for _, weight := range []*float64{&d.L1, &d.GroupL1, &d.Nuclear, &d.TV} {
 		*weight /= length
 	}

@@ -44,13 +44,15 @@ func (d *drawing) plantOptimum() {
 		}
 	}
 	if length := floats.Norm(pull, 2); length > 0 {
-		floats.AddScaled(anchor, 1/length, pull)
+		floats.Scale(1/length, pull)
+		floats.Add(anchor, pull)
 	}
 	if floats.Norm(anchor, 2) < 1e-3 {
 		d.Budget = 0
 		d.leaveOpen()
 		return
 	}
+	d.pull = pull
 	d.setAnchor(anchor)
 	d.Want, d.Optimum, d.Feasible = anchored.Optimal, d.Objective(x), x
 }
@@ -115,12 +117,15 @@ func (d *drawing) plantRay() {
 		scaled[i] = ray[i*d.units()] * scale * scale
 	}
 	for m := range d.Rows {
-		d.turnAway(m, ray, scaled, rising && d.rng.IntN(2) == 0)
+		// The second turn removes what cancellation left of the first.
+		mayFall := rising && d.rng.IntN(2) == 0
+		d.turnAway(m, ray, scaled, mayFall)
+		d.turnAway(m, ray, scaled, mayFall)
 	}
 	d.Feasible = d.drawPoint()
 	d.Budget = pick(d.rng, []float64{0, 0.05}) * d.observe(d.Feasible)
 	floats.Scale(1/floats.Norm(ray, 2), ray)
-	d.Anchor = ray
+	d.Anchor, d.ray = ray, ray
 	cost := 1 - d.Objective(ray)
 	anchor := d.normals(len(ray))
 	floats.Scale(0.5/floats.Norm(anchor, 2), anchor)

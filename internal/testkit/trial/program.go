@@ -11,6 +11,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/model/catalog"
+	"github.com/anchored/anchored/internal/num/exact"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
 	"github.com/anchored/anchored/reg"
@@ -39,6 +40,8 @@ type Program struct {
 	Shape  [2]int `json:"shape"`
 	Real   bool   `json:"real"`
 	NonNeg bool   `json:"nonneg"`
+	// Form is how a dense design reaches the library: as it is, "sparse", "operator" or "oracle".
+	Form string `json:"-"`
 }
 
 // Link returns the program's link. Programs name only valid models.
@@ -88,10 +91,14 @@ func (p *Program) Problem() (anchored.Problem, error) {
 	default:
 		design, err = linop.FromRows(p.Rows, p.Cols, p.Design)
 	}
-	return anchored.Problem{
+	stated := anchored.Problem{
 		Design: design, Link: p.Link(), Observed: mat.NewVecDense(p.Rows, p.Y),
 		Regularizers: p.regularizers(), Real: p.Real, NonNeg: p.NonNeg,
-	}, err
+	}
+	if err != nil {
+		return stated, err
+	}
+	return p.inForm(stated)
 }
 
 // Solve runs the library on the program.
@@ -105,7 +112,7 @@ func (p *Program) Solve(o anchored.Options) (*anchored.Solution, error) {
 
 // Objective is <anchor, x> - Omega(x).
 func (p *Program) Objective(x []float64) float64 {
-	value := floats.Dot(p.Anchor, x)
+	value, _ := exact.Dot(p.Anchor, x)
 	for _, r := range p.regularizers() {
 		value -= r.Value(x)
 	}
