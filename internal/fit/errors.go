@@ -8,17 +8,15 @@ import (
 
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/engine/subspace"
-	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/fit/infer"
 	"github.com/anchored/anchored/internal/fit/pursuit"
+	"github.com/anchored/anchored/internal/fit/shape"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
-	"github.com/anchored/anchored/internal/operator/matrix"
-	"github.com/anchored/anchored/link"
 )
 
 // Inference is what a statistician reports beside the estimate.
@@ -44,11 +42,11 @@ const (
 // errors are asked for, it spends time on them only where the evidence has formed the
 // same matrix, and not on equations that hold, whose errors are rounding.
 func (a *answer) inferErrors(o state.Options) Inference {
-	asked := o.Regression || o.Errors != "" || o.Clusters != nil
+	asked := o.Regression || o.WantsErrors()
 	result := Inference{ErrorKind: state.NoErrors, Explained: math.NaN()}
 	dispersion := a.Dispersion
 	a.Dispersion = 0
-	if !asked && a.StdErr == nil {
+	if !asked && (a.StdErr == nil || o.Errors == state.NoErrors) {
 		return result
 	}
 	if !asked && a.Holds() {
@@ -92,12 +90,16 @@ func spread(few infer.Errors, space *subspace.Space, n int) infer.Errors {
 }
 
 func (a *answer) inferOnColumns(o state.Options) Inference {
-	result, rows := Inference{ErrorKind: state.NoErrors, Explained: math.NaN()}, a.fittedRows()
+	result := Inference{ErrorKind: state.NoErrors, Explained: math.NaN()}
+	fitted := withoutRows(a.Model, a.outlying(), false).With(a.Model.Loss)
+	fitted.Loss.Cap, fitted.Ridge = 0, objective.Ridge{}
 	if o.Regression {
-		result.Explained = a.explained(rows)
+		result.Explained = a.explained(fitted)
 	}
+	var rows fittedRows
 	cause := a.lacksErrors()
 	if cause == "" && a.Model.Loss.Kind == loss.Laplace {
+		rows = a.fittedRows(fitted)
 		a.checkUnique(rows)
 	}
 	if o.Errors == state.NoErrors {
@@ -112,7 +114,7 @@ func (a *answer) inferOnColumns(o state.Options) Inference {
 	case a.Model.Loss.Kind == loss.Laplace:
 		result.Errors = a.quantileErrors(rows, o)
 	default:
-		result.Errors = a.likelihoodErrors(rows, o)
+		result.Errors = a.likelihoodErrors(fitted, o)
 	}
 	return result
 }
@@ -143,20 +145,22 @@ type fittedRows struct {
 	means, weights []float64
 }
 
-func (a *answer) fittedRows() fittedRows {
-	m := a.Model
-	mean, w, out := m.Mean(), m.A.Width(), a.outlying()
+func (a *answer) fittedRows(m *objective.Model) fittedRows {
+	mean, w := m.Mean(), m.A.Width()
 	rows := fittedRows{infer.Jacobian{A: m.A, Slopes: make([]float64, len(m.Y)*w), Fixed: a.Held()}, make([]float64, len(m.Y)), make([]float64, len(m.Y))}
 	m.Visit(nil, nil, a.X, func(lo, hi int, z, _ []float64) {
 		for i := lo; i < hi; i++ {
 			slopes := rows.Slopes[i*w:][:w]
 			rows.means[i], rows.weights[i] = mean(slopes, z[(i-lo)*w:][:w]), m.Weight(i)
-			if out[i] || rows.weights[i] == 0 || m.Kind(i) == problem.Saturated && rows.means[i] >= m.Y[i] {
+			if rows.weights[i] == 0 || m.Kind(i) == problem.Saturated && rows.means[i] >= m.Y[i] {
 				rows.means[i], rows.weights[i] = m.Y[i], 0
 				clear(slopes)
 			}
 		}
 	})
+	if m.IsLinear() {
+		rows.Slopes = nil
+	}
 	return rows
 }
 
@@ -174,22 +178,28 @@ func (a *answer) pins() [][]float64 {
 	return [][]float64{turned}
 }
 
-func (a *answer) likelihoodErrors(rows fittedRows, o state.Options) infer.Errors {
-	m, l := a.Model, a.Model.Loss
-	scores, information := make([]float64, len(m.Y)), make([]float64, len(m.Y))
-	for i, y := range m.Y {
-		slope, weight := l.Score(rows.means[i], y)
-		scores[i], information[i] = rows.weights[i]*slope, rows.weights[i]*weight
-	}
-	j := rows.Jacobian
+// sample gives the scores of a smooth loss. A row of one real needs no slope of its own.
+func (a *answer) sample(m *objective.Model) infer.Sample {
 	if m.A.Width() == 1 {
-		for i, slope := range j.Slopes {
-			scores[i], information[i] = scores[i]*slope, information[i]*slope*slope
+		local, j := a.Local, infer.Jacobian{A: m.A, Fixed: a.Held()}
+		if local == nil {
+			local = m.Derivatives(nil, a.X)
 		}
-		j.Slopes = nil
+		if local.On == m.A {
+			j.Gram = local.Gram
+		}
+		return infer.Sample{Basis: infer.NewBasis(j, local.Curvature), Scores: local.Scores, Rows: a.Inliers}
 	}
-	s := infer.Sample{Basis: infer.NewBasis(j, information, a.pins()...), Scores: scores, Rows: a.Inliers}
-	known := knowsVariance(m, rows.weights)
+	rows, scores := a.fittedRows(m), make([]float64, len(m.Y))
+	for i, y := range m.Y {
+		_, slope, weight := m.Loss.At(rows.means[i], y)
+		scores[i], rows.weights[i] = rows.weights[i]*slope, rows.weights[i]*weight
+	}
+	return infer.Sample{Basis: infer.NewBasis(rows.Jacobian, rows.weights, a.pins()...), Scores: scores, Rows: a.Inliers}
+}
+
+func (a *answer) likelihoodErrors(m *objective.Model, o state.Options) infer.Errors {
+	s, known := a.sample(m), knowsVariance(m)
 	var e infer.Errors
 	switch {
 	case o.Clusters != nil:
@@ -209,18 +219,20 @@ func (a *answer) likelihoodErrors(rows fittedRows, o state.Options) infer.Errors
 
 // knowsVariance reports whether the observations are counts or shares of counts, whose
 // law fixes their variance. A camera's gain, or a price's unit, does not.
-func knowsVariance(m *objective.Model, weights []float64) bool {
+func knowsVariance(m *objective.Model) bool {
 	if m.Loss.Kind != loss.Poisson && m.Loss.Kind != loss.Binomial || m.Link.Traits().Radial {
 		return false
+	}
+	if m.Weights == nil {
+		return shape.Describe(&m.Equations).Whole
 	}
 	// A share that was printed to three decimals is that near to a count.
 	const printed = 5e-4
 	return m.Sum(func(i int, y float64) float64 {
-		count := y * weights[i]
-		if y == math.Trunc(y) || m.Weights != nil && math.Abs(count-math.Round(count)) <= printed*weights[i] {
+		if count := y * m.Weights[i]; y == math.Trunc(y) || math.Abs(count-math.Round(count)) <= printed*m.Weights[i] {
 			return 0
 		}
-		return weights[i]
+		return m.Weights[i]
 	}) == 0
 }
 
@@ -265,45 +277,5 @@ func (a *answer) checkUnique(rows fittedRows) {
 	if rank := infer.NewBasis(rows.Jacobian, fixing).Rank(); rank < infer.NewBasis(rows.Jacobian, rows.weights).Rank() {
 		a.Report.Findings = append(a.Report.Findings, verdict.Findingf(verdict.NotExact, "not_unique",
 			"the optimum is not unique: other coefficients fit exactly as well, as any value between the middle two of an even number is a median; these lie amid them"))
-	}
-}
-
-// explained compares the fit with the best constant, to which any offset is still added.
-func (a *answer) explained(rows fittedRows) float64 {
-	fitted := withoutRows(a.Model, a.outlying(), false).With(a.Model.Loss)
-	fitted.Loss.Cap, fitted.Ridge = 0, objective.Ridge{}
-	left, whole := fitted.Gradient(nil, nil, a.X).Loss, 0.0
-	sum := fitted.Sum(func(i int, y float64) float64 { return rows.weights[i] * y })
-	level := sum / fitted.Sum(func(i int, _ float64) float64 { return rows.weights[i] })
-	if fitted.Offset == nil && fitted.Loss.Kind != loss.Laplace {
-		whole = fitted.Sum(lossAbout(level, fitted.Loss, rows.weights))
-	} else {
-		ones := &matrix.Dense[float64]{Shape: matrix.Shape{Rows: len(fitted.Y), Cols: 1}, Data: slices.Repeat([]float64{1}, len(fitted.Y))}
-		constant := fitted.With(fitted.Loss)
-		constant.A = fitted.A.Sibling(design.Distribute(ones, fitted.A.Ranks()), design.Config{Threads: fitted.A.Threads()})
-		constant.Terms, constant.Fixed, constant.NonNeg, constant.Oracle = nil, nil, false, nil
-		if constant.Offset == nil {
-			constant.Link = link.Linear()
-		}
-		whole = descent.Minimize(constant, []float64{a.X[0]}, descent.Options{Stage: state.LikelihoodStage}).Loss
-	}
-	if !(whole > 0) {
-		return math.NaN()
-	}
-	return 1 - left/whole
-}
-
-// lossAbout returns each row's loss at a constant mean. Small counts share their logarithms.
-func lossAbout(level float64, l loss.Loss, weights []float64) func(i int, y float64) float64 {
-	var small [32]float64
-	for count := range small {
-		small[count], _, _ = l.At(level, float64(count))
-	}
-	return func(i int, y float64) float64 {
-		if count := int(y); float64(count) == y && count >= 0 && count < len(small) {
-			return weights[i] * small[count]
-		}
-		value, _, _ := l.At(level, y)
-		return weights[i] * value
 	}
 }

@@ -72,7 +72,7 @@ func regress(given *objective.Model, o state.Options) (a *answer, err error) {
 		return estimateMean(given, o)
 	}
 	var left []bool
-	means, weights := make([]float64, len(given.Y)), make([]float64, len(given.Y))
+	weights := make([]float64, len(given.Y))
 	for i := range weights {
 		if given.Kind(i) == problem.Measured {
 			weights[i] = given.Weight(i)
@@ -85,9 +85,15 @@ func regress(given *objective.Model, o state.Options) (a *answer, err error) {
 		}
 		return a.Model.Loss.Steadied(mean, y)
 	}
-	table.Fit = func(out []bool) []float64 {
+	table.Means = func() []float64 {
+		if a == nil {
+			return given.Y
+		}
+		return a.meansOf(given)
+	}
+	table.Fit = func(out []bool) {
 		if err != nil || a != nil && a.fit.Stopped() {
-			return means
+			return
 		}
 		if left != nil {
 			given.Monitor.Name += "/again" // a checkpoint keeps each fit's stages apart
@@ -97,15 +103,13 @@ func regress(given *objective.Model, o state.Options) (a *answer, err error) {
 			if left = out; rows.A != given.A {
 				given.A.AddPasses(rows.A.Passes())
 			}
-			a.onRowsOf(given).Means(means, a.X)
 		}
-		return means
 	}
 	if halt.Try(func() { slips.Find(table) }); a == nil && err == nil {
 		return estimateMean(given, o)
 	}
 	if err == nil && given.A.Any(slices.Contains(left, true)) {
-		a.nameSlips(given, left, means)
+		a.nameSlips(given, left)
 	}
 	return a, err
 }
@@ -149,8 +153,18 @@ func (a *answer) onRowsOf(rows *objective.Model) *objective.Model {
 	return m
 }
 
+// meansOf returns the fitted values at all the rows of a model.
+func (a *answer) meansOf(rows *objective.Model) []float64 {
+	if !rows.A.Any(len(a.Means) != len(rows.Y)) {
+		return a.Means
+	}
+	means := make([]float64, len(rows.Y))
+	a.onRowsOf(rows).Means(means, a.X)
+	return means
+}
+
 // nameSlips restates an answer on all rows, with the slips as its outliers.
-func (a *answer) nameSlips(given *objective.Model, slips []bool, means []float64) {
+func (a *answer) nameSlips(given *objective.Model, slips []bool) {
 	var rows []float64
 	for i, slip := range slips {
 		if slip {
@@ -160,7 +174,8 @@ func (a *answer) nameSlips(given *objective.Model, slips []bool, means []float64
 	for _, row := range given.A.Gather(rows) {
 		a.Outliers = append(a.Outliers, int(row))
 	}
-	a.Model = a.onRowsOf(given)
+	means := a.meansOf(given)
+	a.Model, a.Means, a.Local = a.onRowsOf(given), means, nil
 	a.RMS = math.Sqrt(given.Sum(func(i int, y float64) float64 { return (means[i] - y) * (means[i] - y) }) / given.Count())
 	a.Report.Findings = append(a.Report.Findings, verdict.Findingf(verdict.Warning, "outliers",
 		"%d of %.0f rows were left out as slips, since a value in each is too far from all others to belong: correct them, or name the noise to keep every row", len(a.Outliers), given.Count()))

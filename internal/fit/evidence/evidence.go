@@ -11,6 +11,7 @@ import (
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
 )
@@ -29,6 +30,10 @@ type Report struct {
 	StdErr []float64
 	// Dependent lists the columns of the design that depend on each other.
 	Dependent []int
+	// Means holds the fitted values of the local rows. Local, if not nil, is the
+	// loss at X, which spares the standard errors that work.
+	Means []float64
+	Local *objective.Derivatives
 	// escape is a direction in which the loss falls for ever, if there is one.
 	escape []float64
 }
@@ -105,7 +110,7 @@ func measure(f *state.Fit, candidate *state.Candidate, freedom int, choices floa
 	const constant = 1e-9
 	m := candidate.Model
 	c := &inquiry{fit: f, Candidate: candidate, survey: newSurvey(m, candidate.X), determined: freedom, choices: choices}
-	c.Report = &Report{RMS: math.Sqrt(c.squares / c.rows), Level: c.level(m.Loss.Kind, freedom), Outliers: c.outliers}
+	c.Report = &Report{RMS: math.Sqrt(c.squares / c.rows), Level: c.level(m.Loss.Kind, freedom), Outliers: c.outliers, Means: c.means}
 	c.Evidence = verdict.Evidence{
 		Tol: f.Tol(), Finite: c.RMS < math.Inf(1), Converged: candidate.Converged,
 		Regularised: m.HasCost() || m.Ridge.Weight > 0, ChoosesPhases: m.Link.Traits().Radial, Opaque: m.Oracle != nil,

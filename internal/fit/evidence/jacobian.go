@@ -64,7 +64,7 @@ func (c *inquiry) inspect(tangent *objective.Model) {
 	a := c.Model.A
 	switch {
 	case c.Regularised && !c.Holds():
-	case objective.CheapToFactor(a) || c.Opaque || objective.CanFactor(a) && (a.Len() <= modest || c.Symmetry > 0 || a.Units() > 1):
+	case objective.CheapToFactor(a) || c.Opaque || objective.CanFactor(a) && (a.Len() <= modest || c.fit.WantsErrors() || c.Symmetry > 0 || a.Units() > 1):
 		c.factorJacobian()
 	case !objective.CanFactor(a):
 		c.Undetermined = !c.probeJacobian(longProbe)
@@ -106,13 +106,17 @@ func (c *inquiry) tangentModel() *objective.Model {
 // from the Gauss-Newton matrix.
 func (c *inquiry) factorJacobian() {
 	m, x := c.tangent, c.X
-	n, w := len(x), m.A.Width()
-	gradient, blocks, gram := make([]float64, n), make([]float64, m.A.Rows()*w*w), make([]float64, n*n)
-	totals := m.Gradient(gradient, blocks, x)
+	n := len(x)
+	gradient, gram := make([]float64, n), make([]float64, n*n)
+	local := m.Derivatives(gradient, x)
+	totals, blocks := local.Totals, local.Curvature
 	if m.Link.Traits().Radial && kernel.MaxAbs(x) == 0 {
 		blocks = nil // an amplitude of 0 fixes its whole block
 	}
 	m.A.Gram(gram, blocks)
+	if m.A.Width() == 1 && m.Loss == c.Model.Loss && m.Kinds == nil && !c.Holds() {
+		local.Gram, c.Local = gram, local // the tangent is the model itself
+	}
 	if c.Turns() {
 		pinPhase(gram, x)
 	}

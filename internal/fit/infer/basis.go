@@ -15,6 +15,8 @@ const (
 	// accurateLength is the longest direction that one Gram matrix, which squares the
 	// condition number, still gives to about seven digits.
 	accurateLength = 1e3
+	// roughLength is the longest at which single precision leaves six digits.
+	roughLength = 3
 	// nullLength marks a direction whose image is rounding error.
 	nullLength = 1e13
 	// negligibleShare is the part of a direction below which a real is not said to be in it.
@@ -40,8 +42,8 @@ type Basis struct {
 	lengths []float64
 	// nulls spans the directions that no weighted row sees.
 	nulls [][]float64
-	// refined is set if one Gram matrix was not accurate enough.
-	refined bool
+	// refined is set if one Gram matrix was not accurate enough, and rough if a rough one would be.
+	refined, rough bool
 }
 
 // NewBasis orthogonalises the columns of a Jacobian in order, and skips those that
@@ -49,7 +51,10 @@ type Basis struct {
 func NewBasis(j Jacobian, weights []float64, pins ...[]float64) *Basis {
 	n := j.A.Len()
 	b := &Basis{j: j.stored(), weights: weights, pins: pins, n: n, rank: n, t: make([]float64, n*n), lengths: make([]float64, n)}
-	gram := b.j.gram(weights)
+	gram := slices.Clone(j.Gram)
+	if gram == nil {
+		gram = b.j.gram(weights, false)
+	}
 	for i := range n {
 		b.t[i*n+i], b.last = 1, append(b.last, i)
 	}
@@ -58,9 +63,11 @@ func NewBasis(j Jacobian, weights []float64, pins ...[]float64) *Basis {
 		b.lengths[i] = math.Sqrt(gram[i*n+i])
 	}
 	b.orthogonalise(gram)
+	longest := 0.0
 	for k := range b.rank {
-		b.refined = b.refined || b.length(b.direction(k)) > accurateLength
+		longest = max(longest, b.length(b.direction(k)))
 	}
+	b.refined, b.rough = longest > accurateLength, longest < roughLength
 	for round, settled := 1, !b.refined; !settled && round < maxRounds; round++ {
 		gram = b.gram(weights)
 		b.addPins(gram)
@@ -186,26 +193,30 @@ func (b *Basis) Whiten(row []float64) []float64 {
 
 // sweep is Jacobian.sweep with the rows in the coordinates of the basis.
 func (b *Basis) sweep(shards int, begin func(shard int) func(lo, hi int, q []float64)) {
-	// Narrow panels skip the zeros of T, and wide ones multiply faster.
-	const panel = 96
-	columns := make([]float64, b.n*b.rank)
-	for k := range b.rank {
-		for i, v := range b.direction(k) {
-			columns[i*b.rank+k] = v
+	// Each panel holds some directions as its columns, without the zeros that they all end in.
+	width := kernel.PanelWidth()
+	var panels [][]float64
+	for k := 0; k < b.rank; k += width {
+		count := min(width, b.rank-k)
+		panel := make([]float64, (b.last[k+count-1]+1)*width)
+		for c := range count {
+			for i, v := range b.direction(k + c)[:len(panel)/width] {
+				panel[i*width+c] = v
+			}
 		}
+		panels = append(panels, panel)
 	}
 	b.j.sweep(shards, func(shard int) func(lo, hi int, rows []float64) {
 		visit, tile := begin(shard), make([]float64, min(tileRows, b.j.A.Rows())*b.rank)
+		p := kernel.Product{Alpha: 1, CRow: b.rank, SRow: b.n, SDepth: 1, BDepth: width, BPanel: width}
 		return func(lo, hi int, rows []float64) {
-			q := linalg.ByRows(tile, hi-lo, b.rank)
-			clear(q.Data)
-			for k := 0; k < b.rank; k += panel {
-				width := min(panel, b.rank-k)
-				depth := b.last[k+width-1] + 1
-				linalg.Gemm(q.Block(0, k, hi-lo, width), 1, linalg.ByRows(rows, hi-lo, b.n).Block(0, 0, hi-lo, depth),
-					linalg.ByRows(columns, b.n, b.rank).Block(0, k, depth, width), 1)
+			q := tile[:(hi-lo)*b.rank]
+			clear(q)
+			for k, panel := range panels {
+				p.Rows, p.Cols, p.Depth, p.C, p.S = hi-lo, min(width, b.rank-k*width), len(panel)/width, q[k*width:], rows
+				kernel.Update(&p, panel)
 			}
-			visit(lo, hi, q.Data)
+			visit(lo, hi, q)
 		}
 	})
 }
@@ -214,7 +225,7 @@ func (b *Basis) sweep(shards int, begin func(shard int) func(lo, hi int, q []flo
 func (b *Basis) gram(weights []float64) []float64 {
 	r, threads := b.rank, b.j.A.Threads()
 	if !b.refined {
-		plain, half, gram := b.j.gram(weights), make([]float64, r*b.n), make([]float64, r*r)
+		plain, half, gram := b.j.gram(weights, b.rough), make([]float64, r*b.n), make([]float64, r*r)
 		linalg.Symmetrize(plain, b.n)
 		linalg.Gemm(linalg.ByRows(half, r, b.n), 1, b.matrix(), linalg.ByRows(plain, b.n, b.n), threads)
 		linalg.Gemm(linalg.ByRows(gram, r, r), 1, linalg.ByRows(half, r, b.n), b.matrix().T(), threads)
@@ -243,7 +254,7 @@ func (b *Basis) leverages() []float64 {
 	b.sweep(b.j.shards(), func(int) func(lo, hi int, q []float64) {
 		return func(lo, hi int, q []float64) {
 			for i := lo; i < hi; i, q = i+1, q[r:] {
-				h[i] = b.weights[i] * kernel.Dot(q[:r], q[:r])
+				h[i] = b.weights[i] * kernel.Dot(q[:r], q)
 			}
 		}
 	})

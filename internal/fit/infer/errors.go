@@ -81,28 +81,36 @@ func (s Sample) Model(dispersion float64) Errors {
 // Robust returns the sandwich HC3, in which each row's score is the one that it would
 // have in a fit of the others (MacKinnon and White, 1985).
 func (s Sample) Robust() Errors {
-	h := s.leverages()
-	squares := make([]float64, len(h))
-	for i, score := range s.Scores {
-		if h[i] < fullLeverage {
-			squares[i] = score * score / ((1 - h[i]) * (1 - h[i]))
+	squares := s.leverages()
+	own := ownRows(squares)
+	for i, h := range squares {
+		if squares[i] = 0; h < fullLeverage {
+			squares[i] = s.Scores[i] * s.Scores[i] / ((1 - h) * (1 - h))
 		}
 	}
 	e := s.errors(s.variances(s.gram(squares)), 1)
-	s.voidOwnRows(&e, h)
+	s.voidOwnRows(&e, own)
 	return e
 }
 
-// voidOwnRows voids the errors of the coefficients that a row of leverage 1 moves.
-func (s Sample) voidOwnRows(e *Errors, leverages []float64) {
-	if !s.j.A.Any(slices.Max(leverages) >= fullLeverage) {
-		return
-	}
-	own := make([]float64, len(leverages))
+// ownRows lists the rows of leverage 1.
+func ownRows(leverages []float64) (rows []int) {
 	for i, h := range leverages {
 		if h >= fullLeverage {
-			own[i] = s.weights[i]
+			rows = append(rows, i)
 		}
+	}
+	return rows
+}
+
+// voidOwnRows voids the errors of the coefficients that a row of leverage 1 moves.
+func (s Sample) voidOwnRows(e *Errors, rows []int) {
+	if !s.j.A.Any(rows != nil) {
+		return
+	}
+	own := make([]float64, len(s.weights))
+	for _, i := range rows {
+		own[i] = s.weights[i]
 	}
 	moved, whole, cause := s.variances(s.gram(own)), s.variances(nil), OwnRow
 	if s.spare() < 1 {
@@ -137,7 +145,7 @@ func (s Sample) Clustered(clusters []int, count int) Errors {
 	between, within := s.variances(middle), s.variances(s.gram(squares))
 	e := s.errors(between, used/(used-1)*(s.Rows-1)/s.spare())
 	e.Freedom = used - 1
-	s.voidOwnRows(&e, s.leverages())
+	s.voidOwnRows(&e, ownRows(s.leverages()))
 	e.void(OwnCluster, func(i int) bool { return used < 2 || between[i] < vanishing*within[i] })
 	return e
 }

@@ -21,10 +21,12 @@ type Jacobian struct {
 	Slopes []float64
 	// Fixed marks the reals that are not estimated. It may be nil.
 	Fixed []bool
+	// Gram, if not nil, is the lower triangle of J^T W J for the weights of its basis.
+	Gram []float64
 }
 
-// tileRows rows are multiplied at a time, which repays packing the other factor.
-const tileRows = 256
+// tileRows rows are multiplied at a time, and stay in the cache meanwhile.
+const tileRows = 96
 
 // stored returns a Jacobian whose rows can be read. That of an operator takes a
 // product for each column.
@@ -46,11 +48,11 @@ func (j Jacobian) stored() Jacobian {
 			dense.Data[i/w*n+c] += v
 		}
 	}
-	return Jacobian{A: a.Sibling(design.Distribute(dense, a.Ranks()), design.Config{Threads: a.Threads()}), Fixed: j.Fixed}
+	return Jacobian{A: a.Sibling(design.Distribute(dense, a.Ranks()), design.Config{Threads: a.Threads()}), Fixed: j.Fixed, Gram: j.Gram}
 }
 
-// gram returns the lower triangle of J^T W J, over all ranks.
-func (j Jacobian) gram(weights []float64) []float64 {
+// gram returns the lower triangle of J^T W J, over all ranks. A rough one has seven digits.
+func (j Jacobian) gram(weights []float64, rough bool) []float64 {
 	n, w, blocks := j.A.Len(), j.A.Width(), weights
 	if j.Slopes != nil {
 		blocks = make([]float64, len(weights)*w*w)
@@ -61,7 +63,11 @@ func (j Jacobian) gram(weights []float64) []float64 {
 		}
 	}
 	gram := make([]float64, n*n)
-	j.A.Gram(gram, blocks)
+	if rough {
+		j.A.RoughGram(gram, blocks)
+	} else {
+		j.A.Gram(gram, blocks)
+	}
 	return gram
 }
 

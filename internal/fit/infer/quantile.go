@@ -51,7 +51,7 @@ func (q Quantile) independent(s Sample) Errors {
 	}
 	e := s.errors(s.variances(s.gram(squares)), 1)
 	e.Freedom = min(e.Freedom, q.nearRows(s)/2)
-	s.voidOwnRows(&e, s.leverages())
+	s.voidOwnRows(&e, ownRows(s.leverages()))
 	return e
 }
 

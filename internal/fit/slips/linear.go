@@ -11,10 +11,11 @@ import (
 // LeastSquares fits a line to the rows that are no slips, for a question about a table
 // that comes before its own fit.
 func LeastSquares(a *design.Design, y []float64) (x []float64, sample infer.Sample) {
-	ones := slices.Repeat([]float64{1}, len(y))
+	ones, means := slices.Repeat([]float64{1}, len(y)), make([]float64, len(y))
 	Find(Table{A: a, Y: y, Weights: ones, Size: func(mean, y float64) float64 { return math.Abs(y - mean) },
-		Fit: func(out []bool) []float64 {
-			weights, means, rows := slices.Clone(ones), make([]float64, len(y)), []float64{float64(len(y))}
+		Means: func() []float64 { return means },
+		Fit: func(out []bool) {
+			weights, rows := slices.Clone(ones), []float64{float64(len(y))}
 			for i := range out {
 				if out[i] {
 					weights[i], rows[0] = 0, rows[0]-1
@@ -27,7 +28,6 @@ func LeastSquares(a *design.Design, y []float64) (x []float64, sample infer.Samp
 			for i, w := range weights {
 				sample.Scores[i] = w * (means[i] - y[i])
 			}
-			return means
 		},
 	})
 	return x, sample

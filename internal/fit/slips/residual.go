@@ -14,7 +14,7 @@ import (
 func (s *search) offTheFit() []bool {
 	// hint is the gap that repays a fit without the rows above it.
 	const hint = leastGap / 3
-	if !s.hasSpareRows() {
+	if s.look(); !s.hasSpareRows() || !s.mayHideSlips() {
 		return nil
 	}
 	residuals := make([]float64, len(s.Y))
@@ -23,9 +23,7 @@ func (s *search) offTheFit() []bool {
 			residuals[i] = math.Copysign(s.Size(s.means[i], y), y-s.means[i])
 		}
 	}
-	if s.mayHideSlips(residuals) {
-		s.trim(residuals)
-	}
+	s.trim(residuals)
 	distances := s.distances(func(i int) float64 { return math.Sqrt(s.Weights[i]) * math.Abs(residuals[i]) }, s.fitted)
 	g := widestGap(s.present(distances), s.limit(mostShare))
 	if g.ratio < hint {
@@ -41,16 +39,18 @@ func (s *search) hasSpareRows() bool {
 }
 
 // mayHideSlips is false for a long table whose residuals have no more than a normal tail.
-func (s *search) mayHideSlips(residuals []float64) bool {
-	const shortTable, normalTail = 2000, 5 / 0.6745 // five deviations, in median sizes
+func (s *search) mayHideSlips() bool {
+	const shortTable, normalTail = 2000, 6 / 0.6745 // six deviations, in median sizes
 	if s.rows <= shortTable {
 		return true
 	}
-	sizes := s.present(residuals)
-	for i, r := range sizes {
-		sizes[i] = math.Abs(r)
+	var sizes []float64
+	for _, i := range s.A.EveryNth(strideFor(s.rows, probeSize)) {
+		if s.fitted(i) {
+			sizes = append(sizes, s.size(i))
+		}
 	}
-	return kernel.MaxAbs(sizes) > normalTail*roughQuantile(sizes, 0.5)
+	return s.largest(s.size) > normalTail*roughQuantile(s.A.Gather(sizes), 0.5)
 }
 
 // trim takes from the residuals their least trimmed squares fit, on evenly spaced rows.
@@ -80,7 +80,7 @@ func (s *search) trim(residuals []float64) {
 // would make slips of all others. No size is below what the targets resolve.
 func (s *search) distances(size func(i int) float64, counts func(i int) bool) []float64 {
 	const rounding = 1e-12
-	floor := max(s.step, rounding*s.largest(func(i int) float64 { return s.Size(s.Y[i], 0) }))
+	floor := max(lastPlace(s.targets), rounding*s.largest(func(i int) float64 { return s.Size(s.Y[i], 0) }))
 	distances := make([]float64, len(s.Y))
 	for i, y := range s.Y {
 		if counts(i) && y != s.centre && !s.farFeature[i] {
@@ -92,6 +92,7 @@ func (s *search) distances(size func(i int) float64, counts func(i int) bool) []
 
 // judgeResiduals decides on suspects that the current fit has left out.
 func (s *search) judgeResiduals(suspects []bool) []bool {
+	s.look()
 	variances := s.predictionVariances(suspects)
 	distances := s.distances(
 		func(i int) float64 { return s.size(i) / math.Sqrt(1+s.Weights[i]*variances[i]) },

@@ -10,8 +10,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/anchored/anchored/internal/engine/design"
 )
 
@@ -24,16 +22,20 @@ type Table struct {
 	// Size returns the magnitude of a residual of unit weight, on a scale that the noise
 	// model makes alike for all rows.
 	Size func(mean, y float64) float64
-	// Fit fits the rows that are not marked, and returns the fitted values of all.
-	Fit func(out []bool) []float64
+	// Fit fits the rows that are not marked, and Means gives that fit's values at all rows.
+	Fit   func(out []bool)
+	Means func() []float64
 }
 
 // search holds what is known of a table while its slips are sought.
 type search struct {
 	Table
 	rows int
-	// centre is the median target, and step is the last decimal place that the targets have, or 0.
-	centre, step float64
+	// absent is set if this rank has such rows.
+	absent bool
+	// targets holds those of all ranks, and centre is about their median.
+	targets []float64
+	centre  float64
 	// farFeature marks the rows that are far from the rest in some column.
 	farFeature []bool
 	// means is the fit without the rows in out.
@@ -44,17 +46,16 @@ type search struct {
 // Find marks the local rows that are slips. Its last call of Fit leaves out just those,
 // and is its only one if no row is suspect. Every rank must call it.
 func Find(t Table) []bool {
-	s := &search{Table: t}
-	y := s.present(t.Y)
-	s.rows, s.centre = len(y), roughQuantile(y, 0.5)
-	s.step = lastPlace(y)
+	s := &search{Table: t, absent: slices.Contains(t.Weights, 0)}
+	s.targets = s.present(t.Y)
+	s.rows, s.centre = len(s.targets), roughQuantile(s.targets, 0.5)
 	farTarget := s.far(t.Y, s.limit(mostShare), leastGap)
 	s.farFeature = s.farFeatures()
 	s.fitWithout(union(farTarget, s.farFeature))
 	if s.any(s.out) {
 		s.fitWithout(s.judgeFar(farTarget))
 	}
-	if slips := s.out; !twoValued(y) {
+	if slips := s.out; !twoValued(s.targets) {
 		if suspects := s.offTheFit(); s.any(suspects) {
 			s.fitWithout(union(slips, suspects))
 			s.fitWithout(union(slips, s.judgeResiduals(suspects)))
@@ -65,7 +66,15 @@ func Find(t Table) []bool {
 
 func (s *search) fitWithout(out []bool) {
 	if s.out == nil || s.A.Any(!slices.Equal(out, s.out)) {
-		s.out, s.means = out, s.Fit(out)
+		s.out, s.means = out, nil
+		s.Fit(out)
+	}
+}
+
+// look makes the fitted values ready. A table of two values, with no far row, needs none.
+func (s *search) look() {
+	if s.means == nil {
+		s.means = s.Means()
 	}
 }
 
@@ -75,12 +84,15 @@ func (s *search) limit(share float64) int {
 	return min(s.rows/3, max(int(share*float64(s.rows)), few))
 }
 
-// present gathers the values of the rows that are not absent, from all ranks.
+// present gathers the values of the rows that are not absent, from all ranks. The result must not be changed.
 func (s *search) present(values []float64) []float64 {
-	kept := make([]float64, 0, len(values))
-	for i, v := range values {
-		if s.Weights[i] > 0 {
-			kept = append(kept, v)
+	kept := values
+	if s.absent {
+		kept = make([]float64, 0, len(values))
+		for i, v := range values {
+			if s.Weights[i] > 0 {
+				kept = append(kept, v)
+			}
 		}
 	}
 	if s.A.Ranks().Size() == 1 {
@@ -103,14 +115,18 @@ func (s *search) fitted(i int) bool { return s.Weights[i] > 0 && !s.out[i] }
 
 // largest returns the largest value of f over the fitted rows of all ranks.
 func (s *search) largest(f func(i int) float64) float64 {
-	most := []float64{0}
+	most := 0.0
 	for i := range s.Y {
-		if s.fitted(i) {
-			most[0] = max(most[0], f(i))
+		if !s.fitted(i) {
+			continue
+		}
+		if v := f(i); v > most {
+			most = v
 		}
 	}
-	s.A.Max(most)
-	return most[0]
+	all := []float64{most}
+	s.A.Max(all)
+	return all[0]
 }
 
 // size is that of a row's residual in the current fit.
@@ -132,6 +148,7 @@ func union(a, b []bool) []bool {
 	return either
 }
 
+// lastPlace is the last decimal place that the values have, or 0.
 func lastPlace(y []float64) float64 {
 	const mostDecimals = 6
 	for decimals := range mostDecimals + 1 {
@@ -144,6 +161,13 @@ func lastPlace(y []float64) float64 {
 }
 
 func twoValued(y []float64) bool {
-	low, high := floats.Min(y), floats.Max(y)
-	return !slices.ContainsFunc(y, func(v float64) bool { return v != low && v != high })
+	first, other := y[0], y[0]
+	for _, v := range y {
+		if other == first {
+			other = v
+		} else if v != first && v != other {
+			return false
+		}
+	}
+	return true
 }

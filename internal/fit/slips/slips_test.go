@@ -39,10 +39,12 @@ func (d table) find(t *testing.T, ranks cluster.Reducer) (found []int, fits int)
 		t.Fatal(err)
 	}
 	a, ones := design.New(design.Distribute(op, ranks), design.Config{Threads: 1}), slices.Repeat([]float64{1}, hi-lo)
+	means := make([]float64, hi-lo)
 	marks := slips.Find(slips.Table{
 		A: a, Y: d.y[lo:hi], Weights: ones, Size: func(mean, y float64) float64 { return math.Abs(y - mean) },
-		Fit: func(out []bool) []float64 {
-			weights, means := slices.Clone(ones), make([]float64, hi-lo)
+		Means: func() []float64 { return means },
+		Fit: func(out []bool) {
+			weights := slices.Clone(ones)
 			for i := range out {
 				if out[i] {
 					weights[i] = 0
@@ -50,7 +52,6 @@ func (d table) find(t *testing.T, ranks cluster.Reducer) (found []int, fits int)
 			}
 			a.Apply(means, infer.NewBasis(infer.Jacobian{A: a}, weights).Solve(d.y[lo:hi]))
 			fits++
-			return means
 		},
 	})
 	for i, slip := range marks {

@@ -54,6 +54,11 @@ const (
 	NoErrors     ErrorKind = "none"
 )
 
+// WantsErrors reports whether standard errors are to be given even where they cost time.
+func (o Options) WantsErrors() bool {
+	return o.Errors != NoErrors && (o.Regression || o.Errors != "" || o.Clusters != nil)
+}
+
 // RidgeOn returns the weight of the ridge beside a model's summed loss.
 func (o Options) RidgeOn(m *objective.Model) float64 {
 	if o.Ridge == 0 {

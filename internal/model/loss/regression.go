@@ -20,16 +20,6 @@ func tilted(r, rounding, tilt float64) (value, slope, weight float64) {
 	return max(value-floor+tilt*r, 0), slope + tilt, weight
 }
 
-// Score returns the two derivatives of At for a smooth loss, without its logarithms or its cap.
-func (l *Loss) Score(mean, y float64) (slope, weight float64) {
-	if l.Kind == Amplitude {
-		_, slope, weight = amplitude(mean, y)
-	} else if variance := l.Variance(mean); variance > 1e-300 {
-		slope, weight = (mean-y)/variance, 1/variance
-	}
-	return slope, weight
-}
-
 // Steadied returns the size of a residual on the scale on which the noise has the
 // same variance at every mean. A rare count is no large residual there.
 func (l *Loss) Steadied(mean, y float64) float64 {
