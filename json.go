@@ -49,6 +49,7 @@ func (e Estimate) fields() []field {
 		{"errors", e.Errors, e.Errors != ErrorsNone},
 		{"r_squared", e.RSquared, !math.IsNaN(e.RSquared)},
 		{"l1", e.L1, e.L1 > 0},
+		{"tv", e.TV, e.TV > 0},
 	}
 }
 

@@ -30,7 +30,8 @@ type Problem struct {
 	Regularizers []reg.Regularizer
 	// Real confines x to real values, and NonNeg to real ones of 0 or more.
 	Real, NonNeg bool
-	// Support, if set, has an entry for each column of the design. x is held at
+	// Support, if set, has an entry for each column of the design or, with K units,
+	// for each of the N x K entries of x, by rows. x is held at
 	// 0 where it is false, and at the pixels that no frame of an imaging operator sees.
 	Support []bool
 	// Missing, if set, marks equations whose observations are to be ignored.
@@ -68,7 +69,7 @@ func (p Problem) checkShapes() error {
 		return fault.Inputf("the %s model takes %d rows for each equation, but the design has %d rows: give a multiple of %d", traits.Name, group, rows, group)
 	case observed != rows/group:
 		return fault.Inputf("the design has %d equations but there are %d rows of observations: give one for each equation", rows/group, observed)
-	case p.Support != nil && len(p.Support) != cols:
+	case p.Support != nil && len(p.Support) != cols && len(p.Support) != cols*max(traits.Units, 1):
 		return fault.Inputf("the support has %d entries but the design has %d columns: give one for each", len(p.Support), cols)
 	case p.Support != nil && !slices.Contains(p.Support, true):
 		return fault.Inputf("the support is empty, which leaves nothing to estimate: mark the entries that may be non-zero")
@@ -215,11 +216,9 @@ func (p Problem) fixed(a *design.Design) []bool {
 	if !realOnly && unmeasured == nil && !slices.Contains(p.Support, false) {
 		return nil
 	}
-	_, cols := p.Design.Dims()
 	fixed := make([]bool, a.Len())
 	for i := range fixed {
-		column := i / (a.Len() / cols)
-		fixed[i] = (realOnly && i%2 == 1) || (p.Support != nil && !p.Support[column]) || (unmeasured != nil && unmeasured[i])
+		fixed[i] = (realOnly && i%2 == 1) || (p.Support != nil && !p.Support[i/(len(fixed)/len(p.Support))]) || (unmeasured != nil && unmeasured[i])
 	}
 	return fixed
 }

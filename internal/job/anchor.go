@@ -1,6 +1,7 @@
 package job
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/anchored/anchored"
@@ -56,4 +57,20 @@ func (t *task) loadAnchor() error {
 		return err
 	}
 	return nil
+}
+
+func newStart(t *task) extension {
+	var spec string
+	t.under(groupModel).input(&spec, "start", "`file` of a first estimate, such as that of a similar problem")
+	return extension{adjust: func() error {
+		if spec == "" {
+			return nil
+		}
+		starts, err := t.readUnknowns("--start", spec)
+		if len(starts) > 1 {
+			return fault.Inputf("--start %s has an estimate for each problem; give one for them all", spec)
+		}
+		t.fitOptions.Start = slices.Concat(starts...)
+		return err
+	}}
 }

@@ -70,7 +70,7 @@ func (t *task) recoverAndProve(stack *optics.Stack, intensities []float64) (*res
 	t.problem = anchored.Problem{Design: stack, Link: link.Square(), Observed: mat.NewDense(stack.Rows, 1, intensities)}
 	began := time.Now()
 	anchor, passes := frames.Spectral(t.ctx, stack, intensities, t.options.Threads)
-	e, err := anchored.Fit(t.ctx, t.problem, anchored.FitOptions{Options: t.options, Anchor: anchored.GivenAnchor(anchor), ConvexOnly: true})
+	e, err := anchored.Fit(t.ctx, t.problem, anchored.FitOptions{Options: t.options, Start: anchor, ConvexOnly: true})
 	if err != nil {
 		return nil, err
 	}

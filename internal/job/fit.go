@@ -36,7 +36,7 @@ from the data alone, whether to trust it:
 	option(options, &o.Rank, "rank", parseCount, "the unknown is a matrix of rank `R`")
 	c.under(groupSolver).toggle(&o.ConvexOnly, "convex-only", "stop after the anchored rounds, which are convex")
 	t.declareResults(c)
-	t.extensions = slices.Insert(t.extensions, 0, extension{adjust: t.completeFitOptions})
+	t.extensions = slices.Insert(t.extensions, 0, extension{adjust: t.completeFitOptions}, newStart(t))
 	cmd.run = func() (*Report, error) { return t.run(t.fit) }
 	return cmd
 }
@@ -54,7 +54,7 @@ func parseLoss(text string) (anchored.NoiseModel, error) {
 
 func (t *task) completeFitOptions() (err error) {
 	o := &t.fitOptions
-	o.AutoL1 = t.structure.l1.auto
+	o.AutoL1, o.AutoTV = t.structure.l1.auto, t.structure.tv.auto
 	copy(o.Shape[:], t.structure.shape)
 	if n := t.unknowns(); o.Sparsity > n*t.units() {
 		return fault.Inputf("--sparsity %d is more than the %s; give the number of entries that are not zero", o.Sparsity, counted(n*t.units(), "unknown"))
@@ -96,10 +96,6 @@ func (t *task) reportEstimates(estimates []*anchored.Estimate, elapsed time.Dura
 		r.linef("Problems", "%s; the worst, below, is column %d", tally(r.answers, verdicts), column+1)
 	}
 	t.describeEstimate(&r.Report, worst)
-	if tv := t.structure.tv; tv.auto {
-		r.set("tv", tv.value)
-		r.linef("TV weight", "%.3g", tv.value)
-	}
 	t.describeCoefficients(r, worst)
 	return r
 }

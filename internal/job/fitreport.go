@@ -18,6 +18,9 @@ var noiseTexts = map[anchored.NoiseModel][2]string{
 
 func (t *task) describeEstimate(out *Report, e *anchored.Estimate) {
 	out.linef("Verdict", "%s: %s", e.Verdict, e.Reason)
+	if isFinite(e.ErrorEstimate) {
+		out.linef("Likely error", "%.2g, relative, estimated from the data alone", e.ErrorEstimate)
+	}
 	if t.data.columns.LogLog {
 		out.linef("Residual", "%.5g RMS, in logs", e.RMS)
 	} else {
@@ -44,6 +47,9 @@ func (t *task) describeEstimate(out *Report, e *anchored.Estimate) {
 	}
 	if e.L1 > 0 {
 		out.linef("l1 weight", "%.4g, chosen from the data", e.L1)
+	}
+	if e.TV > 0 {
+		out.linef("TV weight", "%.3g", e.TV)
 	}
 	describeStages(out, e.Stages)
 	out.linef("Work", "%.3g s, %d passes over the design", e.Elapsed.Seconds(), e.Passes)

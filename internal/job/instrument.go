@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/camera"
 	"github.com/anchored/anchored/internal/data/dataio"
@@ -202,8 +203,8 @@ func (im *imaging) describe(r *result) error {
 	if s == nil {
 		return nil
 	}
-	if im.fits() && tv.value > 10*im.usualTV() {
-		im.warnf("--tv %g is likely to flatten the picture; --tv auto would take %.2g", tv.value, im.usualTV())
+	if im.fits() && tv.value > 10*anchored.UsualTV(im.equations()) {
+		im.warnf("--tv %g is likely to flatten the picture; --tv auto would take %.2g", tv.value, anchored.UsualTV(im.equations()))
 	}
 	if x := r.answers[0].x; x != nil && s.Kind != optics.FourierPtychography && optics.Alternates(x, s.Object) {
 		im.warnf("the estimate changes sign from each pixel to the next, as it does if --centred is wrongly given or left out")

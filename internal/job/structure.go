@@ -1,7 +1,6 @@
 package job
 
 import (
-	"math"
 	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
@@ -53,13 +52,10 @@ func (t *task) buildRegularizers() error {
 	if f.l1.value > 0 {
 		p.Regularizers = append(p.Regularizers, reg.L1(f.l1.value))
 	}
-	if f.tv.auto {
-		f.tv.value = t.usualTV()
+	if (f.tv.auto || f.tv.value > 0) && t.units() > 1 {
+		return fault.Inputf("--tv is for a signal or an image, and --model %s has %d units; use --l1, --group-l1 or --nuclear", t.model.name, t.units())
 	}
 	if f.tv.value > 0 {
-		if t.units() > 1 {
-			return fault.Inputf("--tv is for a signal or an image, and --model %s has %d units; use --l1, --group-l1 or --nuclear", t.model.name, t.units())
-		}
 		shape := append(t.unknownShape(), 1)
 		if spared != "" {
 			shape = append(slices.Clone(f.shape), n, 1)
@@ -70,12 +66,6 @@ func (t *task) buildRegularizers() error {
 		func() error { return t.addMatrixNorm("--group-l1", f.groupL1, reg.GroupL1) },
 		func() error { return t.addMatrixNorm("--nuclear", f.nuclear, reg.Nuclear) },
 	)
-}
-
-// usualTV is the weight at which fit's penalty is 0.65 of the noise in one entry
-// of the loss's gradient, whatever the noise is.
-func (t *task) usualTV() float64 {
-	return 0.65 / math.Sqrt(float64(t.equations()))
 }
 
 func (t *task) addMatrixNorm(flag string, weight float64, norm func(weight float64, rows, cols int) reg.Regularizer) error {

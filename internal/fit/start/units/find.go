@@ -67,6 +67,7 @@ func find(watch *monitor.Monitor, e *problem.Equations, r request) (f finding) {
 	default:
 		s := draw(e, watch.Seed)
 		f = onFirstRank(e, func() finding { return r.run(newSettings(watch, e, r), s, describe(e.Link), watch.Tol) })
+		orderForSupport(e, f.X, describe(e.Link).weights)
 		e.ZeroFixed(f.X)
 		e.A.AddPasses(f.Passes * s.rows / e.A.TotalRows())
 	}

@@ -123,7 +123,7 @@ func copyRows(a *design.Design, chosen []int) []float64 {
 func unusedColumns(e *problem.Equations) []bool {
 	unused := make([]bool, e.A.Len()/e.A.Units())
 	for j := range unused {
-		unused[j] = e.IsFixed(j * e.A.Units())
+		unused[j] = e.Fixed != nil && !slices.Contains(e.Fixed[j*e.A.Units():][:e.A.Units()], false)
 	}
 	return unused
 }
