@@ -21,7 +21,7 @@ class GoBuild(BuildHookInterface[Any]):
         editable = version == "editable"
         package = Path(self.root, "python", "anchored") if editable else self.work
         command = self.work / ("anchored.exe" if os.name == "nt" else "anchored")
-        build = ["build", "-buildvcs=false", "-ldflags=-s -w", "-o"]
+        build = ["build", "-ldflags=-s -w", "-o"]
         self.go(
             *build,
             str(self.work / "engine.so"),
@@ -37,6 +37,7 @@ class GoBuild(BuildHookInterface[Any]):
             for name in ("engine.so", "_commands.py"):
                 build_data["force_include"][str(package / name)] = f"anchored/{name}"
         build_data["shared_scripts"][str(command)] = command.name
+        build_data["extra_metadata"].update(self.licences())
         # ctypes needs no Python headers, so one wheel serves every version.
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         platform = platform.replace(
@@ -48,6 +49,19 @@ class GoBuild(BuildHookInterface[Any]):
         self, version: str, build_data: dict[str, Any], artifact_path: str
     ) -> None:
         shutil.rmtree(self.work)
+
+    def licences(self) -> dict[str, str]:
+        """Map the licence of each module that is linked in to its place in the wheel."""
+        template = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}"
+        lines = self.go("list", "-deps", "-f", template, "./cmd/anchored").splitlines()
+        lines.append("go " + self.go("env", "GOROOT").strip())
+        return {
+            str(file): f"third-party/{module}/{file.name}"
+            for module, folder in (line.split(" ", 1) for line in lines if line)
+            for file in Path(folder).iterdir()
+            if file.is_file()
+            and file.name.lower().startswith(("licen", "copying", "notice"))
+        }
 
     def check_tools(self) -> None:
         if not shutil.which("go"):

@@ -71,6 +71,12 @@ func checkFilled(name string, a *dataio.Array) error {
 	return nil
 }
 
+// inMemory reports whether a spec stands for the caller's memory, and not for a file.
+func (c *call) inMemory(spec string) bool {
+	_, held := c.held[spec]
+	return held
+}
+
 // borrow returns an array that shares only its values with the caller's.
 func borrow(spec string, values *dataio.Array) *dataio.Array {
 	a := *values

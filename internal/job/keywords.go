@@ -18,15 +18,15 @@ func Keywords(message string) string {
 		return message
 	}
 	s := spelling()
-	message = s.command.ReplaceAllString(s.help.ReplaceAllString(message, "See help(anchored.$1)"), "anchored.$1")
+	message = s.command.ReplaceAllString(s.help.ReplaceAllString(s.usage.ReplaceAllString(message, "a data frame or its file, with --target COLUMN"), "See help(anchored.$1)"), "anchored.$1")
 	return s.phrases.Replace(s.flag.ReplaceAllStringFunc(message, s.keyword))
 }
 
 type speller struct {
-	flag, placeholder, help, command *regexp.Regexp
-	phrases                          *strings.Replacer
-	types                            map[string]Type
-	words                            []string
+	flag, placeholder, help, command, usage *regexp.Regexp
+	phrases                                 *strings.Replacer
+	types                                   map[string]Type
+	words                                   []string
 }
 
 var spelling = sync.OnceValue(func() speller {
@@ -36,7 +36,8 @@ var spelling = sync.OnceValue(func() speller {
 		placeholder: regexp.MustCompile(`^[A-Z][A-Zx]*(\.\w+)?$`),
 		help:        regexp.MustCompile(`Run 'anchored (\w+) --help'`),
 		command:     regexp.MustCompile(`'anchored (\w+)(?: --save)?'`),
-		phrases: strings.NewReplacer("the flag", "the keyword", "the design `design`", "`design`", "the observations `obs` have", "`obs` has",
+		usage:       regexp.MustCompile(`TABLE --target COLUMN|name its file, as in 'anchored \w+ data.csv --target y'`),
+		phrases: strings.NewReplacer("the flag", "the keyword", "=... obs=", "=... and obs=", "the design `design`", "`design`", "the observations `obs` have", "`obs` has",
 			"the table `table`", "`table`", "save it with", "give it with", "save them with", "give them with"),
 		types: map[string]Type{},
 		words: slices.Concat(catalog.Names(), loss.Names[:], []string{"none", "first", "last"}),
@@ -61,7 +62,7 @@ func (s speller) keyword(match string) string {
 		return "the result" + rest
 	case !known:
 		return match
-	case kind == Bool:
+	case kind == Bool && next != "cannot":
 		return name + "=True" + rest
 	case next == "`"+name+"`":
 		return next

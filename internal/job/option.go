@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -106,7 +105,7 @@ func option[T any](g group, target *T, name string, parse func(string) (T, error
 }
 
 func (g group) toggle(target *bool, name, help string) {
-	option(g, target, name, strconv.ParseBool, help)
+	option(g, target, name, parseBool, help)
 }
 
 // text declares an option that is taken as it stands, spaces included.

@@ -47,7 +47,7 @@ func (p *reporter) record() error {
 
 func (p *reporter) draw(r *result) error {
 	r.page.Title, r.page.Warnings = "anchored "+p.Command, p.warnings
-	if _, inMemory := p.held[p.observationsFile()]; !inMemory {
+	if !p.inMemory(p.observationsFile()) {
 		r.page.Title += ": " + filepath.Base(p.observationsFile())
 	}
 	if (p.path == "" && !p.Embedded) || p.follower {

@@ -57,7 +57,7 @@ func (t *task) placeError(err error) error {
 func (t *task) placeAdvice(advice string) string {
 	const counting = "(counted from 1)"
 	var row int
-	if _, err := fmt.Sscanf(advice, "row %d "+counting, &row); err != nil || t.place == nil {
+	if _, err := fmt.Sscanf(advice, "row %d "+counting, &row); err != nil || t.place == nil || t.inMemory(t.observationsFile()) {
 		return advice
 	}
 	return strings.Replace(advice, counting, fmt.Sprintf("(%s of %s)", t.place(row-1), t.observationsFile()), 1)

@@ -12,6 +12,14 @@ import (
 // parseList takes names with commas between them, quoted as in a CSV file.
 func parseList(text string) ([]string, error) { return csv.NewReader(strings.NewReader(text)).Read() }
 
+func parseBool(text string) (bool, error) {
+	on, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, errors.New("give true or false")
+	}
+	return on, nil
+}
+
 func parseSeed(text string) (uint64, error) {
 	seed, err := strconv.ParseUint(text, 10, 64)
 	if err != nil {

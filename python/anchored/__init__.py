@@ -43,3 +43,12 @@ __all__ = [
     "solve",
     "sweep",
 ]
+
+
+def __getattr__(name: str) -> str:
+    # Reading the version is slower than all the rest of the import.
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("anchored")
+    raise AttributeError(f"module 'anchored' has no attribute {name!r}")

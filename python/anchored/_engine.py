@@ -78,7 +78,9 @@ def view(address: int, size: int, dtype: DTypeLike = np.float64) -> Array:
     """Return the engine's memory, which is valid only during its event."""
     if size == 0:
         return np.empty(0, dtype)
-    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), dtype)
+    return np.frombuffer(
+        memoryview((ctypes.c_char * size).from_address(address)), dtype
+    )
 
 
 def copy(span: Span, dtype: DTypeLike = np.float64) -> Array:

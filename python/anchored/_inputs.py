@@ -63,7 +63,9 @@ def text_of(name: str, value: object) -> str:
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(text_of(name, v) for v in items)
         return line.getvalue()
-    raise InputError(f"`{name}` cannot be a {type(value).__name__}")
+    remedy = ": for a function of your own, give anchored.Link(value, slope)"
+    hint = remedy if callable(value) and name == "model" else ""
+    raise InputError(f"`{name}` cannot be a {type(value).__name__}{hint}")
 
 
 def is_table(value: object) -> bool:

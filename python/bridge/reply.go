@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/anchored/anchored/internal/base/atomicfile"
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/modelfile"
 	"github.com/anchored/anchored/internal/job"
@@ -59,7 +60,7 @@ func (c *call) answer(text []byte) (encoded []byte) {
 
 func inPythonsTerms(err error) string {
 	message := job.Keywords(err.Error())
-	place := regexp.MustCompile("^(`\\w+`: row \\d+(, column \\d+)?)([:,])")
+	place := regexp.MustCompile("^(`\\w+`: row \\d+(, column [^:]+)?)([:,])")
 	return place.ReplaceAllString(message, "$1 (counted from 1)$3")
 }
 
@@ -77,6 +78,9 @@ func (c *call) run(r request, out *reply) (err error) {
 		out.Text = job.Keywords(page.String())
 		return err
 	case "save":
+		if err := atomicfile.Check(r.Options["path"]); err != nil {
+			return err
+		}
 		return modelfile.Write(r.Options["path"], arrays["model"].Model)
 	case "load":
 		model, err := modelfile.Read(r.Options["path"])
