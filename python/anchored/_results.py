@@ -4,6 +4,7 @@ import html
 import json
 import numbers
 import os
+import sys
 import warnings
 import weakref
 from collections.abc import Collection
@@ -182,6 +183,14 @@ def predictions(
     return np.asarray(model._link.value(y)) if model._link else y
 
 
+def _warn(text: str, category: type[Warning]) -> None:
+    """Warn at the line that called into the package."""
+    level = 1
+    while sys._getframe(level - 1).f_globals.get("__package__") == __package__:
+        level += 1
+    warnings.warn(text, category, stacklevel=level)
+
+
 def _send(request: Request, given: dict[str, Any], inputs: Collection[str]) -> Result:
     link = given.pop("model") if isinstance(given.get("model"), Link) else None
     if link:
@@ -199,12 +208,11 @@ def _send(request: Request, given: dict[str, Any], inputs: Collection[str]) -> R
     with request.send() as reply:
         predicts = reply["Model"] and not isinstance(given.get("design"), Oracle)
         result = Result(reply, Model(reply, link) if predicts else None)
-    # The levels are this function, its caller, the command, and the user's line.
     for text in reply["Warnings"] or ():
-        warnings.warn(text, DataWarning, stacklevel=4)
+        _warn(text, DataWarning)
     if not result.trusted:
         fields = reply["Fields"]
         outcome = fields.get("status") or fields["verdict"]
         why = fields.get("advice") or fields.get("reason") or "see the summary"
-        warnings.warn(f"{outcome}: {why}", TrustWarning, stacklevel=4)
+        _warn(f"{outcome}: {why}", TrustWarning)
     return result
