@@ -82,7 +82,7 @@ class Result:
     def __init__(self, reply: dict[str, Any], model: Model | None) -> None:
         self._page, self._html = reply["Page"], ""
         if self._page:
-            weakref.finalize(self, _engine.forget, self._page).atexit = False
+            weakref.finalize(self, _engine.forget, self._page)
         self._text, self._fields, self._model = reply["Text"], reply["Fields"], model
         self.trusted = not reply["Unproven"]
         vars(self).update({"x": None}, **self._fields)
