@@ -3,6 +3,9 @@ package hdf5
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -80,13 +83,17 @@ func readAll(t *testing.T, data []byte, opt Options) map[string][]float64 {
 	return found
 }
 
+func changed(rng *rand.Rand, b byte) byte {
+	return []byte{0, 0xff, b + 1, b - 1, b ^ 1<<rng.IntN(8), byte(rng.Uint32())}[rng.IntN(6)]
+}
+
 // damage changes a few bytes that are not zero, and so are likely to matter.
 func damage(rng *rand.Rand, data []byte) []byte {
 	data = slices.Clone(data)
 	for left := 1 + rng.IntN(40); left > 0; {
 		if at := rng.IntN(len(data) - 8); data[at] != 0 {
 			at += rng.IntN(3) * rng.IntN(4)
-			data[at] = []byte{0, 0xff, data[at] + 1, data[at] - 1, data[at] ^ 1<<rng.IntN(8), byte(rng.Uint32())}[rng.IntN(6)]
+			data[at] = changed(rng, data[at])
 			left--
 		}
 	}
@@ -97,14 +104,65 @@ var damagedSamples = []string{"oldest.h5", "newest.h5", "shared.h5", "broken.h5"
 
 func TestDamageNeverPanicsOrRunsAway(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(testMemory))
-	trials := 150
+	trials := 40
 	if testing.Short() {
-		trials = 10
+		trials = 4
 	}
 	for _, name := range damagedSamples {
 		data, rng := must(os.ReadFile(filepath.Join("testdata", name))), rand.New(rand.NewPCG(1, 2))
 		for range trials {
 			readAll(t, damage(rng, data), Options{ignoreChecksums: true})
+		}
+	}
+}
+
+// tracedReader lists the stretches that are asked of a file.
+type tracedReader struct {
+	io.ReaderAt
+	stretches [][2]int
+}
+
+func (r *tracedReader) ReadAt(dst []byte, at int64) (int, error) {
+	r.stretches = append(r.stretches, [2]int{int(at), len(dst)})
+	return r.ReaderAt.ReadAt(dst, at)
+}
+
+// Damage that is aimed at the bytes of one dataset reaches every field of every structure.
+func TestAimedDamageNeverPanics(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(testMemory))
+	rng, trials := rand.New(rand.NewPCG(5, 6)), 60
+	if testing.Short() {
+		trials = 5
+	}
+	for _, name := range damagedSamples[:3] {
+		path := filepath.Join("testdata", name)
+		data := must(os.ReadFile(path))
+		read := func(r io.ReaderAt, dataset string) {
+			f, err := NewFile(r, int64(len(data)), path, Options{Threads: 1, ignoreChecksums: true})
+			if err != nil {
+				return
+			}
+			defer f.Close()
+			if d, err := f.Dataset(dataset); err == nil && array.Count(d.Shape) < 2e5 {
+				_, _ = Read[float32](d)
+				_, _ = d.Strings()
+			}
+		}
+		for _, dataset := range slices.Sorted(maps.Keys(listed(t, Format, path))) {
+			if strings.HasPrefix(dataset, "/many/") && !strings.HasPrefix(dataset, "/many/08") {
+				continue
+			}
+			traced := &tracedReader{ReaderAt: bytes.NewReader(data)}
+			read(traced, dataset)
+			for range trials {
+				// The last stretches are the dataset's own, and their first bytes matter most.
+				s := traced.stretches[int(float64(len(traced.stretches))*math.Sqrt(rng.Float64()))]
+				at := s[0] + int(float64(min(s[1], 600))*rng.Float64()*rng.Float64())
+				sound := data[at]
+				data[at] = changed(rng, sound)
+				read(bytes.NewReader(data), dataset)
+				data[at] = sound
+			}
 		}
 	}
 }
