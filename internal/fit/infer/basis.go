@@ -248,19 +248,6 @@ func (b *Basis) gram(weights []float64) []float64 {
 	return sums[0]
 }
 
-// leverages returns the share that each local row has in its own fitted value.
-func (b *Basis) leverages() []float64 {
-	h, r := make([]float64, len(b.weights)), b.rank
-	b.sweep(b.j.shards(), func(int) func(lo, hi int, q []float64) {
-		return func(lo, hi int, q []float64) {
-			for i := lo; i < hi; i, q = i+1, q[r:] {
-				h[i] = b.weights[i] * kernel.Dot(q[:r], q)
-			}
-		}
-	})
-	return h
-}
-
 // variances returns the diagonal of T^T M T. A nil M is the identity.
 func (b *Basis) variances(middle []float64) []float64 {
 	mixed, diagonal := b.t, make([]float64, b.n)

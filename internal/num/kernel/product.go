@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // Product describes C += Alpha S B, where C is Rows x Cols and S is Rows x Depth.
 // Entry (k, j) of B is at k*BDepth + j/w*BPanel + j%w, with w = PanelWidth():
 // so BPanel is w for a matrix stored by rows, and larger for packed panels.
@@ -57,6 +59,15 @@ func PackPairs(dst []float64, step int, x, y []float64, scale float64) {
 	if len(x) > 0 {
 		_ = dst[inPanels(len(x)-1, step)]
 		packPairs(dst, step, x, y[:len(x)], scale)
+	}
+}
+
+// Narrow rounds scale x[i] factors[i] into pairs of neighbours, as a row of a paired Product's S.
+// If x has an odd length, the second of the last pair is left alone.
+func Narrow(dst []float64, scale float64, x, factors []float64) {
+	singles := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(dst))), 2*len(dst))[:len(x)]
+	for i, factor := range factors[:len(x)] {
+		singles[i] = float32(scale * x[i] * factor)
 	}
 }
 
