@@ -149,21 +149,22 @@ func (s *Stack) GramDiagonal() []float64 {
 
 // Light returns, for each pixel in which the windows lie, the light that all frames shed on it.
 func (s *Stack) Light() []float64 {
-	return s.overMasks(func(sum, light float64) float64 { return sum + light })
+	return s.overMasks(func(sums []float64, mask []complex128) {
+		for c, v := range mask[:len(sums)] {
+			sums[c] += square(v)
+		}
+	})
 }
 
-// overMasks folds, for each pixel of the object, the light of each mode of the frames that cover it.
-func (s *Stack) overMasks(fold func(sofar, light float64) float64) []float64 {
+// overMasks folds each row of each mode of each frame into the pixels of the object that it covers.
+func (s *Stack) overMasks(fold func(sofar []float64, mask []complex128)) []float64 {
 	light, w := make([]float64, s.Cols), s.Windowed().NewWorker(0).(*worker)
 	for k := range s.Frames() {
 		w.goTo(k)
 		for mode := range s.Modes() {
 			w.light(mode)
 			for r := range s.Frame.Rows {
-				row := light[w.start(r):]
-				for c, v := range w.mask[r*s.Frame.Cols:][:s.Frame.Cols] {
-					row[c] = fold(row[c], square(v))
-				}
+				fold(light[w.start(r):][:s.Frame.Cols], w.mask[r*s.Frame.Cols:])
 			}
 		}
 	}
@@ -216,7 +217,7 @@ func Unlit(light []float64) (dark []bool) {
 	if light == nil {
 		return nil
 	}
-	floor := 1e-28 * slices.Max(light)
+	floor := 1e-28 * kernel.MaxAbs(light)
 	for i, v := range light {
 		if v <= floor {
 			if dark == nil {

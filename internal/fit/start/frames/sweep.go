@@ -78,7 +78,7 @@ func newSweeper(m *objective.Model, stack *optics.Stack) *sweeper {
 
 // limitSteps treats every pixel as if it had at least that share of the brightest light.
 func (s *sweeper) limitSteps(share float64) {
-	floor := max(share*slices.Max(s.brightest), 1e-300)
+	floor := max(share*kernel.MaxAbs(s.brightest), 1e-300)
 	for i, light := range s.brightest {
 		s.steps[i] = 1 / max(light, floor)
 	}

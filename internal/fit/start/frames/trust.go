@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/num/fft"
@@ -95,7 +97,7 @@ func (r *recovery) wellMixed() bool {
 		peak = 50
 	)
 	s, light := r.stack, r.A.ColumnSquares()
-	if s.Kind != optics.CodedDiffraction || s.Frames() < masks || s.Cols < leastPixels || slices.Min(light) < dimmest*slices.Max(light) {
+	if s.Kind != optics.CodedDiffraction || s.Frames() < masks || s.Cols < leastPixels || floats.Min(light) < dimmest*kernel.MaxAbs(light) {
 		return false
 	}
 	team, mixed := fft.New(s.Frame.Rows, s.Frame.Cols).NewTeam(r.A.Threads()), make([]complex128, s.Cols)
