@@ -44,14 +44,20 @@ func (k *Checker) Ray(d []float64) bool {
 	if p.Basis != nil {
 		allowed += min(entryRoundings*exact.Epsilon*k.given.ScaledLength(far)/reach, mostExcused)
 	}
-	worst, total := k.departure(k.v)
+	// A basis takes a column for dependent by its length, which a tiny row may not show in.
+	if p.Basis != nil {
+		if worst, _ := departure(k.given, far); !(worst <= clearOfRounding*k.rounding()*k.given.ScaledLength(far)) {
+			return false
+		}
+	}
+	worst, total := departure(p, k.v)
 	return worst <= allowed*reach && gain > clearOfRounding*total*p.DualScale
 }
 
 // departure measures how far the blocks at a distant point lie from the feasible
 // ones, with the rows at like lengths: for the worst row, at unit length, and for all.
-func (k *Checker) departure(far []float64) (worst, total float64) {
-	p, w := k.p, k.p.A.Width()
+func departure(p *problem.Reduced, far []float64) (worst, total float64) {
+	w := p.A.Width()
 	cone, distances := p.Recession(), make([]float64, p.A.Rows())
 	p.A.Pass(nil, nil, far, func(lo, hi int, z, _ []float64) {
 		nearest := make([]float64, w)

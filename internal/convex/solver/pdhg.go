@@ -242,7 +242,7 @@ type normKey struct{ scaling *problem.Scaling }
 
 // squaredNorm bounds that of the scaled design. Lanczos approaches it from below.
 func squaredNorm(p *problem.Reduced, a *design.Design) float64 {
-	if p.A.Diagonal() {
+	if p.A.Diagonal() && !p.Balanced {
 		return 1
 	}
 	return p.A.Shared(normKey{p.Scaling}, func() any {

@@ -3,6 +3,7 @@ package design
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -119,25 +120,41 @@ func (d *Design) storedSquares() squares {
 }
 
 // measureDiagonal returns the diagonal of A^H A if that is all of it, or nil. The
-// product with ones gives the diagonal, which must then predict a product without pattern.
+// product with ones gives the diagonal, which must then predict a product without
+// pattern. Columns that are lost in the rounding of the others are measured again, alone.
 func (d *Design) measureDiagonal() []float64 {
-	const rounding = 1e-12
+	const rounding, faint, mostLevels = 1e-12, 1e-8, 5
 	parts, v, product := d.shape.Parts(), make([]float64, d.Len()), make([]float64, d.Len())
-	for j := 0; j < len(v); j += parts {
-		v[j] = 1
-	}
-	d.Pass(product, nil, v, nil)
-	columns, slack := make([]float64, d.shape.Cols), rounding*kernel.MaxAbs(product)
-	for i := range v {
-		v[i] = math.Sin(float64(1 + i*i))
-		if diagonal := product[i/parts*parts]; diagonal > slack {
-			columns[i/parts] = diagonal
+	columns := make([]float64, d.shape.Cols)
+	for level := 0; level < mostLevels && slices.Contains(columns, 0); level++ {
+		multiply := func(entry func(i int) float64) {
+			for i := range v {
+				if v[i] = 0; columns[i/parts] == 0 {
+					v[i] = entry(i)
+				}
+			}
+			d.Pass(product, nil, v, nil)
 		}
-	}
-	d.Pass(product, nil, v, nil)
-	for i, got := range product {
-		if !(math.Abs(got-columns[i/parts]*v[i]) <= 2*slack) {
-			return nil
+		multiply(func(i int) float64 { return float64(1 - i%parts) })
+		found, largest := slices.Clone(columns), 0.0
+		for j, known := range columns {
+			if known == 0 {
+				found[j], largest = product[j*parts], max(largest, math.Abs(product[j*parts]))
+			}
+		}
+		multiply(func(i int) float64 { return math.Sin(float64(1 + i*i)) })
+		for i, got := range product {
+			if diagonal := found[i/parts]; !(math.Abs(got-diagonal*v[i]) <= 2*rounding*math.Sqrt(largest)*math.Sqrt(max(largest, diagonal))) {
+				return nil
+			}
+		}
+		if largest == 0 {
+			break
+		}
+		for j, diagonal := range found {
+			if diagonal > faint*largest {
+				columns[j] = diagonal
+			}
 		}
 	}
 	return columns

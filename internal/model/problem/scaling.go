@@ -7,6 +7,7 @@ import (
 
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/operator/matrix"
 )
 
 // Scaling makes the rows of a design about equally long, and its columns of
@@ -84,7 +85,8 @@ func equilibrate(a *design.Design) *Scaling {
 // mislead a balancing that starts from the columns, so it also tries one from the rows.
 func equilibrateRows(a *design.Design) *Scaling {
 	s := Equilibrate(a)
-	if a.Diagonal() || a.HasRows() && !s.Balanced {
+	// The rows of a Fourier transform are equally long.
+	if _, framed := a.Operator().(matrix.Framed); framed && a.Diagonal() || a.HasRows() && !s.Balanced {
 		return s
 	}
 	return a.Shared(rowScalingKey{}, func() any {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored"
+	"github.com/anchored/anchored/internal/model/problem"
 )
 
 // oracleRows bounds the programs that are given as oracles, which take far longer.
@@ -185,11 +186,13 @@ func (d *drawing) changeColumns(change string) {
 // addSubgradient adds one of the priors at x, good to 1e-7 and on the safe side.
 // Non-negativity pushes back, where x is 0, by the given sizes.
 func (d *drawing) addSubgradient(anchor, x, sizes []float64) {
-	near := make([]float64, len(x))
-	for _, r := range d.regularizers() {
-		if t := 3e-8 * floats.Norm(x, 2) / (d.L1 + d.GroupL1 + d.Nuclear + d.TV); t > 0 {
-			r.Prox(near, x, t)
-			floats.AddScaled(anchor, (1-1e-7)/t, floats.SubTo(near, x, near))
+	for _, term := range problem.Terms(d.regularizers(), false) {
+		image, near, pulled := make([]float64, term.Len(len(x))), make([]float64, term.Len(len(x))), make([]float64, len(x))
+		term.Apply(image, x)
+		if t := 3e-8 * floats.Norm(image, 2) / (d.L1 + d.GroupL1 + d.Nuclear + d.TV); t > 0 {
+			term.Reg.Prox(near, image, t)
+			term.Adjoint(pulled, floats.SubTo(near, image, near))
+			floats.AddScaled(anchor, (1-1e-7)/t, pulled)
 		}
 	}
 	for i, entry := range x {
