@@ -67,7 +67,8 @@ func TestGeneralisedLinearFitsMatchTheirClosedForms(t *testing.T) {
 		{twoGroups(link.Sqrt(), 1, 2, 3, 3, 4, 5), anchored.NoiseGaussian, []float64{4, 12}, nil},
 	} {
 		e := estimated(t, c.problem, anchored.FitOptions{Noise: c.noise, Errors: anchored.ErrorsModel})
-		if e.Verdict != anchored.Plausible || !floats.EqualApprox(e.X.Flat(), c.x, 1e-5) || c.stdErr != nil && !floats.EqualApprox(e.StdErr.Flat(), c.stdErr, 1e-5) {
+		// Six rows with two wild ones say little.
+		if (e.Verdict == anchored.Plausible) == (c.noise == anchored.NoiseLaplace) || !floats.EqualApprox(e.X.Flat(), c.x, 1e-5) || c.stdErr != nil && !floats.EqualApprox(e.StdErr.Flat(), c.stdErr, 1e-5) {
 			t.Errorf("%s, %s: %s, %v with errors %v; want %v, %v", c.problem.Link.Traits().Name, c.noise, e.Verdict, e.X.Flat(), e.StdErr.Flat(), c.x, c.stdErr)
 		}
 	}

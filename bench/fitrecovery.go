@@ -12,6 +12,7 @@ import (
 
 func init() {
 	register(suite{"fit-recovery", "phase retrieval from few equations, and with outliers", recoverySuite(fewEquations)})
+	register(suite{"fit-limit", "phase retrieval from the fewest equations, and under the most gross errors", recoverySuite(atTheLimit)})
 	register(suite{"fit-designs", "recovery with correlated, non-centred, badly scaled and redundant designs", recoverySuite(awkwardDesigns)})
 	register(suite{"fit-verdict", "the verdict where recovery is unlikely or impossible", recoverySuite(hopelessCases)})
 }
@@ -36,6 +37,20 @@ func fewEquations() []recoveryCase {
 		{spec: phaseRetrieval(false, 2)}, {spec: phaseRetrieval(false, 1.6)},
 		{name: "15% outliers", spec: spoiled},
 	}
+}
+
+func atTheLimit() (cases []recoveryCase) {
+	for _, cols := range []int{100, 400} {
+		cases = append(cases,
+			recoveryCase{spec: synth.Spec{Rows: cols * 220 / 100, Cols: cols, Complex: true, Link: link.Square()}},
+			recoveryCase{spec: synth.Spec{Rows: cols * 135 / 100, Cols: cols, Link: link.Square()}})
+	}
+	spoiled := func(kind synth.Gross, share float64) recoveryCase {
+		return recoveryCase{fmt.Sprintf("%.0f%% %s", 100*share, kind), phaseRetrieval(true, 8), func(p *synth.Problem) { kind.Spoil(p.Y, share, p.Seed) }}
+	}
+	return append(cases,
+		recoveryCase{name: "sparsity 10", spec: synth.Spec{Rows: 100, Cols: 1000, Sparsity: 10, Link: link.Square()}},
+		spoiled(synth.Swapped, 0.4), spoiled(synth.Zeroed, 0.4), spoiled(synth.Inflated, 0.3))
 }
 
 func awkwardDesigns() (cases []recoveryCase) {
@@ -111,7 +126,7 @@ func (c recoveryCase) run(env *harness.Env) error {
 		if c.alter != nil {
 			c.alter(p)
 		}
-		e, err := fitOnOneCore(p, anchored.FitOptions{})
+		e, err := fitOnOneCore(p, anchored.FitOptions{Sparsity: p.Sparsity})
 		if err != nil {
 			return fitReport{}, err
 		}

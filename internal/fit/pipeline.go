@@ -60,6 +60,9 @@ func estimate(users *objective.Model, o state.Options) (*answer, error) {
 	if sharpen(f, c, report) {
 		report = evidence.Gather(f, c)
 	}
+	if c, report, err = reconsider(f, c, report); err != nil {
+		return nil, err
+	}
 	restore(given, f, c, report)
 	centring.undo(users, c)
 	return &answer{f, c, report}, nil

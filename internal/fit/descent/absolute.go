@@ -14,6 +14,8 @@ import (
 func leastAbsolute(m *objective.Model, x []float64, o Options) objective.Outcome {
 	saturated := m.A.Any(slices.Contains(m.Kinds, problem.Saturated))
 	linear := m.IsLinear()
+	// Without stored rows each of the many Gram matrices would take a pass for each unknown.
+	o.FirstOrder = o.FirstOrder || !m.A.HasRows() && len(x) > fewReals
 	affordable := objective.CheapToFactor(m.A) || linear && objective.CanFactor(m.A)
 	if o.FirstOrder || len(m.Terms) > 0 || m.Ridge.Weight > 0 || m.Loss.Cap > 0 || saturated || !affordable {
 		return roundedAbsolute(m, x, o)

@@ -47,10 +47,12 @@ func (o Options) negligible(m *objective.Model, t objective.Totals) float64 {
 // Method is a descent, such as Minimize.
 type Method func(m *objective.Model, x []float64, o Options) objective.Outcome
 
+// Up to fewReals, Newton's method is the quickest from any start.
+const fewReals = 64
+
 // Minimize moves x to a local minimum of the model's objective, and never
 // raises it. It chooses the method.
 func Minimize(m *objective.Model, x []float64, o Options) objective.Outcome {
-	const fewReals = 64
 	newton := objective.CanFactor(m.A) && !o.FirstOrder
 	switch {
 	case m.Loss.Kind == loss.Laplace && m.Loss.Rounding == 0:
@@ -74,7 +76,17 @@ func Minimize(m *objective.Model, x []float64, o Options) objective.Outcome {
 	if first.Converged || brief.MaxIter == o.MaxIter || !m.Monitor.Alive() {
 		return first
 	}
-	return first.Then(Newton(m, x, o))
+	if m.A.HasRows() {
+		return first.Then(Newton(m, x, o))
+	}
+	// Each Gram matrix takes a pass for each unknown. If a few do not end the descent, more will not.
+	const fewGrams = 3
+	brief.MaxIter = fewGrams
+	if first = first.Then(Newton(m, x, brief)); first.Converged || !m.Monitor.Alive() {
+		return first
+	}
+	brief.MaxIter = min(cmp.Or(o.MaxIter, 1<<30), fewGrams*len(x))
+	return first.Then(LBFGS(m, x, brief))
 }
 
 func onlyNonNegative(m *objective.Model) bool {

@@ -27,6 +27,9 @@ func (c *inquiry) ambiguity() verdict.Finding {
 			return found
 		}
 	}
+	if found := c.uncheckedRows(); found.Text != "" {
+		return found
+	}
 	switch {
 	case c.Identified || !m.Link.Traits().Radial || c.determined <= 1 || m.HasCost() && !c.Holds():
 	case c.conjugateFits():
@@ -62,7 +65,7 @@ func (c *inquiry) chanceFit() verdict.Finding {
 		return (rows-float64(c.determined))*evidence > choices+pieces+verdict.ChanceMargin
 	}
 	// The rows' own lengths tell most of them apart, and take no pass.
-	if squares := m.A.RowSquares(); squares != nil && !slices.Contains(c.Held(), true) && outweigh(c.distinctRows(squares)) {
+	if squares := m.A.RowSquares(); squares != nil && c.whole == c.Candidate && !slices.Contains(c.Held(), true) && outweigh(c.distinctRows(squares)) {
 		return verdict.Finding{}
 	}
 	rows, values := c.distinctRows(c.squaresAtRandom())
@@ -113,8 +116,9 @@ func (c *inquiry) squaresAtRandom() []float64 {
 	if c.Model.A.TotalRows() > countedRows {
 		return nil
 	}
-	m, w := c.Model.With(c.Model.Loss), c.Model.A.Width()
-	m.Fixed = c.Held()
+	// Rows that agree only on the chosen columns are distinct: that they agree is the coincidence.
+	m, w := c.whole.Model.With(c.Model.Loss), c.whole.Model.A.Width()
+	m.Fixed = c.whole.Held()
 	squares := make([]float64, len(m.Y))
 	m.A.Pass(nil, nil, c.fit.Direction(m, -2), func(lo, hi int, z, _ []float64) {
 		for i := range hi - lo {

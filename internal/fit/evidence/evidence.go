@@ -26,6 +26,8 @@ type Report struct {
 	Level float64
 	// Outliers lists rows, from 0, over all ranks.
 	Outliers []int
+	// Outlying marks those among the local rows. It may be nil if there are none.
+	Outlying []bool
 	// StdErr has one value for each real of X, or is nil.
 	StdErr []float64
 	// Dependent lists the columns of the design that depend on each other.
@@ -42,6 +44,8 @@ type Report struct {
 type inquiry struct {
 	fit *state.Fit
 	*state.Candidate
+	// whole is the candidate in the coordinates of the design, if it keeps to a set.
+	whole *state.Candidate
 	*Report
 	*survey
 	jacobian
@@ -64,7 +68,7 @@ func Gather(f *state.Fit, c *state.Candidate) *Report {
 		r = withinSet(f, c)
 	}
 	if r == nil {
-		r = measure(f, c, c.Freedom(), 0)
+		r = measure(f, c, c, c.Freedom(), 0)
 	}
 	r.Findings = slices.Clone(c.Findings)
 	if c.Review != nil && !f.Stopped() {
@@ -87,14 +91,17 @@ func withinSet(f *state.Fit, c *state.Candidate) *Report {
 	if units := c.Model.A.Units(); units > space.A.Units() {
 		choices += float64(4*freedom) * math.Log(float64(units))
 	}
-	inner.Identified = c.Identified
-	r := measure(f, inner, freedom, choices)
+	inner.Identified, inner.Dropped = c.Identified, c.Dropped
+	r := measure(f, inner, c, freedom, choices)
 	space.Expand(c.X, inner.X)
 	if sparse, ok := c.Set.(pursuit.Sparse); ok {
 		r.Dependent = kernel.Pick(sparse.Columns(sparse.Support(c.X)), r.Dependent)
 		if errors := r.StdErr; errors != nil {
 			r.StdErr = make([]float64, len(c.X))
 			space.Expand(r.StdErr, errors)
+			if !r.Holds() {
+				r.Error = math.Hypot(r.Error, misplaced(c, sparse, r))
+			}
 		}
 	} else {
 		r.StdErr, r.Dependent = nil, nil
@@ -105,16 +112,18 @@ func withinSet(f *state.Fit, c *state.Candidate) *Report {
 	return r
 }
 
-func measure(f *state.Fit, candidate *state.Candidate, freedom int, choices float64) *Report {
+// measure takes a candidate in the coordinates of its set, and the same one whole.
+func measure(f *state.Fit, candidate, whole *state.Candidate, freedom int, choices float64) *Report {
 	// Observations that vary by less than this share of their squares are one value.
 	const constant = 1e-9
 	m := candidate.Model
-	c := &inquiry{fit: f, Candidate: candidate, survey: newSurvey(m, candidate.X), determined: freedom, choices: choices}
-	c.Report = &Report{RMS: math.Sqrt(c.squares / c.rows), Level: c.level(m.Loss.Kind, freedom), Outliers: c.outliers, Means: c.means}
+	c := &inquiry{fit: f, Candidate: candidate, whole: whole, survey: newSurvey(candidate), determined: freedom, choices: choices}
+	c.Report = &Report{RMS: math.Sqrt(c.squares / c.rows), Level: c.level(m.Loss.Kind, freedom), Outliers: c.outliers, Outlying: c.outlying, Means: c.means}
 	c.Evidence = verdict.Evidence{
 		Tol: f.Tol(), Finite: c.RMS < math.Inf(1), Converged: candidate.Converged,
 		Regularised: m.HasCost() || m.Ridge.Weight > 0, ChoosesPhases: m.Link.Traits().Radial, Opaque: m.Oracle != nil,
 		Rows: c.rows, Inliers: c.inliers, Freedom: float64(freedom), Residual: c.relative(),
+		Silent: c.silent, Choices: choices, Error: math.NaN(), HeavyTails: m.Loss.Kind == loss.Laplace, Fillers: c.fillers,
 	}
 	if c.unmet > 0 {
 		c.Unmet = c.unmet / math.Sqrt(c.signal/c.inliers)
@@ -122,8 +131,10 @@ func measure(f *state.Fit, candidate *state.Candidate, freedom int, choices floa
 	if c.variation > constant*c.signal {
 		c.Unexplained = c.misfit / c.variation
 	}
-	if (m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial) && !c.ChoosesPhases {
-		c.countsAsTheyAre = shape.Describe(&m.Equations).Whole
+	if !c.ChoosesPhases {
+		y := shape.Describe(&m.Equations)
+		c.countsAsTheyAre = y.Whole && (m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial)
+		c.Regression = f.Regression || c.countsAsTheyAre || y.Whole && y.Least >= 0 && m.A.Units() == 1
 	}
 	if f.Stopped() || !c.Finite {
 		return c.Report
@@ -134,15 +145,22 @@ func measure(f *state.Fit, candidate *state.Candidate, freedom int, choices floa
 	if c.countsAsTheyAre && c.StdErr != nil {
 		c.Dispersion = c.Level
 	}
-	c.Ambiguity = c.ambiguity()
+	c.Ambiguity, c.Error = c.ambiguity(), c.estimateError()
 	return c.Report
+}
+
+// Weigh adds what a search for other answers found.
+func (r *Report) Weigh(s verdict.Standing) {
+	if r.Standing = s; !r.Holds() {
+		r.Error = math.Hypot(r.Error, s.Rivalry)
+	}
 }
 
 // Restate measures the residuals again, for the candidate in the form in which the user gets it.
 func (r *Report) Restate(c *state.Candidate) {
 	// A change in the third digit of the residuals is more than rounding should make.
 	const notable = 1.01
-	s, before := newSurvey(c.Model, c.X), r.Residual
+	s, before := newSurvey(c), r.Residual
 	r.RMS, r.Residual = math.Sqrt(s.squares/s.rows), s.relative()
 	if r.Finite = r.RMS < math.Inf(1); !r.Holds() && r.Residual > notable*before {
 		r.Findings = append(r.Findings, verdict.Findingf(verdict.NotExact, "rounded_answer",

@@ -21,6 +21,8 @@ type jacobian struct {
 	tangent *objective.Model
 	// factor is that of the Gauss-Newton matrix, or nil if it was not formed.
 	factor *linalg.Factor
+	// scatter is the trace of its inverse, if a probe has found that, and otherwise 0.
+	scatter float64
 }
 
 // The passes that a probe may take, if a factor can follow it and if none can.
@@ -255,8 +257,17 @@ func (c *inquiry) probeJacobian(maxPasses int) bool {
 		}
 		return squares
 	}
-	cg := linalg.CG{Apply: apply, Tol: tol, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
+	// The directions are conjugate and come to span v, so they give the inverse times v at no cost.
+	solved := make([]float64, len(x))
+	step := func(dst, direction []float64) {
+		apply(dst, direction)
+		kernel.Axpy(solved, kernel.Dot(direction, v)/kernel.Dot(direction, dst), direction)
+	}
+	cg := linalg.CG{Apply: step, Tol: tol, MaxIter: maxPasses, Stop: func() bool { return left() < remnant*remnant || m.Monitor.Stop() }}
 	passes, _ := cg.Solve(found, image)
+	metric.Unwhiten(solved, solved)
+	metric.Unwhiten(point, v)
+	c.scatter = kernel.Dot(solved, point)
 	// The passes that conjugate gradients need grow as the Jacobian's condition number.
 	c.Uncertainty = c.Residual * float64(passes) / -math.Log(remnant) / 2 * max(magnification(m, x), 1)
 	if c.fit.Basis != nil {

@@ -123,7 +123,7 @@ func TestSearchNeedsFewStartsForEntriesOfOneSize(t *testing.T) {
 	}
 	p.Y = p.Evaluate(p.Truth)
 	m, e := equations(t, p, p.Operator())
-	if found := Search(m, e, SparseEntries(e.A, 16), nil, 20); !found.Fits || !(p.Error(found.X) < 1e-8) {
+	if found := Search(m, e, SparseEntries(e.A, 16), nil, 20, nil); !found.Fits || !(p.Error(found.X) < 1e-8) {
 		t.Errorf("after %d starts the error is %g", found.Starts, p.Error(found.X))
 	}
 }
@@ -134,7 +134,7 @@ func TestSearchDistrustsUnrelatedObservations(t *testing.T) {
 		p := synth.New(spec)
 		slices.Reverse(p.Y)
 		m, e := equations(t, p, p.Operator())
-		if found := Search(m, e, SparseEntries(e.A, 4), nil, 60); found.Trusted {
+		if found := Search(m, e, SparseEntries(e.A, 4), nil, 60, nil); found.Trusted {
 			t.Errorf("seed %d: trusted a misfit of %.2f after %d starts", seed, found.Misfit, found.Starts)
 		}
 	}

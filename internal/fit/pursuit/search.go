@@ -12,6 +12,7 @@ import (
 	"github.com/anchored/anchored/internal/convex/anchor"
 	"github.com/anchored/anchored/internal/engine/subspace"
 	"github.com/anchored/anchored/internal/fit/poll"
+	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -35,6 +36,7 @@ type search struct {
 	Found
 	votes     poll.Poll
 	set       Set
+	leads     Leads
 	maker     subspace.Maker
 	rng       *rand.Rand
 	squares   []float64
@@ -49,6 +51,8 @@ const (
 	// read mostWork entries of the design, unless it has made fewer than fewestStarts.
 	fewestStarts, mostStarts = 8, 300
 	mostWork                 = 3e9
+	// It also ends once the fit has made mostPasses. An easy problem needs no more than easyStarts.
+	mostPasses, easyStarts = 7500, 3
 	// An attempt ends after idleSteps steps without a gain, or after mostSteps.
 	idleSteps, mostSteps = 3, 100
 	// Below a misfit of convincing, two attempts that agree end the search. No
@@ -56,14 +60,20 @@ const (
 	convincing = 0.15
 )
 
+// Leads, unless nil, gives further starts that are dearer and likelier than the
+// set's own, and then nil. They take turns with those, once the first few have failed.
+type Leads func() []float64
+
 // StageName is the name of the search in reports.
 const StageName = "structured search"
 
 // Search looks for the member of set that best fits the equations, whose link
 // must be convex. It begins at first, if that is not nil. limit, if positive,
 // caps the attempts.
-func Search(m *monitor.Monitor, e *problem.Equations, set Set, first []float64, limit int) Found {
-	return newSearch(m, e).run(set, first, limit)
+func Search(m *monitor.Monitor, e *problem.Equations, set Set, first []float64, limit int, leads Leads) Found {
+	s := newSearch(m, e)
+	s.leads = leads
+	return s.run(set, first, limit)
 }
 
 func newSearch(m *monitor.Monitor, e *problem.Equations) *search {
@@ -83,9 +93,15 @@ func (s *search) run(set Set, first []float64, limit int) Found {
 		s.attempt(slices.Clone(first))
 	}
 	work := 0.0
-	for k := 0; s.Starts < limit && !s.votes.Confirmed() && s.Monitor.Alive() && (work < mostWork || k < fewestStarts); k++ {
+	for k := 0; s.Starts < limit && !s.votes.Confirmed() && s.Monitor.Alive() && (work < mostWork && s.A.Passes() < mostPasses || k < fewestStarts); k++ {
 		steps := s.attempt(set.start(s, k))
 		work += float64(steps) * s.stepCost()
+		if s.leads == nil || k < easyStarts || s.votes.Confirmed() {
+			continue
+		}
+		if x := s.leads(); x != nil {
+			s.attempt(x)
+		}
 	}
 	s.Trusted = s.Fits || (s.votes.Repeated() && s.beatsChance(s.Misfit))
 	return s.Found
@@ -149,7 +165,12 @@ func (s *search) attempt(x []float64) (steps int) {
 		}
 	}
 	same := math.Abs(least-s.Misfit) <= 0.1*least && s.alike(best, s.X)
-	if s.votes.Add(poll.Vote{Misfit: least, Exact: fits, Witnesses: s.witnesses(least)}, same) {
+	vote := poll.Vote{Misfit: least, Exact: fits, Witnesses: s.witnesses(least)}
+	if fits && least > rounding && s.count-float64(s.set.Dimension()) < verdict.AmpleSpare {
+		// Most of so few rows may hold by a coincidence, while another member meets them all.
+		vote.Exact, vote.Witnesses = false, poll.Never
+	}
+	if s.votes.Add(vote, same) {
 		s.X, s.Misfit, s.Fits = best, least, fits
 	}
 	return steps

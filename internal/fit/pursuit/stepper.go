@@ -77,10 +77,13 @@ func (d *stepper) reset() { d.width = widthFactor * d.typical }
 // tighten sets the width by the residuals of the last evaluation.
 func (d *stepper) tighten() { d.width = widthFactor * max(d.quantile(), 1e-13*d.typical) }
 
+// rounding is a residual, over a typical observation, that only rounding leaves.
+const rounding = 1e-9
+
 // fits reports whether most equations hold to rounding error. With several units
 // all must, as a wrong unit may spoil only a few.
 func (d *stepper) fits() bool {
-	return d.width <= 1e-9*d.typical && (d.A.Units() == 1 || d.misfit <= 1e-9)
+	return d.width <= rounding*d.typical && (d.A.Units() == 1 || d.misfit <= rounding)
 }
 
 func (d *stepper) quantile() float64 {

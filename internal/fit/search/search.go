@@ -49,7 +49,7 @@ func Run(f *state.Fit, plan Planner) (best *state.Candidate, err error) {
 	}
 	var votes poll.Poll
 	for _, start := range p.Starters {
-		for try := 0; best == nil || !votes.Confirmed() && !f.Stopped(); try++ {
+		for try := 0; best == nil || !votes.Confirmed() && !f.Stopped() && !f.Hasty; try++ {
 			c, err := start(try, best)
 			if err == nil && c != nil {
 				c, err = rescue(f, c)

@@ -19,7 +19,7 @@ var relaxations = []float64{0.97, 0.97, 1, 0.99}
 // candidate, and then from random points.
 func (r *retrieval) reflected(try int, best *state.Candidate) (*state.Candidate, error) {
 	steps, tries := r.budget(best)
-	if try >= tries {
+	if try >= tries || !r.Affords(keptForEscape) {
 		return nil, nil
 	}
 	c, ceiling := best.Clone(), cmp.Or(r.ceilings[best], math.Inf(1))
@@ -47,7 +47,7 @@ func (r *retrieval) budget(c *state.Candidate) (steps, tries int) {
 	if !a.HasRows() {
 		cost = float64(a.TotalRows()) * 300
 	}
-	steps, tries = 2000, 60
+	steps, tries = 1000, 4
 	switch ratio := r.Model.Count() / float64(c.Freedom()); {
 	case ratio > 2.5:
 		steps, tries = 200, 12

@@ -48,7 +48,7 @@ func Spectral(f *state.Fit) (search.Plan, error) {
 	}
 	r := &retrieval{Fit: f, amplitudes: m, ceilings: map[*state.Candidate]float64{}, hints: state.Descent{Minimize: descent.Minimize}}
 	r.splitting = sync.OnceValue(func() *reanchor.Splitting { return reanchor.New(m) })
-	starters := []search.Starter{r.direct, search.Once(r.anchored), r.reflected}
+	starters := []search.Starter{r.direct, search.Once(r.anchored), r.passed(), r.reflected}
 	if f.ConvexOnly {
 		starters = []search.Starter{r.roundsAlone}
 	}

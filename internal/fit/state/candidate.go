@@ -59,6 +59,8 @@ type Claims struct {
 	Identified bool
 	// Guide, if not nil, is the user's guess, whose sign or phase the answer takes.
 	Guide []float64
+	// Dropped, if not nil, marks the local rows that were measured, and that Model takes as missing because they are gross errors.
+	Dropped []bool
 	// L1 is the weight that was chosen.
 	L1 float64
 }

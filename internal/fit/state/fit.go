@@ -90,6 +90,8 @@ type Fit struct {
 	Basis *basis.Basis
 	// Twinned is set if a built-in link stands in for the user's.
 	Twinned bool
+	// Hasty is set if the fit is only a start for another, and needs no witnesses.
+	Hasty bool
 	*Log
 }
 

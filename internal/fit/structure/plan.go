@@ -21,6 +21,9 @@ import (
 // climbStarts is the most attempts at each size, where that is not known.
 const climbStarts = 100
 
+// hastyStarts is the most attempts of a fit that is only a start for another.
+const hastyStarts = 16
+
 // Plan is a pursuit within the set, and then the anchored rounds.
 func Plan(f *state.Fit) (search.Plan, error) {
 	return search.Plan{Starters: []search.Starter{search.Once(func() (*state.Candidate, error) {
@@ -78,13 +81,16 @@ func pursue(f *state.Fit, c *state.Candidate, attempts int) (trusted bool, err e
 	if kernel.MaxAbs(c.X) > 0 {
 		first = slices.Clone(c.X)
 	}
+	if f.Hasty {
+		attempts = hastyStarts
+	}
 	anySize := f.Sparsity+f.Rank == 0
 	out := f.Stage(pursuit.StageName, false, c.X, func() objective.Outcome {
 		var found pursuit.Found
 		if anySize {
 			found = pursuit.Climb(c.Model.Monitor, e, c.Set, first, cmp.Or(attempts, climbStarts))
 		} else {
-			found = pursuit.Search(c.Model.Monitor, e, c.Set, first, attempts)
+			found = pursuit.Search(c.Model.Monitor, e, c.Set, first, attempts, leads(f, c))
 		}
 		copy(c.X, found.X)
 		return objective.Outcome{Start: 1, Loss: min(found.Misfit, 1), Fits: found.Fits, Iterations: found.Starts, Converged: found.Trusted}

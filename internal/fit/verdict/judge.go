@@ -19,6 +19,10 @@ func Judge(e Evidence) Assessment {
 	case NotExact:
 		a.Verdict = Plausible
 	}
+	// The estimate is of the error around this answer. Whatever else is in doubt may be larger.
+	if a.Error = e.Error; a.Verdict == Doubtful && !(e.Error > largestError) {
+		a.Error = math.NaN()
+	}
 	for _, f := range append(slices.Clip(e.Findings), e.warnings()...) {
 		if f.Effect <= NotExact && f != reason && !slices.Contains(a.Warnings, f) {
 			a.Warnings = append(a.Warnings, f)
@@ -34,8 +38,8 @@ func (e Evidence) reason() Finding {
 		tests = append(tests, e.found(NotExact), e.shortOfExact(),
 			Findingf(Warning, "equations_hold", "%.0f equations hold to %.0e, and they single out the answer", e.Inliers, max(e.Residual, 1e-16)))
 	} else {
-		tests = append(tests, e.found(DoubtUnlessMet), e.failedFit(), e.found(NotExact),
-			Finding{NotExact, "converged", "the fit has converged, the data determine it, and what is left looks like noise or model error"})
+		tests = append(tests, e.found(DoubtUnlessMet), e.failedFit(), e.tooUncertain(), e.found(NotExact),
+			Finding{NotExact, "converged", "the fit has converged, and what is left looks like noise or model error"})
 	}
 	return cmp.Or(tests...)
 }
@@ -86,6 +90,8 @@ func (e Evidence) tooFew() Finding {
 // shortOfExact names what keeps equations that hold from an exact verdict.
 func (e Evidence) shortOfExact() Finding {
 	switch {
+	case e.Rivalry > LinearTo:
+		return rivalFits
 	case e.Undetermined:
 		return ByRegulariser
 	case e.Inliers == e.Freedom:
@@ -113,6 +119,25 @@ func (e Evidence) failedFit() Finding {
 		return e.tooFew()
 	case e.ChoosesPhases && e.Unexplained > byChance:
 		return Finding{Doubt, "explains_nothing", "the fit explains the observations no better than a fit to unrelated ones would: check the model, and that the rows of the design and of the observations are in the same order"}
+	}
+	return Finding{}
+}
+
+// hadChoices reports whether the fit could pick signs, a structure or its rows.
+func (e Evidence) hadChoices() bool { return e.ChoosesPhases || e.Choices > 0 || e.Inliers < e.Rows }
+
+var rivalFits = Finding{Doubt, "rival_fits", "another answer, far from this one, fits the data about as well: add equations or a prior"}
+
+// tooUncertain names the cause of a large error, and what would lessen it.
+func (e Evidence) tooUncertain() Finding {
+	switch {
+	case e.Regression:
+	case e.Searched && e.Lead < Decisive && (e.hadChoices() || !(e.Error > largestError)):
+		return Findingf(Doubt, "chance_fit", "the fit is no closer than %.0f free values and the choice of its rows could make it by chance: add equations or a prior, and check the model and the order of the rows", e.Freedom)
+	case e.Rivalry > largestError:
+		return rivalFits
+	case e.Error > largestError:
+		return Findingf(Doubt, "large_error", "the noise leaves the answer uncertain by about %.0f%%: add equations or a prior, or measure with less noise", 100*e.Error)
 	}
 	return Finding{}
 }

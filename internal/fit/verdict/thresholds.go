@@ -2,14 +2,27 @@ package verdict
 
 // The thresholds of the verdict.
 const (
-	// leastInliers is the share of the rows that must hold: the rest could be another answer's.
-	leastInliers = 0.5
+	// LeastInliers is the share of the rows that must hold: the rest could be another answer's.
+	LeastInliers = 0.5
 	// unmetSlack, in tolerances, is for a saturated row: the tolerance is on the mean row, and this is the worst.
 	unmetSlack = 10
 	// errorSlack, in tolerances, is the uncertainty that exact allows, since that is known only to a small factor.
 	errorSlack = 3
 	// ChanceMargin, in nats, makes a wrong answer that meets the equations a chance of 1 in 160,000.
 	ChanceMargin = 12
+	// largestError is the expected relative error beyond which an estimate is doubtful.
+	largestError = 0.3
+	// LinearTo is the relative error across which a model is as good as linear.
+	LinearTo = 0.1
+	// A fit may be stuck if its error, the variance that it leaves or its share of
+	// outliers is larger than these, or if it has fewer rows for each freedom.
+	suspectError, suspectUnexplained, suspectOutliers, fewRows = 0.15, 0.25, 0.01, 2.5
+	// No false minimum is so sharp that its error seems less than negligibleError.
+	negligibleError = 1e-3
+	// AmpleSpare equations of a design of signs leave a coincidence a chance of one in four billion.
+	AmpleSpare = 32
+	// Decisive, in nats, is the lead by which an estimate displaces another: odds of 20 to 1.
+	Decisive = 3
 	// notableDispersion makes a standard error a fifth too small, which is worth a warning
 	// unless it is within dispersionErrors over the root of the rows, which chance can give.
 	notableDispersion, dispersionErrors = 1.5, 5

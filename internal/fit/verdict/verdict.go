@@ -61,6 +61,9 @@ type Evidence struct {
 	// Rows counts the measured equations, Inliers those that were fitted, and
 	// Freedom the reals that they must determine.
 	Rows, Inliers, Freedom float64
+	// Silent counts the inliers that are 0 where the model is flat at 0, which say nothing
+	// of the noise. Choices is the log of the number of structures, such as supports, on offer.
+	Silent, Choices float64
 	// Residual is the inliers' rms residual over the size of their observations.
 	// Unmet is the most by which a mean falls short of a saturated observation, on that scale.
 	Residual, Unmet float64
@@ -77,6 +80,14 @@ type Evidence struct {
 	Separating string
 	// Uncertainty is the relative error of x that the residuals and the Jacobian imply.
 	Uncertainty float64
+	// Error is the expected relative error of x, or NaN. Regression is set for a table,
+	// counts or outcomes, where a weak effect is a sound result however large that is.
+	Error      float64
+	Regression bool
+	// HeavyTails is set if the noise was found to be Laplace's, and Fillers if many
+	// observations are exactly 0 where the fit expects more.
+	HeavyTails, Fillers bool
+	Standing
 	// Ambiguity, unless its text is empty, names a distant point that fits as well.
 	Ambiguity Finding
 
@@ -84,9 +95,41 @@ type Evidence struct {
 	Findings []Finding
 }
 
+// Standing is what a search for other answers found.
+type Standing struct {
+	// Searched is set if there was one.
+	Searched bool
+	// Lead is the log of how much likelier the estimate makes the data than if they
+	// had nothing to do with the design, once every freedom is paid for.
+	Lead float64
+	// Rivalry is the relative distance to another answer, times the root of that one's probability.
+	Rivalry float64
+}
+
+// DropsMuch reports whether rows were left out, and so few are spare that the rest may hold by a coincidence of the design.
+func (e Evidence) DropsMuch() bool { return e.Inliers < e.Rows && e.Inliers-e.Silent-e.Freedom < AmpleSpare }
+
+// MayBeStuck reports whether a better estimate may lie elsewhere, or among fewer rows.
+func (e Evidence) MayBeStuck() bool {
+	switch {
+	case e.Stopped != "" || !e.Finite || e.Regularised || e.Collinear || e.Rows <= e.Freedom+1:
+		return false
+	case e.Regression:
+		return e.Unexplained >= 1
+	case e.Holds():
+		return e.DropsMuch() || e.Inliers < e.Rows && Judge(e).Verdict != Exact
+	case Judge(e).Verdict == Doubtful:
+		return true
+	case e.Error < negligibleError:
+		return false
+	}
+	return e.Error > suspectError || e.Unexplained > suspectUnexplained ||
+		e.HeavyTails || e.Fillers || e.Inliers < (1-suspectOutliers)*e.Rows || e.Inliers-e.Silent < fewRows*e.Freedom+e.Choices
+}
+
 // Holds reports whether the equations hold to the tolerance, outliers aside.
 func (e Evidence) Holds() bool {
-	return e.Inliers > leastInliers*e.Rows && e.Residual <= e.Tol && e.Unmet <= unmetSlack*e.Tol
+	return e.Inliers > LeastInliers*e.Rows && e.Residual <= e.Tol && e.Unmet <= unmetSlack*e.Tol
 }
 
 // Assessment is the judge's answer.
@@ -95,4 +138,6 @@ type Assessment struct {
 	// Reason explains the verdict, and Warnings are the other things to know.
 	Reason   Finding
 	Warnings []Finding
+	// Error is the expected relative error of x, or NaN if there is none to give.
+	Error float64
 }

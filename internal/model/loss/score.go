@@ -30,7 +30,7 @@ func (s *Sample) Score(l Loss) float64 {
 		score -= s.Fitted() * math.Log(t) / 2
 	}
 	for _, i := range rows {
-		score += math.Log(smooth.varianceNear(s.Y[i], dispersion)*inflation[i]) / 2
+		score += math.Log(smooth.VarianceNear(s.Y[i], dispersion)*inflation[i]) / 2
 	}
 	if l.Kind == Laplace {
 		score -= laplaceAdvantage(sizes, inflation, rows)
@@ -68,9 +68,9 @@ func (l *Loss) admits(y float64) bool {
 	return l.Kind != Poisson && l.Kind != Amplitude || y+l.Shift >= 0
 }
 
-// varianceNear is the variance function at an observation. Its floor gives a zero
+// VarianceNear is the variance function at an observation. Its floor gives a zero
 // the probability that it has among counts.
-func (l *Loss) varianceNear(y, dispersion float64) float64 {
+func (l *Loss) VarianceNear(y, dispersion float64) float64 {
 	switch l.Kind {
 	case Gaussian:
 		return 1

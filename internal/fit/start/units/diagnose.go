@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anchored/anchored/internal/num/linalg"
 	"github.com/anchored/anchored/link"
 )
@@ -119,25 +121,37 @@ func (s *hunt) spareUnits(on *sample, fit point, slack float64) (spare int) {
 	return spare
 }
 
-// lacksUnit reports whether one more unit meets many of the rows that p misses by
-// more than the corner, and more of them than it could by interpolation.
+// lacksUnit reports whether one more unit explains the rows that p misses by more
+// than the corner, better than it could by interpolation. No unit explains gross errors.
 func (s *hunt) lacksUnit(p point, corner float64) bool {
-	missed := s.rows - s.inliers(p, corner).rows
-	if missed <= s.cols {
+	const mostLeft = 0.1
+	d := s.stepper(s.sample, s.threads)
+	misses := func(p point) (squares []float64) {
+		d.load(p)
+		for _, r := range d.now.residual {
+			if !(math.Abs(r) <= 2*corner) {
+				squares = append(squares, r*r)
+			}
+		}
+		slices.Sort(squares)
+		return squares
+	}
+	missed := misses(p)
+	if len(missed) <= s.cols {
 		return false
 	}
 	larger, _ := s.model.resized(s.model.units + 1)
-	more := s.search(s.sample, larger)
-	more.hasty, more.fewer = true, p
-	d := more.stepper(s.sample, s.threads)
-	d.load(more.run())
-	stillMissed := 0
-	for _, r := range d.now.residual {
-		if !(math.Abs(r) <= 2*corner) {
-			stillMissed++
-		}
+	stillMissed := func(robust bool) []float64 {
+		settings := s.settings
+		settings.robust = robust
+		more := settings.search(s.sample, larger)
+		more.hasty, more.fewer = true, p
+		d = more.stepper(s.sample, s.threads)
+		return misses(more.run())
 	}
-	return missed-stillMissed > max(s.cols, missed/10)
+	// A robust search may never feel the pull of the rows that are missed, so least squares follow.
+	return len(missed)-len(stillMissed(true)) > max(s.cols, len(missed)/10) ||
+		floats.Sum(stillMissed(false)) < mostLeft*floats.Sum(missed[:len(missed)-s.cols/2])
 }
 
 // isLone reports whether the best loss stands out from where fresh starts end.

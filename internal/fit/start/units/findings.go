@@ -13,7 +13,7 @@ import (
 const ampleRows = 8
 
 // note adds the diagnosis of a search to its candidate's findings.
-func (d diagnosis) note(c *state.Candidate) {
+func (d diagnosis) note(c *state.Candidate, regression bool) {
 	m := describe(c.Model.Link)
 	rows, free, excess := c.Model.Count(), c.Model.Free()-c.Symmetry, ""
 	switch {
@@ -23,20 +23,21 @@ func (d diagnosis) note(c *state.Candidate) {
 	default:
 		excess = d.excess(m.units)
 	}
-	// A surrogate's values can be sound although its coefficients are not. Exact data call for the coefficients.
+	// A surrogate's values can be sound although its coefficients are not. Exact data, and
+	// any that are no table, call for the coefficients.
 	loose := verdict.NotExact
-	if d.Holds {
+	if d.Holds || !regression {
 		loose = verdict.Doubt
+	}
+	if d.Poor {
+		c.Notef(verdict.Doubt, "explains_nothing", "the fit explains the observations less well than their mean does: check the model, since a network is never negative, and max and logsumexp need an intercept to follow an offset")
 	}
 	if c.Identified = excess != ""; c.Identified {
 		c.Notef(loose, "spare_units", "%d units are more than the data determine (%s): fit fewer, or add equations", m.units, excess)
 	} else if d.Linear {
 		c.Notef(loose, "linear_unit", "one unit is active on every row, so the others can be mirrored without changing the fit: the values are determined, the units are not")
 	}
-	switch {
-	case d.Poor:
-		c.Notef(verdict.DoubtUnlessMet, "explains_nothing", "the fit explains the observations less well than their mean does: check the model, since a network is never negative, and max and logsumexp need an intercept to follow an offset")
-	case d.Lone && !c.Model.HasCost():
+	if d.Lone && !d.Poor && !c.Model.HasCost() {
 		effect := verdict.Warning
 		if rows < ampleRows*float64(free) {
 			effect = verdict.DoubtUnlessMet
@@ -45,7 +46,7 @@ func (d diagnosis) note(c *state.Candidate) {
 	}
 	warnOfSymmetry(c, m)
 	c.Review = func(c *state.Candidate, holds, outliers bool) []verdict.Finding {
-		if !(d.Holds || holds) || !outliers || c.Set != nil || !lacksUnit(c.Model.Monitor, &c.Model.Equations, c.X) {
+		if !(d.Holds || holds) || !outliers || c.Set != nil || !lacksUnit(c.Model.Monitor, c.Measured(), c.X) {
 			return nil
 		}
 		return []verdict.Finding{verdict.Findingf(verdict.Doubt, "missing_unit", "the rows that were taken for outliers follow one more unit: fit at least %d", m.units+1)}

@@ -67,7 +67,7 @@ func Search(f *state.Fit) (c *state.Candidate, err error) {
 	if f.AutoUnits && found.Units == f.Model.A.Units() {
 		c.Notef(verdict.Warning, "most_units", "the held-out error was still falling at %d units, the most that were tried: ask for more if you need a closer fit", found.Units)
 	}
-	found.Diagnosis.note(c)
+	found.Diagnosis.note(c, f.Regression)
 	return c, nil
 }
 

@@ -1,0 +1,70 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+
+	"github.com/anchored/anchored/internal/fit/shape"
+	"github.com/anchored/anchored/internal/fit/verdict"
+	"github.com/anchored/anchored/internal/num/kernel"
+)
+
+// uncheckedRows looks for equations that alone fix some direction of x. No other can
+// then tell whether such a row has taken the right sign or piece of the link.
+func (c *inquiry) uncheckedRows() verdict.Finding {
+	m := c.Model
+	if c.factor == nil || c.Regression || c.Regularised || c.inliers <= float64(c.determined) || !c.mayHaveThinParts() {
+		return verdict.Finding{}
+	}
+	if shape.SpanOf(m).Monotone || m.Oracle != nil && len(c.outliers) == 0 {
+		return verdict.Finding{}
+	}
+	count := c.countUnchecked()
+	if count == 0 {
+		return verdict.Finding{}
+	}
+	return verdict.Findingf(verdict.Doubt, "unchecked_rows", "%.0f of the equations alone fix a part of the answer, which another value may then fit as well: add equations that involve the same unknowns", count)
+}
+
+// mayHaveThinParts reports whether some rows may not depend on some unknowns. It goes by the
+// first rows, unless those that were kept are few enough to be special.
+func (c *inquiry) mayHaveThinParts() bool {
+	const firstRows = 16
+	a := c.Model.A
+	if a.Units() > 1 || !a.HasRows() || c.DropsMuch() {
+		return a.HasRows()
+	}
+	row, zeros := make([]float64, a.Len()), false
+	for i := range min(a.Rows(), max(firstRows-a.FirstRow(), 0)) {
+		a.Row(row, i, 0)
+		zeros = zeros || slices.Contains(row, 0)
+	}
+	return a.Any(zeros)
+}
+
+// countUnchecked fits the tangent to arbitrary targets. A row of leverage 1 meets its target whatever that is.
+func (c *inquiry) countUnchecked() float64 {
+	const met = 1e-7
+	m, w := c.tangent, c.Model.A.Width()
+	mean, roots, misses := m.Mean(), make([]float64, len(m.Y)*w), make([]float64, len(m.Y))
+	force, step := make([]float64, len(c.X)), make([]float64, len(c.X))
+	m.Visit(force, make([]float64, w), c.X, func(lo, hi int, z, slope []float64) {
+		for i := lo; i < hi; i++ {
+			_, _, weight := m.Loss.At(mean(slope, z[(i-lo)*w:][:w]), m.Y[i])
+			kernel.ScaleTo(roots[i*w:][:w], math.Sqrt(weight*m.Weight(i)), slope)
+			misses[i] = c.sign(0, i) * (2 + math.Sin(float64(m.A.FirstRow()+i)))
+			kernel.ScaleTo(z[(i-lo)*w:][:w], misses[i], roots[i*w:][:w])
+		}
+	})
+	c.factor.Solve(step, force, make([]float64, len(force)))
+	count := []float64{0}
+	m.A.Pass(nil, count, step, func(lo, hi int, z, count []float64) {
+		for i := lo; i < hi; i++ {
+			// A mean of 0 has no sign to choose.
+			if math.Abs(misses[i]-kernel.Dot(roots[i*w:][:w], z[(i-lo)*w:])) < met && math.Abs(c.means[i]) > c.floorOfMeans() {
+				count[0]++
+			}
+		}
+	})
+	return count[0]
+}
