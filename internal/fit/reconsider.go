@@ -18,13 +18,13 @@ func reconsider(f *state.Fit, c *state.Candidate, report *evidence.Report) (*sta
 	if !robust && (c.Set == nil || report.Regression) && c.Model.IsConvexUnder(c.Model.Loss.Kind) {
 		return c, report, nil
 	}
-	found, err := escape.Run(f, c, report.Outlying, robust, starters(f))
+	found, err := escape.Run(f, c, report, robust, starters(f))
 	if found == nil || f.Stopped() {
 		report.Stopped = f.Model.Monitor.Stopped()
 		return c, report, err
 	}
 	better := found.Likeliest
-	if doubtful := verdict.Judge(report.Evidence).Verdict == verdict.Doubtful; doubtful || found.Gain > verdict.Decisive || better.Dropped != nil {
+	if doubtful := report.IsDoubtful(); doubtful || found.Gain > verdict.Decisive || better.Dropped != nil {
 		noise.Choose(f, better)
 		next := evidence.Gather(f, better)
 		// A likelier account of the same x is no reason to change the noise model, or to leave rows out.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/fit/evidence"
 	"github.com/anchored/anchored/internal/fit/mixture"
 	"github.com/anchored/anchored/internal/fit/poll"
 	"github.com/anchored/anchored/internal/fit/search"
@@ -34,19 +35,19 @@ type Outcome struct {
 type attempt struct {
 	*state.Fit
 	// family is the plan that made the fit, and stuck the fit itself with all its rows.
-	family search.Planner
-	stuck  *state.Candidate
-	robust bool
+	family          search.Planner
+	stuck           *state.Candidate
+	robust, doubted bool
 	// cost is the passes that the family took.
 	cost int
-	data   *mixture.Data
+	data *mixture.Data
 	// found lists the mixtures so far. The first is the fit as it stands.
 	found []*mixture.Mixture
 }
 
-// Run searches on from a fit, whose outliers may be nil. Unless robust, it keeps to the fit's loss and rows.
-func Run(f *state.Fit, c *state.Candidate, outliers []bool, robust bool, family search.Planner) (*Outcome, error) {
-	a := &attempt{Fit: f, family: family, robust: robust, cost: f.Passes(), stuck: c.Clone()}
+// Run searches on from a fit. Unless robust, it keeps to the fit's loss and rows.
+func Run(f *state.Fit, c *state.Candidate, r *evidence.Report, robust bool, family search.Planner) (*Outcome, error) {
+	a := &attempt{Fit: f, family: family, robust: robust, doubted: r.IsDoubtful(), cost: f.Passes(), stuck: c.Clone()}
 	m := a.stuck.Model
 	bounded := m.Oracle != nil || shape.SpanOf(m).Low >= 0 || m.Link.Traits().Radial
 	if a.data = mixture.NewData(m, bounded, robust); a.data == nil || m.A.TotalRows() > mostRows {
@@ -54,7 +55,7 @@ func Run(f *state.Fit, c *state.Candidate, outliers []bool, robust bool, family 
 	}
 	const listed = 0.9
 	own := func(i int) float64 {
-		if outliers != nil && outliers[i] {
+		if r.Outlying != nil && r.Outlying[i] {
 			return listed
 		}
 		return unsuspected
@@ -144,4 +145,3 @@ func (a *attempt) candidate(m *mixture.Mixture) *state.Candidate {
 	}
 	return c
 }
-

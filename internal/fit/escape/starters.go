@@ -7,6 +7,7 @@ import (
 	"github.com/anchored/anchored/internal/fit/pursuit"
 	"github.com/anchored/anchored/internal/fit/search"
 	"github.com/anchored/anchored/internal/fit/state"
+	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -25,13 +26,19 @@ func (a *attempt) starters() []search.Starter {
 	}
 	for i, start := range starters {
 		starters[i] = func(try int, best *state.Candidate) (*state.Candidate, error) {
-			if !a.Affords(0) || len(a.found)*a.Model.A.TotalRows() > 3*mostRows {
+			if !a.Affords(0) || a.isFruitless() || len(a.found)*a.Model.A.TotalRows() > 3*mostRows {
 				return nil, nil
 			}
 			return start(try, best)
 		}
 	}
 	return starters
+}
+
+// isFruitless reports whether a fit that is not in doubt has had about as much work again, to no gain.
+func (a *attempt) isFruitless() bool {
+	const leastPasses = 1000
+	return !a.doubted && a.Passes() > 2*a.cost+leastPasses && a.best().Score > a.found[0].Score-verdict.Decisive
 }
 
 // at returns the fit moved to x.

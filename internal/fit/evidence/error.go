@@ -118,7 +118,7 @@ func (c *inquiry) sizeOfStep(step []float64) float64 {
 // conjugateGradients returns a rough solver for the Gauss-Newton matrix. The step
 // only grows as it goes, so it stops when the step has about reached its length.
 func (c *inquiry) conjugateGradients(m *objective.Model) func(step, pull []float64) {
-	const mostSteps, stillGrowing = 100, 1.03
+	const mostSteps, stillGrowing = 100, 1.05
 	rough := m.With(m.Loss)
 	if c.Rounded != nil {
 		rough.A = c.Rounded
@@ -132,7 +132,7 @@ func (c *inquiry) conjugateGradients(m *objective.Model) func(step, pull []float
 		var last, before float64
 		cg.Stop = func() bool {
 			length := kernel.Norm(step)
-			grown := length > 0 && length < stillGrowing*last && length < stillGrowing*stillGrowing*before
+			grown := length > 0 && length < stillGrowing*last && last < 2*before
 			last, before = length, last
 			return grown || m.Monitor.Stop()
 		}

@@ -150,7 +150,7 @@ func (d *Data) Describe(c *state.Candidate, gross func(i int) float64) *Mixture 
 }
 
 func (d *Data) iterate(c *state.Candidate, gross func(i int) float64, move func(m *Mixture, round int)) *Mixture {
-	const mostRounds, steady, calmRounds = 30, 0.1, 2
+	const mostRounds, steady, calmRounds, patience = 30, 0.1, 2, 5
 	rows := len(d.model.Y)
 	m := &Mixture{
 		Candidate: c.Clone(), data: d, law: NewHistogram(d.sorted, d.model.Y), Score: math.Inf(1),
@@ -169,6 +169,9 @@ func (d *Data) iterate(c *state.Candidate, gross func(i int) float64, move func(
 			calm = 0
 		} else {
 			calm++
+		}
+		if round >= patience && !m.Keeps(1-mostGross) {
+			break // it is on its way to meeting a few rows exactly
 		}
 	}
 	if math.IsNaN(m.Score) {

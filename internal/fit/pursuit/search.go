@@ -52,7 +52,7 @@ const (
 	fewestStarts, mostStarts = 8, 300
 	mostWork                 = 3e9
 	// It also ends once the fit has made mostPasses. An easy problem needs no more than easyStarts.
-	mostPasses, easyStarts = 7500, 3
+	mostPasses, easyStarts = 7500, 6
 	// An attempt ends after idleSteps steps without a gain, or after mostSteps.
 	idleSteps, mostSteps = 3, 100
 	// Below a misfit of convincing, two attempts that agree end the search. No
@@ -61,7 +61,7 @@ const (
 )
 
 // Leads, unless nil, gives further starts that are dearer and likelier than the
-// set's own, and then nil. They take turns with those, once the first few have failed.
+// set's own, and then nil. One follows every two of those, once the first few have failed.
 type Leads func() []float64
 
 // StageName is the name of the search in reports.
@@ -96,7 +96,7 @@ func (s *search) run(set Set, first []float64, limit int) Found {
 	for k := 0; s.Starts < limit && !s.votes.Confirmed() && s.Monitor.Alive() && (work < mostWork && s.A.Passes() < mostPasses || k < fewestStarts); k++ {
 		steps := s.attempt(set.start(s, k))
 		work += float64(steps) * s.stepCost()
-		if s.leads == nil || k < easyStarts || s.votes.Confirmed() {
+		if s.leads == nil || k < easyStarts || k%2 == 1 || s.votes.Confirmed() {
 			continue
 		}
 		if x := s.leads(); x != nil {

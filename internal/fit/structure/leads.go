@@ -8,6 +8,8 @@ import (
 
 // leads returns the starts that message passing offers a pursuit, or nil.
 func leads(f *state.Fit, c *state.Candidate) pursuit.Leads {
+	// One try in so many expects gross errors.
+	const robustEvery = 4
 	m := c.Model
 	set, isSparse := c.Set.(pursuit.Sparse)
 	curve, ok := passing.CurveOf(m)
@@ -23,7 +25,13 @@ func leads(f *state.Fit, c *state.Candidate) pursuit.Leads {
 		if s == nil || try >= s.Tries() {
 			return nil
 		}
-		found := s.Try(try, false)
+		lead, robust := try, false
+		if f.IsRobust() {
+			if lead, robust = try-try/robustEvery, try%robustEvery == robustEvery-1; robust {
+				lead = try / robustEvery
+			}
+		}
+		found := s.Try(lead, robust)
 		// Its passes count as those of the pursuit, within whose stage it runs.
 		f.Record(state.Stage{Name: passing.StageName, Gain: 1 - found.Doubt, Iterations: found.Steps})
 		return found.X

@@ -109,6 +109,9 @@ type Standing struct {
 // DropsMuch reports whether rows were left out, and so few are spare that the rest may hold by a coincidence of the design.
 func (e Evidence) DropsMuch() bool { return e.Inliers < e.Rows && e.Inliers-e.Silent-e.Freedom < AmpleSpare }
 
+// IsDoubtful reports whether that is the verdict.
+func (e Evidence) IsDoubtful() bool { return e.reason().Effect > NotExact }
+
 // MayBeStuck reports whether a better estimate may lie elsewhere, or among fewer rows.
 func (e Evidence) MayBeStuck() bool {
 	switch {
@@ -118,7 +121,7 @@ func (e Evidence) MayBeStuck() bool {
 		return e.Unexplained >= 1
 	case e.Holds():
 		return e.DropsMuch() || e.Inliers < e.Rows && Judge(e).Verdict != Exact
-	case Judge(e).Verdict == Doubtful:
+	case e.IsDoubtful():
 		return true
 	case e.Error < negligibleError:
 		return false
