@@ -24,11 +24,22 @@ func (b *Basis) leverages() []float64 {
 	b.sweep(b.j.shards(), func(int) func(lo, hi int, q []float64) {
 		return func(lo, hi int, q []float64) {
 			for i := lo; i < hi; i, q = i+1, q[r:] {
-				h[i] = b.weights[i] * kernel.Dot(q[:r], q)
+				h[i] = b.weights[i] * squaredLength(q[:r])
 			}
 		}
 	})
 	return h
+}
+
+// squaredLength spares short rows the call of a kernel.
+func squaredLength(v []float64) (sum float64) {
+	if len(v) > 16 {
+		return kernel.Dot(v, v)
+	}
+	for _, entry := range v {
+		sum += entry * entry
+	}
+	return sum
 }
 
 // roughLeverages multiplies in float32, with the weighted columns scaled to unit length.

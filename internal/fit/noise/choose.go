@@ -9,6 +9,7 @@ import (
 	"github.com/anchored/anchored/internal/fit/shape"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/model/loss"
+	"github.com/anchored/anchored/internal/model/monitor"
 	"github.com/anchored/anchored/internal/model/objective"
 )
 
@@ -50,6 +51,11 @@ func Choose(fit *state.Fit, c *state.Candidate) {
 	}
 	y := shape.Describe(&c.Model.Equations)
 	losses := candidates(fit, c.Model, y)
+	if c.Met && c.Exact && c.Halved && len(losses) > 1 && f.Tol() >= monitor.DefaultTol {
+		// The descent's last steps were about an exact pass, and their rounding is a tenth of the tolerance.
+		c.Model.Loss, c.Converged = losses[0], true
+		return
+	}
 	best := (&attempt{Candidate: c}).under(losses[0])
 	if len(losses) == 1 || c.Met {
 		f.descend(&best)

@@ -17,10 +17,12 @@ type Observations struct {
 
 // Describe surveys the observations.
 func Describe(e *problem.Equations) Observations {
-	const largestCount = 1e9
+	// Adding rounder and taking it away again leaves the nearest integer, sooner than a conversion does.
+	const largestCount, rounder = 1e9, 3 << 51
 	least, most, fractional := math.Inf(1), math.Inf(-1), 0.0
+	kinds := e.Kinds
 	for i, y := range e.Y {
-		if e.Kind(i) != problem.Measured {
+		if kinds != nil && kinds[i] != problem.Measured {
 			continue
 		}
 		if y < least {
@@ -29,9 +31,12 @@ func Describe(e *problem.Equations) Observations {
 		if y > most {
 			most = y
 		}
-		if math.Abs(y) > largestCount || y != float64(int32(y)) {
+		if y+rounder-rounder != y {
 			fractional = 1
 		}
+	}
+	if max(-least, most) > largestCount {
+		fractional = 1
 	}
 	extremes := []float64{-least, most, fractional}
 	e.A.Max(extremes)
