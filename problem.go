@@ -1,12 +1,14 @@
 package anchored
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/fit/start/frames"
 	"github.com/anchored/anchored/internal/model/problem"
@@ -79,7 +81,24 @@ func (p Problem) checkShapes() error {
 	if _, transforms := p.Link.(link.Transformer); transforms && slices.Contains(p.Saturated, true) {
 		return fault.Inputf("the %s model cannot take saturated observations: mark them as missing", traits.Name)
 	}
-	return p.checkLengths(observed)
+	return cmp.Or(p.checkLengths(observed), p.checkRoom())
+}
+
+// workingCopies is how many vectors as long as the unknown a descent or a solver holds at once.
+const workingCopies = 32
+
+// checkRoom refuses a wide design whose unknown is too long to work on. A sparse
+// one may take no memory itself, whereas a tall one has shown its size in its observations.
+func (p Problem) checkRoom() error {
+	rows, cols := p.Design.Dims()
+	reals := float64(cols) * float64(max(p.Link.Traits().Units, 1))
+	if p.Design.IsComplex() {
+		reals *= 2
+	}
+	if reals <= float64(rows) {
+		return nil
+	}
+	return limits.Memory(8*workingCopies*reals, "the work on the %d unknowns of a %d x %[1]d design", cols, rows)
 }
 
 // checkLengths checks the fields that have an entry for each equation.

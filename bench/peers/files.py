@@ -58,7 +58,9 @@ def write_frames(path: Path, frames: int, pixels: int) -> None:
     means, rng = 3 + 3000 / (1 + (radii / 20) ** 2), np.random.default_rng(0)
     with h5py.File(path, "w") as file:
         shape, chunks = (frames, side, side), (1, side, side)
-        data = file.create_dataset("a", shape, "u2", chunks=chunks, **FILTERS[path.name])
+        data = file.create_dataset(
+            "a", shape, "u2", chunks=chunks, **FILTERS[path.name]
+        )
         for k in range(frames):
             if k < DISTINCT_FRAMES:
                 data[k] = rng.poisson(means)

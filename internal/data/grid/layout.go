@@ -270,8 +270,8 @@ func countsFromZero(cells []string) bool {
 }
 
 func (s *survey) takeGivenHeader(header Record, start int) error {
-	if header.Line != s.Grid.HeaderLine {
-		return fmt.Errorf("--header %d names an empty %s", s.Grid.HeaderLine, s.unit)
+	if header.Line != s.HeaderLine {
+		return fmt.Errorf("--header %d names an empty %s", s.HeaderLine, s.unit)
 	}
 	for _, r := range s.rows[:start] {
 		numbers, texts := s.tally(r)
@@ -290,7 +290,7 @@ func (s *survey) takeWithUnits(header, units Record) error {
 }
 
 func (s *survey) take(header Record) error {
-	s.names, s.layout.headerLine, s.firstLine = header.Cells[:header.length()], header.Line, header.Line+1
+	s.names, s.headerLine, s.firstLine = header.Cells[:header.length()], header.Line, header.Line+1
 	switch {
 	case s.lacksIndexName(header):
 		s.names = slices.Insert(s.names, 0, "")
@@ -311,7 +311,7 @@ func (s *survey) skipTitles(start int) {
 }
 
 func (s *survey) noteTitles() {
-	top := cmp.Or(s.layout.headerLine, s.firstLine)
+	top := cmp.Or(s.headerLine, s.firstLine)
 	if above := slices.IndexFunc(s.rows, func(r Record) bool { return r.Line >= top }); above > 0 {
 		s.Source.Notef("the text above the table (%s) is left out", s.span(s.rows[0].Line, s.rows[above-1].Line))
 	}

@@ -191,9 +191,10 @@ func unpackLZF(s *scratch, data []byte, most int, _ []int) ([]byte, error) {
 	for len(data) > 0 {
 		control := int(data[0])
 		length, used := control>>5, 2
-		if length == 0 {
+		switch length {
+		case 0:
 			used = control + 2
-		} else if length == longCopy {
+		case longCopy:
 			used = 3
 		}
 		if used > len(data) {

@@ -1,6 +1,7 @@
 package hdf5
 
 import (
+	"errors"
 	"io"
 	"slices"
 
@@ -68,7 +69,7 @@ func (d *Dataset) Visit(take func(values []float64)) error {
 	}
 	for s := newSlabs[float64](d); ; {
 		values, err := s.next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

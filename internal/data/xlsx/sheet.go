@@ -117,7 +117,7 @@ func (s *sheet) records(first int, yield func(grid.Record) bool) error {
 				return nil
 			}
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return damaged(fmt.Errorf("row %d: %w", r.record.Line, err))

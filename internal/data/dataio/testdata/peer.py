@@ -38,7 +38,8 @@ def variables(name: str, item: Any) -> Iterator[tuple[str, Any]]:
     """Walks a MAT-file of version 7.3, giving the names and shapes of version 7."""
     kind = item.attrs.get("MATLAB_class", b"").decode()
     if "MATLAB_sparse" in item.attrs:
-        data, rows = (values_of(item[k]) if k in item else [] for k in ("data", "ir"))
+        data = values_of(item["data"]) if "data" in item else np.zeros(0)
+        rows = item["ir"][()] if "ir" in item else np.zeros(0, int)
         shape = int(item.attrs["MATLAB_sparse"]), len(item["jc"]) - 1
         yield name, sp.csc_array((data, rows, item["jc"][()]), shape).toarray()
     elif kind == "struct":

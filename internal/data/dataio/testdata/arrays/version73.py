@@ -26,7 +26,9 @@ def pairs(values: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(values).view([("real", "f8"), ("imag", "f8")])
 
 
-def put(group: Any, name: str, values: Any, kind: str = "double", **options: Any) -> Any:
+def put(
+    group: Any, name: str, values: Any, kind: str = "double", **options: Any
+) -> Any:
     return classed(group.create_dataset(name, data=pairs(values.T), **options), kind)
 
 

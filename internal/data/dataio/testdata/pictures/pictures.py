@@ -61,8 +61,12 @@ with tifffile.TiffWriter("u8-orientations.tif") as turned:
         places = Image.fromarray(np.arange(360, dtype=np.int32).reshape(shape))
         places.getexif()[274] = orientation
         stored = np.zeros(360, np.uint8)
-        stored[np.asarray(ImageOps.exif_transpose(places))] = 13001 * (orientation - 1) + counts[0]
-        turned.write(stored.reshape(shape), extratags=[(274, "H", 1, orientation, False)])
+        stored[np.asarray(ImageOps.exif_transpose(places))] = (
+            13001 * (orientation - 1) + counts[0]
+        )
+        turned.write(
+            stored.reshape(shape), extratags=[(274, "H", 1, orientation, False)]
+        )
 lookup = Image.fromarray(u8[0])
 lookup.putpalette([level for i in range(256) for level in (0, 255 - i, 7)])
 lookup.save("u8-palette.png")
