@@ -140,7 +140,7 @@ func (p *path) validate(start []float64, patient bool) (best choice, out objecti
 		} else if unbiased.score > refit.score*(1+2/count) {
 			idle++
 		}
-		if biased.score < shrunk.score*(1-0.1/count) {
+		if biased.score+p.notableGain(biased.score, count) < shrunk.score {
 			if shrunk = biased; patient || shrunk.score < refit.score {
 				idle = 0
 			}
@@ -151,6 +151,16 @@ func (p *path) validate(start []float64, patient bool) (best choice, out objecti
 	}
 	out.Loss = best.score
 	return best, out
+}
+
+// notableGain is what less shrinkage must gain on the held-out rows. The loss is flat
+// near its least, and a fit that is too sure of an outcome pays dearly on new rows.
+func (p *path) notableGain(score, count float64) float64 {
+	const outcomeNats = 1.5
+	if p.model.Loss.Kind == loss.Binomial {
+		return min(outcomeNats, score/10)
+	}
+	return score / count
 }
 
 // move takes x to the fit under a weight. A radial link cannot leave 0, so from

@@ -25,11 +25,11 @@ func (e *Evaluator) chooseRows() {
 	case e.Kinds != nil:
 	case g == link.Linear() && kind == loss.Gaussian && plain:
 		e.rows, e.fast = e.leastSquaresRows, e.leastSquaresRows
-	case e.Weights != nil:
 	case g == link.Exp() && kind == loss.Poisson && plain:
 		e.rows, e.fast = e.inRuns(e.countRows), e.inRuns(e.countRows)
 	case g == link.Logistic() && kind == loss.Binomial && plain:
 		e.rows, e.fast = e.inRuns(e.outcomeRows), e.inRuns(e.outcomeRows)
+	case e.Weights != nil:
 	case e.A.Width() == 2 && e.Loss.Rounding == 0 && (g == link.Abs() && kind == loss.Gaussian || g == link.Square() && kind == loss.Amplitude):
 		e.fast = e.complexAmplitudeRows
 	}
@@ -93,10 +93,17 @@ func (e *Evaluator) countRows(lo, hi int, z, sums []float64) {
 			value, slope, weight = e.Loss.At(mean, y)
 			slope, weight = slope*mean, weight*mean*mean
 		}
+		scale := 1.0
+		if e.Weights != nil {
+			if scale = e.Weights[lo+i]; scale == 0 {
+				value, slope, weight, mean = 0, 0, 0, 0
+			}
+			value, slope, weight = scale*value, scale*slope, scale*weight
+		}
 		z[i] = slope
 		total, pull = total+value, pull+slope*slope
 		if mean > 0 {
-			energy += min(y*y/mean, 4*mean)
+			energy += scale * min(y*y/mean, 4*mean)
 		}
 		if e.curvature != nil {
 			e.curvature[lo+i] = weight
@@ -117,7 +124,14 @@ func (e *Evaluator) outcomeRows(lo, hi int, z, sums []float64) {
 	likelihood := 1.0
 	for i, y := range e.Y[lo:hi] {
 		var mean, curvature float64
-		if y*y == y && math.Abs(z[i]) < nearCertain {
+		scale := 1.0
+		if e.Weights != nil {
+			scale = e.Weights[lo+i]
+		}
+		switch {
+		case scale == 0:
+			z[i] = 0
+		case scale == 1 && y*y == y && math.Abs(z[i]) < nearCertain:
 			odds := allOdds[i]
 			miss := 1 / (1 + odds)
 			mean = odds * miss
@@ -126,9 +140,9 @@ func (e *Evaluator) outcomeRows(lo, hi int, z, sums []float64) {
 			if likelihood *= y*mean + (1-y)*miss; likelihood < smallestProduct {
 				total, likelihood = total-math.Log(likelihood), 1
 			}
-		} else {
+		default:
 			mean = e.mean(sums[sumCount:], z[i:i+1])
-			value, slope, weight := e.Loss.At(mean, y)
+			value, slope, weight := e.rowLoss(lo+i, mean, y)
 			steepness := sums[sumCount]
 			z[i], curvature = slope*steepness, weight*steepness*steepness
 			total, energy = total+value, energy+weight*min(y*y, 4*mean*mean)
