@@ -78,6 +78,9 @@ func Suits(s *optics.Stack) bool {
 	return s.Kind == optics.CodedDiffraction && s.IsPlain() && min(s.Frame.Rows, s.Frame.Cols) >= lanes && s.Frame.Pixels() >= leastPixels
 }
 
+// Bytes is about the memory that a projector for the stack takes.
+func Bytes(s *optics.Stack) float64 { return float64((12*s.Frames() + 24) * s.Frame.Pixels()) }
+
 // New returns a projector whose object is 0.
 func New(s *optics.Stack, data Data, threads int) *Projector {
 	shares := max(1, min(parallel.Threads(threads), s.Frame.Pixels()/sharePixels))

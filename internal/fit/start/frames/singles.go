@@ -3,6 +3,7 @@ package frames
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/operator/projector"
 )
@@ -14,13 +15,16 @@ type singles struct {
 	projector *projector.Projector
 	// held is set while the projector has a newer object than x.
 	held bool
-	// spent is set once the phase has gone as far as single precision reaches.
+	// spent is set once the phase has gone as far as single precision reaches, or cannot use it.
 	spent bool
 }
 
 // inSingles reports whether the next sweep is the projector's, and then hands it x.
 func (s *sweeper) inSingles(x []float64) bool {
-	if s.spent || s.message != nil || !projector.Suits(s.stack) {
+	if !s.spent && s.projector == nil {
+		s.spent = s.message != nil || !projector.Suits(s.stack) || !limits.Affords(projector.Bytes(s.stack))
+	}
+	if s.spent {
 		s.release(x)
 		return false
 	}
