@@ -97,6 +97,13 @@ type Estimate struct {
 	L1 float64
 	// TV is the weight that AutoTV chose.
 	TV float64
+	// Instrument is nil unless the design is an imaging operator.
+	Instrument *Instrument
+	// HeldOut is the mean relative misfit of the amplitudes of frames that the fit did
+	// not see, and HeldOutBaseline that of a model with no object. Resolution is the
+	// finest half period, in pixels, on which two halves of the frames agree. All are
+	// NaN for an exact fit, with too few frames, on several ranks and for other designs.
+	HeldOut, HeldOutBaseline, Resolution float64
 	// Stages lists what ran, in the order in which each first did.
 	Stages   []Stage
 	Warnings []string

@@ -3,6 +3,7 @@ package anchored
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -47,6 +48,11 @@ type FitOptions struct {
 	AutoUnits bool
 	// FitSharpness makes the sharpness of logsumexp an unknown. See [Estimate.Link].
 	FitSharpness bool
+	// Refine lists the parts of an imaging operator to correct. By default each is
+	// corrected if that predicts held-out frames better. See [Estimate.Instrument].
+	Refine []Refinement
+	// Modes, if positive, is the number of incoherent modes of the probe. By default it is chosen.
+	Modes int
 
 	// Regression gives the defaults of a table. Unless Noise is set, the fit estimates the
 	// mean (by least squares, or the Poisson or binomial likelihood for exp or logistic)
@@ -131,6 +137,9 @@ func (o FitOptions) task() []any {
 	if o.Start != nil {
 		task = append(task, "start", o.Start)
 	}
+	if o.Refine != nil || o.Modes != 0 {
+		task = append(task, "refine", fmt.Sprint(o.Refine), o.Modes)
+	}
 	return append(task, o.regressionTask()...)
 }
 
@@ -188,11 +197,15 @@ func (o FitOptions) run(p Problem, j *job, m *objective.Model, buildAnchor func(
 			return nil, err
 		}
 	}
+	instrument, err := o.calibration(m.A.Operator())
+	if err != nil {
+		return nil, err
+	}
 	_, columns := m.A.Operator().Dims()
 	options := state.Options{
 		Noise: o.noiseKind(), Start: o.Start, ConvexOnly: o.ConvexOnly,
 		Sparsity: o.Sparsity, AutoL1: o.AutoL1, Rank: o.Rank, Shape: o.Shape,
-		AutoUnits: o.AutoUnits, FitSharpness: o.FitSharpness,
+		AutoUnits: o.AutoUnits, FitSharpness: o.FitSharpness, Instrument: instrument,
 		Terms: func(units int) ([]problem.Term, error) {
 			return p.terms(reg.Layout{N: columns, Units: units, Matrix: true})
 		},
@@ -208,6 +221,9 @@ func (o FitOptions) run(p Problem, j *job, m *objective.Model, buildAnchor func(
 		return nil, err
 	}
 	estimate := newEstimate(m.A.With(r.Link.Traits().Units, m.A.Group()), r)
+	if estimate.addPicture(r); r.Calibration != nil {
+		estimate.X, estimate.Link = newPoint(r.Design, r.X), m.Link
+	}
 	estimate.Iterations, estimate.Elapsed = j.monitor.Iterations(), time.Since(j.started)
 	return estimate, nil
 }

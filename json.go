@@ -50,6 +50,9 @@ func (e Estimate) fields() []field {
 		{"r_squared", e.RSquared, !math.IsNaN(e.RSquared)},
 		{"l1", e.L1, e.L1 > 0},
 		{"tv", e.TV, e.TV > 0},
+		{"held_out", e.HeldOut, e.Instrument != nil},
+		{"held_out_baseline", e.HeldOutBaseline, e.Instrument != nil},
+		{"resolution", e.Resolution, e.Instrument != nil},
 	}
 }
 

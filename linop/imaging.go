@@ -21,33 +21,60 @@ type Scan struct {
 	FrameRows, FrameCols int
 	// Corners holds the 0-based row and column of each window's top left pixel.
 	Corners [][2]int
+	// Positions takes the place of Corners where they are fractional. With Rows and Cols
+	// of 0 the object of a probe is what its windows cover, so they may be negative.
+	Positions [][2]float64
 }
 
 // Ptychography returns the operator whose frame k is DFT(probe * window k of x).
+// A nil probe is unknown: only anchored.Fit takes such an operator, and finds the probe.
 func Ptychography(probe []complex128, scan Scan) (Operator, error) {
-	return stackOperator(scan.stack(optics.Ptychography, probe))
+	return stackOperator(scan.instrument(optics.Ptychography, probe).Stack())
+}
+
+// NearFieldPtychography is Ptychography with the frame k
+// inverseDFT(transfer * DFT(probe * window k of x)). One window under a flat probe is an in-line hologram.
+func NearFieldPtychography(probe, transfer []complex128, scan Scan) (Operator, error) {
+	in := scan.instrument(optics.NearField, probe)
+	in.Transfer = transfer
+	return stackOperator(in.Stack())
+}
+
+// Transfer returns the transfer function of free space over a distance, for frames
+// of that size. The wavelength, the side of a pixel and the distance are in one unit.
+func Transfer(rows, cols int, wavelength, pixel, distance float64) []complex128 {
+	return optics.Beam{Frame: optics.Size{Rows: rows, Cols: cols}, Wavelength: wavelength, Pixel: [2]float64{pixel, pixel}}.Transfer(distance)
 }
 
 // FourierPtychography returns the operator whose frame k is
 // inverseDFT(ifftshift(pupil * window k of x)). The unknown x is the object's
 // centred spectrum, and the pupil is centred too.
 func FourierPtychography(pupil []complex128, scan Scan) (Operator, error) {
-	return stackOperator(scan.stack(optics.FourierPtychography, pupil))
+	return stackOperator(scan.instrument(optics.FourierPtychography, pupil).Stack())
 }
 
 // FourierPtychographyOfPicture is FourierPtychography with the object itself as
 // the unknown, so that regularisers and constraints act on the picture.
 func FourierPtychographyOfPicture(pupil []complex128, scan Scan) (Operator, error) {
-	stack, err := scan.stack(optics.FourierPtychography, pupil)
+	stack, err := scan.instrument(optics.FourierPtychography, pupil).Stack()
 	if err != nil {
 		return nil, err
 	}
 	return stack.Pictured(), nil
 }
 
-func (s Scan) stack(kind optics.Kind, probe []complex128) (*optics.Stack, error) {
-	object, frame := optics.Size{Rows: s.Rows, Cols: s.Cols}, optics.Size{Rows: s.FrameRows, Cols: s.FrameCols}
-	return optics.Scanned(kind, object, frame, probe, s.Corners)
+func (s Scan) instrument(kind optics.Kind, probe []complex128) optics.Instrument {
+	in := optics.Instrument{
+		Kind: kind, Object: optics.Size{Rows: s.Rows, Cols: s.Cols}, Frame: optics.Size{Rows: s.FrameRows, Cols: s.FrameCols},
+		Positions: append(optics.Positions(s.Corners), s.Positions...),
+	}
+	if probe != nil {
+		in.Probes = [][]complex128{probe}
+	}
+	if in.Elastic = kind.Scans() && in.Object == (optics.Size{}); in.Elastic {
+		in.Positions, in.Object, _ = optics.Cover(in.Positions, in.Frame)
+	}
+	return in
 }
 
 // stackOperator keeps a nil stack from becoming an Operator that is not nil.

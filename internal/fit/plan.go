@@ -35,7 +35,7 @@ func plan(given *objective.Model, o state.Options) (f *state.Fit, err error) {
 	f = state.New(m, o)
 	f.Basis, f.Twinned = coordinates, twin != nil
 	f.Set, err = structure.SetOf(m, o)
-	return f, cmp.Or(err, noise.Check(f), units.Check(f))
+	return f, cmp.Or(err, noise.Check(f), units.Check(f), frames.Check(f, structure.Leads(f)))
 }
 
 // starters returns those that suit a fit.

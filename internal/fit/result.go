@@ -1,6 +1,8 @@
 package fit
 
 import (
+	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/fit/calibrate"
 	"github.com/anchored/anchored/internal/fit/evidence"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
@@ -22,6 +24,9 @@ type Result struct {
 	L1     float64
 	Stages []state.Stage
 	Passes int
+	// Design is the one that X goes with, and Calibration says how it was found, if it was not given.
+	Design      *design.Design
+	Calibration *calibrate.Result
 }
 
 func newResult(given *objective.Model, a *answer, inference Inference, assessment verdict.Assessment) *Result {
@@ -32,5 +37,6 @@ func newResult(given *objective.Model, a *answer, inference Inference, assessmen
 	return &Result{
 		Assessment: assessment, Report: a.Report, Inference: inference,
 		X: a.X, Link: a.Model.Link, Noise: a.Model.Loss.Kind, L1: a.L1, Stages: a.fit.Stages, Passes: passes,
+		Design: a.Model.A, Calibration: a.Calibration,
 	}
 }

@@ -26,7 +26,7 @@ func stackFile(path string) *dataio.NPY {
 // operator, which is small, on the way.
 func (im *imaging) sharedShape() (shape []int, err error) {
 	in := im.instrument
-	if im.Ranks.Size() == 1 || in.Axis == camera.Last || im.given("report") {
+	if im.Ranks.Size() == 1 || !in.IsFiles() || im.sensor.Flat != "" || in.Axis == camera.Last || im.given("report") {
 		return nil, nil
 	}
 	file := stackFile(im.data.obs)

@@ -58,6 +58,11 @@ func (t *task) claimResults() error {
 
 // conclude completes the report and writes the files.
 func (t *task) conclude(r *result) (*Report, error) {
+	for _, e := range t.extensions {
+		if e.adopt != nil {
+			e.adopt(r)
+		}
+	}
 	t.describeError(r)
 	t.describeProblem(r)
 	for _, e := range t.extensions {
@@ -120,6 +125,9 @@ func (t *task) describeError(r *result) {
 		if a.x == nil {
 			worst = math.NaN()
 			break
+		}
+		if t.pictures != nil {
+			a.x = t.pictures.comparable(a.x)
 		}
 		truth := synth.Problem{Spec: synth.Spec{Link: a.link, Complex: t.isComplex()}, Truth: t.truths[i]}
 		worst = max(worst, truth.Error(a.x))

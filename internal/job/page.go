@@ -66,6 +66,10 @@ func (p *reporter) draw(r *result) error {
 	if len(first.x) == 0 {
 		return nil
 	}
+	if p.pictures != nil {
+		r.page.Figures = append(r.page.Figures, p.pictures.figures(first.x)...)
+		return nil
+	}
 	problem := p.problem
 	problem.Link = first.link
 	e := diagnose.New(problem, 0, p.options.Threads)

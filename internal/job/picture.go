@@ -61,7 +61,10 @@ func (d *drawing) write(r *result) error {
 	}
 	cols := estimate.Shape[1]
 	panels := []picture.Panel{picture.Shades("estimate", cols, estimate.Data)}
-	if estimate.Complex {
+	switch {
+	case d.pictures != nil:
+		panels = d.pictures.panels(estimate)
+	case estimate.Complex:
 		panels = polar("estimate", cols, estimate.Data)
 	}
 	r.linef("Wrote", "%s (the picture)", d.path)

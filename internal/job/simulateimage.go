@@ -158,6 +158,6 @@ func (e *exposure) describe(out *Report, stack *optics.Stack, names, specs []str
 	out.set("model", e.model.name)
 	out.set("equations", stack.Rows)
 	out.set("unknowns", stack.Cols)
-	describeInstrument(out, stack, stack.Frames())
+	describeInstrument(out, stack.Kind.String(), stack, stack.Frames())
 	e.advise(out, "To recover the picture", names, specs, append(words, "--picture x.png")...)
 }

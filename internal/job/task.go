@@ -33,6 +33,8 @@ type task struct {
 	table *table.Data
 	// spectra is set if the library's unknown is the spectrum of the user's picture.
 	spectra *optics.Spectra
+	// pictures is set if the data are the frames of an instrument.
+	pictures *imaging
 	// allEquations is set if problem holds only this rank's share of them.
 	allEquations int
 	// dropped counts the rows that --drop-missing left out.
@@ -59,6 +61,8 @@ type extension struct {
 	load func() error
 	// adjust sees the whole problem, before the work starts.
 	adjust func() error
+	// adopt restates the problem, if the answer goes with another than was given.
+	adopt func(*result)
 	// describe adds to the summary.
 	describe func(*result) error
 	// write writes files. The summary is complete by then, but for the list of

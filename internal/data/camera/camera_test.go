@@ -46,7 +46,7 @@ func (f *files) load(in Instrument, sensor Sensor) (*optics.Stack, *Frames, erro
 	}
 	in.Warnf = func(format string, args ...any) { f.warnings = append(f.warnings, fmt.Sprintf(format, args...)) }
 	raw, _ := in.Read("frames")
-	stack, err := in.Stack(raw.Shape)
+	stack, err := in.Stack(raw)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,7 +137,7 @@ func TestBadInputNamesTheFrameAndTheFlag(t *testing.T) {
 		{coded, filled(ones, 2, 3, 4), spoiled, nil, []string{"frame 2", "row 2, column 3", "--dead"}},
 		{scanned, filled(ones, 3, 4), filled(ones, 2, 3, 4), windows(0, 0, 3, 3), []string{"frame 2", "outside", "--size"}},
 		{scanned, filled(ones, 3, 4), filled(ones, 2, 3, 4), windows(0, 0, 1, 1, 2, 2), []string{"frame 3", "3 windows in --windows"}},
-		{scanned, filled(ones, 3, 4), filled(ones, 2, 3, 4), windows(0, 0, 1, 1.5), []string{"frame 2", "whole pixels"}},
+		{scanned, filled(ones, 3, 4), filled(ones, 2, 3, 4), windows(0, 0, 1, math.NaN()), []string{"frame 2", "NaN"}},
 	} {
 		f := files{arrays: map[string]*dataio.Array{"optic": c.optic, "frames": c.frames, "windows": c.windows}}
 		_, _, err := f.load(c.in, Sensor{})

@@ -107,16 +107,19 @@ func (in Instrument) Drawn(seed uint64) (*optics.Stack, error) {
 	if frame.Rows > in.Size.Rows || frame.Cols > in.Size.Cols {
 		return nil, fault.Inputf("a frame of %v does not fit in the object, which is %v: give a smaller frame, or a larger --size", frame, in.Size)
 	}
-	var corners [][2]int
+	stated := optics.Instrument{Kind: optics.Ptychography, Object: in.Size, Frame: frame, Probes: [][]complex128{probe}}
+	if in.Pupil != "" {
+		stated.Kind = optics.FourierPtychography
+	}
 	if in.Windows == "" {
-		corners = scene.Raster(in.Size, frame, max(min(frame.Rows, frame.Cols)/stepsPerFrame, 1), seed)
-	} else if corners, err = in.corners(); err != nil {
+		stated.Positions = optics.Positions(scene.Raster(in.Size, frame, max(min(frame.Rows, frame.Cols)/stepsPerFrame, 1), seed))
+	} else if stated.Positions, err = in.windows(); err != nil {
 		return nil, err
 	}
-	if err := checkFrames(len(corners), frame); err != nil {
+	if err := checkFrames(len(stated.Positions), frame); err != nil {
 		return nil, err
 	}
-	return in.scanned(frame, probe, corners)
+	return in.build(stated)
 }
 
 func (in Instrument) drawnMasks(seed uint64) (*optics.Stack, error) {
@@ -152,7 +155,7 @@ func checkFrames(count int, size optics.Size) error {
 
 // Arrays returns what states an operator: its masks, or its probe and its windows.
 func Arrays(s *optics.Stack) []*dataio.Array {
-	shape, corners := []int{s.Frames(), s.Frame.Rows, s.Frame.Cols}, []float64{}
+	shape := []int{s.Frames(), s.Frame.Rows, s.Frame.Cols}
 	if s.Kind == optics.CodedDiffraction {
 		masks := make([]complex128, 0, s.Rows)
 		for k := range s.Frames() {
@@ -160,8 +163,13 @@ func Arrays(s *optics.Stack) []*dataio.Array {
 		}
 		return []*dataio.Array{{Shape: shape, Complex: true, Data: kernel.Reals(masks)}}
 	}
-	for k := range s.Frames() {
-		corners = append(corners, float64(s.Corner(k)[0]), float64(s.Corner(k)[1]))
+	return []*dataio.Array{{Shape: shape[1:], Complex: true, Data: kernel.Reals(s.Mask(0))}, {Shape: []int{s.Frames(), 2}, Data: Flatten(s.Positions)}}
+}
+
+// Flatten returns the row and the column of one position after another.
+func Flatten(positions [][2]float64) (values []float64) {
+	for _, p := range positions {
+		values = append(values, p[:]...)
 	}
-	return []*dataio.Array{{Shape: shape[1:], Complex: true, Data: kernel.Reals(s.Mask(0))}, {Shape: []int{s.Frames(), 2}, Data: corners}}
+	return values
 }

@@ -3,9 +3,8 @@ package camera
 import (
 	"fmt"
 	"math"
-	"os"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/data/dataio"
@@ -16,6 +15,8 @@ import (
 type Sensor struct {
 	// Dark is a level or a file to subtract, and Dead a file that is not zero at pixels to ignore.
 	Dark, Dead string
+	// Flat names the frames by whose mean to divide: a file or a folder, or several with commas between them.
+	Flat string
 	// Saturation, if positive, is the raw level from which a pixel is only a lower bound.
 	Saturation float64
 	// Centred is set if the frames have their zero frequency in the middle.
@@ -39,36 +40,38 @@ type Frames struct {
 	Missing, Saturated []bool
 	// Dropped counts the pixels that were left out for not being finite.
 	Dropped int
+	// Gaps counts the pixels that the detector marks as lying between its modules.
+	Gaps int
+	// Centred is set if the frames had their zero frequency in the middle.
+	Centred bool
 }
 
 // Frames turns the camera's output into observations, and may overwrite it.
 func (in Instrument) Frames(raw *dataio.Array, stack *optics.Stack, sensor Sensor) (*Frames, error) {
-	values, err := in.arrange(raw, stack)
+	values, err := in.arrange(raw, stack.Frames(), stack.Frame, in.counted())
 	if err != nil {
 		return nil, err
 	}
-	f := &Frames{Values: values}
-	if sensor.Dead != "" {
-		dead, err := in.perPixel(sensor.Dead, stack)
-		if err != nil {
-			return nil, err
-		}
-		f.Missing = marks(len(values), func(m int) bool { return dead[m%len(dead)] != 0 })
+	f := &Frames{Values: values, Centred: sensor.Centred}
+	if err := in.markDead(f, stack, sensor.Dead); err != nil {
+		return nil, err
 	}
+	f.markGaps(stack.Frame.Pixels())
 	if level := sensor.Saturation; level > 0 {
 		f.Saturated = marks(len(values), func(m int) bool { return values[m] >= level })
 	} else if top, count := f.pileAtTop(); count > 0 {
 		in.Warnf("%d pixels of %s are at its largest value; if the camera saturates there, give --saturation %v", count, raw.Source, top)
 	}
-	if sensor.Dark != "" {
-		if err := in.subtractDark(values, sensor.Dark, stack); err != nil {
-			return nil, err
-		}
+	if err := in.correct(f, stack, sensor); err != nil {
+		return nil, err
 	}
 	if err := f.checkFinite(raw.Source, stack.Frame, sensor.DropMissing); err != nil {
 		return nil, err
 	}
-	if sensor.Centred {
+	if isSpectrum := stack.Kind == optics.Ptychography || stack.Masks != nil; isSpectrum && !in.IsFiles() && !f.Centred {
+		f.Centred = f.peaksInMiddle(stack.Frame)
+	}
+	if f.Centred {
 		eachFrame(f.Values, stack.Frame, optics.Uncentre)
 		eachFrame(f.Missing, stack.Frame, optics.Uncentre)
 		eachFrame(f.Saturated, stack.Frame, optics.Uncentre)
@@ -131,28 +134,11 @@ func (f *Frames) checkFinite(source string, size optics.Size, drop bool) error {
 			return fault.Inputf("%s: frame %d holds %v at row %d, column %d (counted from 1): mark the pixel in --dead, or give --drop-missing",
 				source, m/size.Pixels()+1, v, m%size.Pixels()/size.Cols+1, m%size.Cols+1)
 		}
-		if f.Missing == nil {
-			f.Missing = make([]bool, len(f.Values))
-		}
-		f.Missing[m] = true
+		f.leaveOut(m)
 		f.Dropped++
 	}
 	if f.Missing != nil && !slices.Contains(f.Missing, false) {
 		return fault.Inputf("every pixel of %s is dead or missing: --dead must be 0 at the pixels that work", source)
-	}
-	return nil
-}
-
-func (in Instrument) subtractDark(values []float64, spec string, stack *optics.Stack) error {
-	level, err := strconv.ParseFloat(spec, 64)
-	dark := []float64{level}
-	if _, absent := os.Stat(spec); err != nil || absent == nil {
-		if dark, err = in.perPixel(spec, stack); err != nil {
-			return err
-		}
-	}
-	for m := range values {
-		values[m] -= dark[m%len(dark)]
 	}
 	return nil
 }
@@ -163,10 +149,14 @@ func (in Instrument) perPixel(spec string, stack *optics.Stack) ([]float64, erro
 	if err != nil {
 		return nil, err
 	}
+	return in.spread(a, stack)
+}
+
+func (in Instrument) spread(a *dataio.Array, stack *optics.Stack) ([]float64, error) {
 	if len(a.Squeezed()) < 3 && !hasShape(a, stack.Frames(), stack.Frame.Rows, stack.Frame.Cols) {
 		return realFrame(a, stack.Frame)
 	}
-	return in.arrange(a, stack)
+	return in.arrange(a, stack.Frames(), stack.Frame, in.counted())
 }
 
 func realFrame(a *dataio.Array, size optics.Size) ([]float64, error) {
@@ -182,11 +172,10 @@ func hasShape(a *dataio.Array, shape ...int) bool {
 }
 
 // arrange returns the values of a stack of frames with the frame index first.
-func (in Instrument) arrange(a *dataio.Array, stack *optics.Stack) ([]float64, error) {
+func (in Instrument) arrange(a *dataio.Array, frames int, size optics.Size, counted string) ([]float64, error) {
 	if a.Complex {
 		return nil, fault.Inputf("%s is complex, and a camera records only magnitudes: give amplitudes with --model abs, or intensities with --model square", a.Source)
 	}
-	frames, size := stack.Frames(), stack.Frame
 	first := hasShape(a, frames, size.Rows, size.Cols) || hasShape(a, frames, size.Pixels()) || hasShape(a, frames*size.Pixels())
 	last := hasShape(a, size.Rows, size.Cols, frames) && frames > 1 && size.Pixels() > 1
 	switch {
@@ -204,17 +193,64 @@ func (in Instrument) arrange(a *dataio.Array, stack *optics.Stack) ([]float64, e
 		return nil, fault.Inputf("%s is %s, which holds %d frames of %v only in the other axis order: change --frame-axis, or leave it out",
 			a.Source, dataio.ShapeText(a.Shape), frames, size)
 	}
-	return nil, in.mismatch(a, frames, size)
+	return nil, in.mismatch(a, frames, size, counted)
+}
+
+// counted says what sets the number of frames.
+func (in Instrument) counted() string {
+	switch {
+	case in.Masks != "":
+		return "masks in --masks " + in.Masks
+	case in.LEDs != "":
+		return "LEDs in --leds " + in.LEDs
+	case in.Windows != "":
+		return "windows in --windows " + in.Windows
+	}
+	return "of them in the instrument"
+}
+
+// frameOf returns the size of each of that many frames.
+func (in Instrument) frameOf(a *dataio.Array, frames int, counted string) (optics.Size, error) {
+	shape := a.Shape
+	if len(shape) > 3 {
+		shape = a.Squeezed()
+	}
+	if len(shape) == 2 {
+		shape = []int{1, shape[0], shape[1]}
+	}
+	if len(shape) != 3 || slices.Contains(shape, 0) {
+		return optics.Size{}, fault.Inputf("%s is %s, and a stack of frames is needed", a.Source, dataio.ShapeText(a.Shape))
+	}
+	last := in.Axis == Last || (in.Axis == Auto && shape[0] != frames && (shape[2] == frames || (shape[0] == shape[1] && shape[1] != shape[2])))
+	size, found := optics.Size{Rows: shape[1], Cols: shape[2]}, shape[0]
+	if last {
+		size, found = optics.Size{Rows: shape[0], Cols: shape[1]}, shape[2]
+	}
+	if found != frames {
+		return size, unmatched(a, found, frames, counted)
+	}
+	return size, nil
+}
+
+func unmatched(a *dataio.Array, found, frames int, counted string) error {
+	hint := ""
+	if strings.HasPrefix(counted, "positions") && !strings.Contains(counted, "--") {
+		hint = " with --positions"
+	}
+	return fault.Inputf("%s holds %d frames, but there are %d %s: frame %d has no partner; give one for each frame%s",
+		a.Source, found, frames, counted, min(found, frames)+1, hint)
 }
 
 // mismatch explains why an array is not that many frames of that size.
-func (in Instrument) mismatch(a *dataio.Array, frames int, size optics.Size) error {
-	counted, sized := "masks in --masks "+in.Masks, "--masks "+in.Masks
+func (in Instrument) mismatch(a *dataio.Array, frames int, size optics.Size, counted string) error {
+	sized := "--obs"
 	switch {
-	case in.Probe != "":
-		counted, sized = "windows in --windows "+in.Windows, "--probe "+in.Probe
+	case in.Masks != "":
+		sized = "--masks " + in.Masks
 	case in.Pupil != "":
-		counted, sized = "windows in --windows "+in.Windows, "--pupil "+in.Pupil
+		sized = "--pupil " + in.Pupil
+	case in.Probe != "" && in.Probe != Unknown:
+		sized = "--probe " + in.Probe
 	}
 	shape, found := slices.Concat([]int{1, 1, 1}, a.Shape)[min(len(a.Shape), 3):], 0
 	switch frame := []int{size.Rows, size.Cols}; {
@@ -226,6 +262,5 @@ func (in Instrument) mismatch(a *dataio.Array, frames int, size optics.Size) err
 		return fault.Inputf("%s is %s, but %s makes each frame %v, so the %d frames must be %d x %v or %v x %d: crop, bin or transpose them to match",
 			a.Source, dataio.ShapeText(a.Shape), sized, size, frames, frames, size, size, frames)
 	}
-	return fault.Inputf("%s holds %d frames, but there are %d %s: frame %d has no partner; give one for each frame",
-		a.Source, found, frames, counted, min(found, frames)+1)
+	return unmatched(a, found, frames, counted)
 }

@@ -26,10 +26,16 @@ const (
 	Last
 )
 
-// Instrument names the files that state an operator. One of Masks, Probe and Pupil is set.
+// Unknown stands for the probe's file if there is none.
+const Unknown = "auto"
+
+// Instrument names the files and the geometry that state an operator.
 type Instrument struct {
 	Masks, Probe, Pupil, Windows string
-	// Size is the object's. Zero means that of the masks, or what the probe's windows cover.
+	Geometry
+	// Record is set if the frames come from a CXI file.
+	Record *Record
+	// Size is the object's. Zero means that of the masks, or what the windows need.
 	Size optics.Size
 	Axis Axis
 	// Phases is set if the masks, probe or pupil hold angles in radians.
@@ -39,24 +45,159 @@ type Instrument struct {
 	Warnf func(format string, args ...any)
 }
 
+// Setup is a kind of experiment.
+type Setup string
+
+// The setups.
+const (
+	Coded        Setup = "coded diffraction"
+	Scan         Setup = "ptychography"
+	Microscope   Setup = "Fourier ptychography"
+	ThroughFocus Setup = "through-focus stack"
+	Hologram     Setup = "in-line hologram"
+	Pattern      Setup = "diffraction pattern"
+)
+
+// Setup returns the experiment that the flags state. With none of them that is one pattern.
+func (in Instrument) Setup() Setup {
+	switch {
+	case in.Masks != "":
+		return Coded
+	case in.Pupil != "" || in.LEDs != "" || (in.NA > 0 && in.Windows != "" && in.Probe == ""):
+		return Microscope
+	case in.Probe != "" || in.Windows != "" || in.Positions != "":
+		return Scan
+	case in.Defocus != "" || in.NA > 0:
+		return ThroughFocus
+	case in.Record != nil:
+		return Scan
+	case in.Geometry != Geometry{}:
+		return Hologram
+	}
+	return Pattern
+}
+
+// IsFiles reports whether files alone state the operator, with no need of the frames.
+func (in Instrument) IsFiles() bool {
+	return in.Geometry == Geometry{} && in.Record == nil && cmp.Or(in.Masks, in.Probe, in.Pupil, Unknown) != Unknown
+}
+
 // objectBytes is about the memory that the methods take for each pixel of the object.
 const objectBytes = 400
 
-// Stack reads the operator. The shape of the observations, which may be nil, helps
-// to settle the masks' axis order.
-func (in Instrument) Stack(observed []int) (*optics.Stack, error) {
-	if in.Masks != "" {
-		return in.coded(observed)
+// Stack reads the operator. The frames give their size where nothing else does.
+// Under IsFiles they may be nil, and only help to settle the masks' axis order.
+func (in Instrument) Stack(raw *dataio.Array) (*optics.Stack, error) {
+	var stated optics.Instrument
+	var err error
+	switch in.Setup() {
+	case Coded:
+		return in.coded(cmp.Or(raw, &dataio.Array{}).Shape)
+	case Scan:
+		stated, err = in.scan(raw)
+	case Microscope:
+		stated, err = in.microscope(raw)
+	case ThroughFocus:
+		stated, err = in.throughFocus(raw)
+	case Hologram:
+		stated, err = in.hologram(raw)
+	case Pattern:
+		stated.Frame, err = pictureSize(raw)
+		stated.Object, stated.Masks = stated.Frame, [][]complex128{flat(stated.Frame)}
 	}
-	frame, probe, err := in.probe()
 	if err != nil {
 		return nil, err
 	}
-	corners, err := in.corners()
-	if err != nil {
+	return in.build(stated)
+}
+
+func (in Instrument) build(stated optics.Instrument) (*optics.Stack, error) {
+	if err := in.checkObject(stated.Object); err != nil {
 		return nil, err
 	}
-	return in.scanned(frame, probe, corners)
+	if stated.Masks == nil {
+		if err := optics.CheckWindows(stated.Object, stated.Frame, stated.Positions); err != nil && in.Windows == "" {
+			return nil, fault.Inputf("%w: give a larger --size, or leave it out", err)
+		} else if err != nil {
+			return nil, fault.Inputf("%s: %w; --windows gives top left corners counted from 0, as row and column, and --size the whole object", in.Windows, err)
+		}
+	}
+	if in.Pupil != "" && inCorners(stated.Probes[0], stated.Frame) {
+		in.Warnf("%s is brighter in its corners than in its middle, but --pupil must be centred: apply fftshift to it", in.Pupil)
+	}
+	stack, err := stated.Stack()
+	return stack, blame(cmp.Or(in.Probe, in.Pupil, "the instrument"), err)
+}
+
+// light sets the size of a frame, and the probe or pupil if a file has one.
+func (in Instrument) light(stated *optics.Instrument, raw *dataio.Array, count int, counted string) (err error) {
+	if cmp.Or(in.Probe, in.Pupil, Unknown) == Unknown {
+		stated.Frame, err = in.frameOf(raw, count, counted)
+		return err
+	}
+	stated.Probes = make([][]complex128, 1)
+	stated.Frame, stated.Probes[0], err = in.probe()
+	return err
+}
+
+func (in Instrument) scan(raw *dataio.Array) (scan optics.Instrument, err error) {
+	scan = optics.Instrument{Kind: optics.Ptychography, Elastic: in.Size == optics.Size{}}
+	var offsets [][2]float64
+	counted := "windows in --windows " + in.Windows
+	if in.Windows != "" {
+		scan.Positions, err = in.windows()
+	} else {
+		offsets, counted, err = in.offsets()
+	}
+	count := max(len(offsets), len(scan.Positions))
+	if err == nil {
+		err = in.light(&scan, raw, count, counted)
+	}
+	// Windows in pixels need no geometry, so a record that lacks some does no harm.
+	complete := in.Record != nil && in.Record.Wavelength*in.Record.Distance*in.Record.Pixel[0] != 0
+	if err == nil && (offsets != nil || in.Geometry != Geometry{} || complete) {
+		var mean []float64
+		if mean, err = in.meanFrame(raw, count, scan.Frame, counted); err == nil {
+			err = in.propagate(&scan, mean)
+		}
+	}
+	if err == nil && offsets != nil {
+		err = inPixels(offsets, &scan, counted)
+	}
+	if err != nil {
+		return scan, err
+	}
+	low, _ := optics.Bounds(scan.Positions)
+	if offsets != nil || (scan.Elastic && (scan.IsBlind() || min(low[0], low[1]) < -0.5)) {
+		scan.Positions, _, _ = optics.Cover(scan.Positions, scan.Frame)
+	}
+	scan.Object = cmp.Or(in.Size, optics.Covering(scan.Positions, scan.Frame))
+	return scan, nil
+}
+
+func (in Instrument) microscope(raw *dataio.Array) (m optics.Instrument, err error) {
+	m = optics.Instrument{Kind: optics.FourierPtychography, Object: in.Size}
+	var sines [][2]float64
+	counted := "windows in --windows " + in.Windows
+	if in.LEDs == "" {
+		m.Positions, err = in.windows()
+	} else {
+		sines, err = in.sines()
+		counted = "LEDs in --leds " + in.LEDs
+	}
+	if err == nil {
+		err = in.light(&m, raw, max(len(sines), len(m.Positions)), counted)
+	}
+	if err == nil && m.Probes == nil {
+		err = in.drawPupil(&m)
+	}
+	if err == nil && sines != nil {
+		err = in.placeLEDs(&m, sines)
+	}
+	if err == nil {
+		m.Pixel = [2]float64{in.Pixel * float64(m.Frame.Rows) / float64(m.Object.Rows), in.Pixel * float64(m.Frame.Cols) / float64(m.Object.Cols)}
+	}
+	return m, err
 }
 
 // probe reads the probe or the pupil.
@@ -65,7 +206,9 @@ func (in Instrument) probe() (frame optics.Size, values []complex128, err error)
 	if err != nil {
 		return frame, nil, err
 	}
-	if frame, err = pictureSize(a); err != nil {
+	if frame, err = pictureSize(a); err != nil && in.Probe != "" && len(a.Squeezed()) == 3 {
+		return frame, nil, fault.Inputf("%w: give the strongest mode of the probe, and their number as --modes", err)
+	} else if err != nil {
 		return frame, nil, err
 	}
 	values, err = in.complexes(a)
@@ -74,23 +217,6 @@ func (in Instrument) probe() (frame optics.Size, values []complex128, err error)
 
 func (in Instrument) checkObject(size optics.Size) error {
 	return limits.Memory(objectBytes*float64(size.Rows)*float64(size.Cols), "an object of --size %v", size)
-}
-
-func (in Instrument) scanned(frame optics.Size, probe []complex128, corners [][2]int) (*optics.Stack, error) {
-	object, kind := cmp.Or(in.Size, covering(corners, frame)), optics.Ptychography
-	if err := in.checkObject(object); err != nil {
-		return nil, err
-	}
-	if err := optics.CheckWindows(object, frame, optics.Positions(corners)); err != nil {
-		return nil, fault.Inputf("%s: %w; --windows gives top left corners counted from 0, as row and column, and --size the whole object", in.Windows, err)
-	}
-	if in.Pupil != "" {
-		if kind = optics.FourierPtychography; inCorners(probe, frame) {
-			in.Warnf("%s is brighter in its corners than in its middle, but --pupil must be centred: apply fftshift to it", in.Pupil)
-		}
-	}
-	stack, err := optics.Scanned(kind, object, frame, probe, corners)
-	return stack, blame(cmp.Or(in.Probe, in.Pupil), err)
 }
 
 func blame(spec string, err error) error {
@@ -194,9 +320,23 @@ func framesFirst[T any](values []T, frames int) []T {
 	return moved
 }
 
-// corners reads the windows: two columns, which may be named, or else two rows.
-func (in Instrument) corners() ([][2]int, error) {
-	a, err := in.Read(in.Windows)
+func (in Instrument) windows() (positions [][2]float64, err error) {
+	points, err := in.points(in.Windows, "--windows takes two columns: the row and the column of each window's corner", "row y top", "col x left")
+	for _, p := range points {
+		for axis, v := range p {
+			if whole := math.Round(v); math.Abs(v-whole) < 1e-6 {
+				p[axis] = whole
+			}
+		}
+		positions = append(positions, [2]float64(p))
+	}
+	return positions, err
+}
+
+// points reads a point for each frame. A coordinate is the column whose name starts
+// with one of its words. Without such names the columns, or else the rows, come in order.
+func (in Instrument) points(spec, takes string, coordinates ...string) ([][]float64, error) {
+	a, err := in.Read(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -208,43 +348,37 @@ func (in Instrument) corners() ([][2]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	count, stride, offsets := rows, cols, [2]int{namedColumn(a, "row", "y", "top"), namedColumn(a, "col", "x", "left")}
-	switch {
-	case a.Complex || rows == 0:
-		return nil, fault.Inputf("%s must hold a real row and column for each window", a.Source)
-	case min(offsets[0], offsets[1]) >= 0:
-	case cols == 2:
-		offsets = [2]int{0, 1}
-	case rows == 2:
-		count, stride, offsets = cols, 1, [2]int{0, cols}
-	default:
-		return nil, fault.Inputf("%s is %s, and --windows takes two columns: the row and the column of each window's corner", a.Source, dataio.ShapeText(a.Shape))
+	count, stride, offsets := rows, cols, make([]int, len(coordinates))
+	for c, words := range coordinates {
+		offsets[c] = namedColumn(a, strings.Fields(words)...)
 	}
-	corners := make([][2]int, count)
-	for k := range corners {
-		for axis, offset := range offsets {
+	// Points in space may come with a z that is not needed.
+	suits := func(n int) bool { return n == len(coordinates) || (n == 3 && coordinates[0] == "x") }
+	switch named := slices.Min(offsets) >= 0; {
+	case a.Complex || rows == 0 || (!named && !suits(cols) && !suits(rows)):
+		return nil, fault.Inputf("%s is %s, and %s", a.Source, dataio.ShapeText(a.Shape), takes)
+	case !named && suits(cols):
+		offsets = []int{0, 1, 2}[:len(offsets)]
+	case !named:
+		count, stride, offsets = cols, 1, []int{0, cols, 2 * cols}[:len(offsets)]
+	}
+	points := make([][]float64, count)
+	for k := range points {
+		for _, offset := range offsets {
 			v := values[k*stride+offset]
-			if whole := math.Abs(v-math.Round(v)) < 1e-6 && math.Abs(v) < 1<<30; !whole {
-				return nil, fault.Inputf("%s: the corner of frame %d (counted from 1) has the coordinate %v, and --windows takes whole pixels: round it", a.Source, k+1, v)
+			if !(math.Abs(v) < 1<<30) {
+				return nil, fault.Inputf("%s: frame %d (counted from 1) has the coordinate %v: correct it", a.Source, k+1, v)
 			}
-			corners[k][axis] = int(math.Round(v))
+			points[k] = append(points[k], v)
 		}
 	}
-	return corners, nil
+	return points, nil
 }
 
 func namedColumn(a *dataio.Array, prefixes ...string) int {
 	return slices.IndexFunc(a.Columns, func(name string) bool {
 		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(strings.ToLower(name), p) })
 	})
-}
-
-func covering(corners [][2]int, frame optics.Size) optics.Size {
-	size := frame
-	for _, c := range corners {
-		size = optics.Size{Rows: max(size.Rows, c[0]+frame.Rows), Cols: max(size.Cols, c[1]+frame.Cols)}
-	}
-	return size
 }
 
 // inCorners reports whether most of a pupil's light is nearer its corners than its middle.

@@ -3,6 +3,7 @@ package picture
 import (
 	"image"
 	"image/draw"
+	"math"
 	"strconv"
 
 	"golang.org/x/image/font"
@@ -29,7 +30,7 @@ const (
 func Figure(rows ...[]Panel) *image.RGBA {
 	first := rows[0][0]
 	size := image.Pt(first.Cols, len(first.Values)/first.Cols)
-	size = size.Mul(max(1, leastSide/max(size.X, size.Y)))
+	size = size.Mul((leastSide-1)/max(size.X, size.Y) + 1)
 	size.X *= (leastThickness + size.X - 1) / size.X
 	size.Y *= (leastThickness + size.Y - 1) / size.Y
 	cell := size.Add(image.Pt(2*gap+barWidth+labelWidth, titleHeight+gap))
@@ -74,6 +75,7 @@ func (c canvas) panel(p *Panel, box image.Rectangle) {
 		draw.Draw(c.RGBA, image.Rect(bar, box.Min.Y+y, bar+barWidth, box.Min.Y+y+1), image.NewUniform(shade), image.Point{}, draw.Src)
 	}
 	c.text(p.Title, box.Min.X, box.Min.Y-textSize/2)
+	c.scaleBar(p, box)
 	labels := [...]string{"π rad", "0", "−π"}
 	for i := range labels {
 		if !p.Cyclic {
@@ -82,4 +84,18 @@ func (c canvas) panel(p *Panel, box image.Rectangle) {
 		const capHeight = textSize * 3 / 4
 		c.text(labels[i], bar+barWidth+gap/2, box.Min.Y+capHeight+(box.Dy()-capHeight)*i/2)
 	}
+}
+
+// scaleBar draws on a white ground in the lower left corner of the box.
+func (c canvas) scaleBar(p *Panel, box image.Rectangle) {
+	const thickness, inset = 4, 5
+	length := int(math.Round(p.Bar.Length * float64(box.Dx()) / float64(p.Cols)))
+	if length == 0 {
+		return
+	}
+	width := max(length, font.MeasureString(c.face, p.Bar.Label).Ceil())
+	left, bottom := box.Min.X+inset, box.Max.Y-inset
+	draw.Draw(c.RGBA, image.Rect(box.Min.X, bottom-thickness-textSize-2*inset, left+width+inset, box.Max.Y), image.White, image.Point{}, draw.Src)
+	draw.Draw(c.RGBA, image.Rect(left, bottom-thickness, left+length, bottom), image.Black, image.Point{}, draw.Src)
+	c.text(p.Bar.Label, left, bottom-thickness-inset)
 }

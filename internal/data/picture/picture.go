@@ -20,6 +20,44 @@ type Panel struct {
 	Low, High float64
 	// Cyclic marks angles in radians, whose colours meet at -pi and pi.
 	Cyclic bool
+	// Bar, unless its length is 0, is a scale bar.
+	Bar Bar
+}
+
+// Bar is a length in pixels of the image, and what it stands for.
+type Bar struct {
+	Length float64
+	Label  string
+}
+
+// Stretched is Polar for a picture of a sample, whose pixels of 0 are unknown. Where
+// the amplitude or the phase keeps to a narrow range, its scale covers just that.
+func Stretched(title string, cols int, x []complex128) []Panel {
+	const tails, narrow = 500, 0.7
+	panels := Polar(title, cols, x)
+	for i := range panels {
+		p := &panels[i]
+		var known []float64
+		for j, v := range p.Values {
+			if x[j] != 0 && !math.IsNaN(v) {
+				known = append(known, v)
+			}
+		}
+		if slices.Sort(known); len(known) == 0 {
+			continue
+		}
+		// A lone particle in an empty field is a tail, and must not be clipped.
+		low, high := known[len(known)/tails], known[len(known)-1-len(known)/tails]
+		if whole := known[len(known)-1] - known[0]; high-low < whole/10 {
+			low, high = known[0], known[len(known)-1]
+		}
+		if high-low < narrow*(p.High-p.Low) && high-low > 1e-6*(p.High-p.Low) || (!p.Cyclic && high > p.High) {
+			if p.Low, p.High = low, high; p.Cyclic {
+				p.Title, p.Cyclic = p.Title+" (rad)", false
+			}
+		}
+	}
+	return panels
 }
 
 // Polar returns the panels of the amplitude and the phase of x.

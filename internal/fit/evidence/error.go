@@ -20,6 +20,10 @@ import (
 
 // estimateError returns the expected relative error of X, or NaN if the data set no bound on it.
 func (c *inquiry) estimateError() float64 {
+	if found := c.Calibration; found != nil && found.Kept != 0 {
+		// The noise in the rows leaves out what the fitted instrument adds.
+		return found.Spread
+	}
 	spare := c.spare()
 	switch {
 	case c.Holds() && c.Regularised:

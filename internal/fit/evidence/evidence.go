@@ -74,6 +74,9 @@ func Gather(f *state.Fit, c *state.Candidate) *Report {
 	if c.Review != nil && !f.Stopped() {
 		r.Findings = append(c.Review(c, r.Holds(), len(r.Outliers) > 0), c.Findings...)
 	}
+	if c.Calibration != nil {
+		r.Picture = &c.Calibration.Picture
+	}
 	r.Stopped = c.Model.Monitor.Stopped()
 	return r
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/engine/subspace"
+	"github.com/anchored/anchored/internal/fit/calibrate"
 	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/fit/poll"
 	"github.com/anchored/anchored/internal/fit/pursuit"
@@ -63,6 +64,8 @@ type Claims struct {
 	Dropped []bool
 	// L1 is the weight that was chosen.
 	L1 float64
+	// Calibration is set if the instrument of a stack of frames was put to the test.
+	Calibration *calibrate.Result
 }
 
 // NewCandidate returns x, or 0 if that is nil, as an estimate for m.

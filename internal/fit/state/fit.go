@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/anchored/anchored/internal/engine/basis"
+	"github.com/anchored/anchored/internal/fit/calibrate"
 	"github.com/anchored/anchored/internal/fit/pursuit"
 	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/internal/model/objective"
@@ -29,6 +30,8 @@ type Options struct {
 	AutoL1 bool
 	// AutoUnits and FitSharpness let the fit change the link.
 	AutoUnits, FitSharpness bool
+	// Instrument says which parts of an imaging operator may be corrected.
+	Instrument calibrate.Options
 	// Terms returns the regularisers for another number of units.
 	Terms func(units int) ([]problem.Term, error)
 

@@ -38,7 +38,8 @@ func (e Evidence) reason() Finding {
 		tests = append(tests, e.found(NotExact), e.shortOfExact(),
 			Findingf(Warning, "equations_hold", "%.0f equations hold to %.0e, and they single out the answer", e.Inliers, max(e.Residual, 1e-16)))
 	} else {
-		tests = append(tests, e.found(DoubtUnlessMet), e.failedFit(), e.tooUncertain(), e.found(NotExact),
+		// What is wrong with the instrument is the cause of the other doubts.
+		tests = append(slices.Insert(tests, 1, e.Picture.doubt()), e.found(DoubtUnlessMet), e.failedFit(), e.tooUncertain(), e.found(NotExact),
 			Finding{NotExact, "converged", "the fit has converged, and what is left looks like noise or model error"})
 	}
 	return cmp.Or(tests...)

@@ -26,4 +26,14 @@ const (
 	// notableDispersion makes a standard error a fifth too small, which is worth a warning
 	// unless it is within dispersionErrors over the root of the rows, which chance can give.
 	notableDispersion, dispersionErrors = 1.5, 5
+	// mostUnexplained of the object's mark on held-out frames may remain. Good measured
+	// pictures leave 0.1 to 0.25, and those of a wrong geometry 0.5 or more.
+	mostUnexplained = 0.4
+	// nearBaseline is a held-out misfit, over that with no object, at which the frames show next to nothing.
+	nearBaseline = 0.95
+	// notableCorrection is a gain that chance and a few more sweeps do not give.
+	notableCorrection = 0.15
+	// With less than leastOverlap most pixels are seen once. With less than ampleOverlap, which is
+	// under three times, the overlap is the likeliest cause of a failure.
+	leastOverlap, ampleOverlap = 0.3, 0.6
 )

@@ -91,6 +91,9 @@ type Evidence struct {
 	// Ambiguity, unless its text is empty, names a distant point that fits as well.
 	Ambiguity Finding
 
+	// Picture is nil unless frames were held out, or would have been.
+	Picture *Picture
+
 	// Findings come from the steps that made the estimate.
 	Findings []Finding
 }

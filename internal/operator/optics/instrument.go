@@ -138,7 +138,7 @@ func (in Instrument) Stack() (*Stack, error) {
 		s.modes = [][]complex128{slices.Repeat([]complex128{1}, in.Frame.Pixels())}
 	}
 	s.Shape = matrix.Shape{Rows: in.Frames() * in.Frame.Pixels() * s.Modes(), Cols: in.Object.Pixels(), Complex: true}
-	if in.Kind.Scans() && slices.ContainsFunc(in.Positions, isFractional) {
+	if in.Kind.Scans() && !in.IsBlind() && slices.ContainsFunc(in.Positions, isFractional) {
 		team := s.plan.NewTeam(1)
 		for _, mode := range s.modes {
 			spectrum := slices.Clone(mode)

@@ -40,7 +40,7 @@ func (r *recovery) chooseLoss(c *state.Candidate) {
 
 // regularise adds the regularisers to the loss. Their penalty follows the
 // residuals, so from a blank start it is strong at first, and leads the way.
-func (r *recovery) regularise(c *state.Candidate) {
+func regularise(f *state.Fit, c *state.Candidate) {
 	const bout, most, settled, gain = 20, 150, 0.02, 0.998
 	m := c.Model
 	options := descent.Options{Stage: priorStage, MaxIter: bout, Enough: m.Monitor.Tol / 50}
@@ -48,7 +48,7 @@ func (r *recovery) regularise(c *state.Candidate) {
 	for round := 0; round < most && !c.Converged && m.Monitor.Alive(); round++ {
 		before := m.Penalty
 		m.Penalty = m.PenaltyAt(c.X)
-		out := r.fit.Stage(priorStage, false, c.X, func() objective.Outcome { return descent.Minimize(m, c.X, options) })
+		out := f.Stage(priorStage, false, c.X, func() objective.Outcome { return descent.Minimize(m, c.X, options) })
 		c.Converged = out.Fits || (math.Abs(m.Penalty-before) <= settled*before && out.Loss >= gain*out.Start)
 	}
 }
@@ -60,7 +60,7 @@ func (r *recovery) finishWithPrior(c, found *state.Candidate, open, mismatched b
 	switch {
 	case open:
 		c.X = r.toUnknown(r.flat())
-		r.regularise(c)
+		regularise(r.fit, c)
 		kind := r.fit.Noise
 		if kind == loss.Auto && c.Model.IsIntensity() && r.countsPhotons() {
 			kind = loss.Poisson
@@ -80,5 +80,5 @@ func (r *recovery) finishWithPrior(c, found *state.Candidate, open, mismatched b
 		// A fit without the prior follows the noise, so its cap is too tight for this one.
 		c.Model.Loss.Cap *= 9
 	}
-	r.regularise(c)
+	regularise(r.fit, c)
 }

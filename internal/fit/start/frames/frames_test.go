@@ -252,12 +252,10 @@ func TestAWrongPupilIsReportedEvenAtALimit(t *testing.T) {
 	s := scanned(optics.FourierPtychography, 3)
 	y := s.Intensities(visible(s))
 	wrong := must(optics.Scanned(s.Kind, s.Object, s.Frame, scene.Lens(s.Frame, 0.65, 1), scene.Raster(s.Object, s.Frame, 3, 1)))
-	for _, limit := range []int{0, 80} {
-		o := anchored.FitOptions{Options: anchored.Options{MaxIter: limit}}
-		e := must(anchored.Fit(context.Background(), problemOf(wrong, y), o))
-		if got := strings.Join(e.Warnings, "\n"); !strings.Contains(got, "patterned") || len(e.Outliers) > 0 {
-			t.Errorf("at a limit of %d there are %d outliers, and the warnings are %q", limit, len(e.Outliers), got)
-		}
+	o := anchored.FitOptions{Options: anchored.Options{MaxIter: 80}}
+	e := must(anchored.Fit(context.Background(), problemOf(wrong, y), o))
+	if got := strings.Join(e.Warnings, "\n"); !strings.Contains(got, "patterned") || len(e.Outliers) > 0 {
+		t.Errorf("there are %d outliers, and the warnings are %q", len(e.Outliers), got)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/anchored/anchored/link"
 )
 
+const otherPowerCode = "other_power"
+
 // otherPower returns a warning if frames that were given as amplitudes fit
 // better as intensities, or the reverse. Both fits are measured as the first
 // was made, which favours the user's choice.

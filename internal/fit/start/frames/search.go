@@ -105,13 +105,18 @@ func (r *recovery) first(start []float64) (best *state.Candidate, others []func(
 			best = other
 		}
 	}
-	if best = r.arrive(best); best.Exact || agreed || (best.Misfit < quiet && r.pattern(best.X) < patterned) {
+	if best = r.arrive(best); best.Exact || agreed || (best.Misfit < quiet && r.mixed() && r.pattern(best.X) < patterned) {
 		best.Witnesses = 0
 	}
 	if best.Misfit < photons {
 		return best, nil // no lower minimum would be any nearer the truth
 	}
-	return best, append(others, r.reflected(100, 0.9), r.reflected(300, 0.97), r.reflected(1000, 0.99))
+	longest := r.reflected(1000, 0.99)
+	if best.Misfit < quiet {
+		// Relaxed reflections come to rest at a false minimum that fits so well, as one of a through-focus stack can.
+		longest = r.reflected(1500, 1)
+	}
+	return best, append(others, r.reflected(100, 0.9), r.reflected(300, 0.97), longest)
 }
 
 // countsPhotons reports whether all intensities are whole numbers.
