@@ -83,7 +83,7 @@ func (b *batch) checkNotTiny() error {
 
 // runBatch gives each job to work. With enough columns each gets one core,
 // which is cheaper than sharing out the rows of each.
-func runBatch[Result any](ctx context.Context, b *batch, work func(*job) (Result, error)) ([]Result, error) {
+func runBatch[Fields any, Result result[Fields]](ctx context.Context, b *batch, work func(*job) (Result, error)) ([]Result, error) {
 	a := b.shared.A
 	peers := a.Peers()
 	own := (b.columns - peers.Rank() + peers.Size() - 1) / peers.Size()
@@ -93,15 +93,13 @@ func runBatch[Result any](ctx context.Context, b *batch, work func(*job) (Result
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	origin := sync.OnceValue(func() Point { return newPoint(a, make([]float64, a.Len())) })
 	results, errs := make([]Result, b.columns), make([]error, b.columns)
 	parallel.For(together, own, func(i int) {
 		column := peers.Rank() + i*peers.Size()
 		j := b.newJob(ctx, column, threadsEach)
 		defer j.equations.A.Close()
-		if results[column], errs[column] = work(j); errs[column] == nil {
-			errs[column] = j.monitor.Err()
-		}
-		if errs[column] != nil {
+		if results[column], errs[column] = untilStopped(j, origin, func() (Result, error) { return work(j) }); errs[column] != nil {
 			cancel()
 		}
 	})
@@ -130,6 +128,7 @@ func (b *batch) newJob(ctx context.Context, column, threads int) *job {
 	equations := *b.shared
 	equations.A, equations.Y = b.shared.A.Fork(threads), b.observations(column)
 	j := &job{column, &equations, b.newMonitor(ctx, equations.A, column), time.Now()}
+	equations.StopWhen(j.monitor.Asked)
 	if b.columns == 1 {
 		j.started = b.started
 	}

@@ -70,7 +70,7 @@ type oracleJob struct {
 }
 
 // runOracle gives each column of observations to work, one after another.
-func runOracle[Result any](ctx context.Context, p Problem, o Options, a Anchor, work func(*oracleJob) (Result, error)) ([]Result, error) {
+func runOracle[Fields any, Result result[Fields]](ctx context.Context, p Problem, o Options, a Anchor, work func(*oracleJob) (Result, error)) ([]Result, error) {
 	if err := errors.Join(o.validate(), p.checkOracle(o)); err != nil {
 		return nil, err
 	}
@@ -80,6 +80,7 @@ func runOracle[Result any](ctx context.Context, p Problem, o Options, a Anchor, 
 	if err = errors.Join(err, a.validate(p.Oracle.Dim, b.columns)); err != nil {
 		return nil, err
 	}
+	origin := func() Point { return Point{flat: make([]float64, p.Oracle.Dim), units: 1} }
 	results := make([]Result, b.columns)
 	for column := range results {
 		j := &oracleJob{
@@ -91,9 +92,12 @@ func runOracle[Result any](ctx context.Context, p Problem, o Options, a Anchor, 
 				j.Y, j.Index = append(j.Y, y), append(j.Index, m)
 			}
 		}
-		if err = j.Survey(); err == nil {
-			results[column], err = work(j)
-		}
+		results[column], err = untilStopped(&j.job, origin, func() (Result, error) {
+			if err := j.Survey(); err != nil {
+				return nil, err
+			}
+			return work(j)
+		})
 		if err != nil {
 			return nil, b.inColumn(column, err)
 		}

@@ -4,7 +4,6 @@ package fit
 import (
 	"math"
 
-	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/fit/evidence"
 	"github.com/anchored/anchored/internal/fit/noise"
@@ -25,7 +24,9 @@ func Run(given *objective.Model, o state.Options) (*Result, error) {
 	a.Report.Findings = append(a.Report.Findings, findings...)
 	a.NameSeparating(a.Model, a.X, o.Names)
 	inference := Inference{ErrorKind: state.NoErrors, Explained: math.NaN()}
-	halt.Try(func() { inference = a.inferErrors(o) })
+	if watch := given.Monitor; !watch.Try(func() { inference = a.inferErrors(o) }) {
+		a.Report.Stopped = watch.Stopped()
+	}
 	return newResult(given, a, inference, verdict.Judge(a.Evidence)), given.Monitor.Err()
 }
 
@@ -51,10 +52,14 @@ func estimate(users *objective.Model, o state.Options) (*answer, error) {
 		return nil, err
 	}
 	addRidge(f, c)
-	noise.Choose(f, c)
-	structure.Debias(f, c)
-	if a := refitInUse(users, o, f, c); a != nil {
-		return a, nil
+	var refitted *answer
+	users.Monitor.Try(func() {
+		noise.Choose(f, c)
+		structure.Debias(f, c)
+		refitted = refitInUse(users, o, f, c)
+	})
+	if refitted != nil {
+		return refitted, nil
 	}
 	report := evidence.Gather(f, c)
 	if sharpen(f, c, report) {

@@ -81,7 +81,7 @@ func runScaled(m *monitor.Monitor, given *problem.Reduced, warm *Iterate, key st
 	for len(attempts) > 0 && (best == nil || best.Status == problem.Stalled) {
 		a := attempts[0]
 		attempts = attempts[1:]
-		if best = better(best, a.solve(key, warm)); a.findsBasis != nil && best.Status == problem.Stalled {
+		if best = better(best, a.solveUntilStopped(key, warm)); a.findsBasis != nil && best.Status == problem.Stalled {
 			a.findsBasis()
 		}
 	}

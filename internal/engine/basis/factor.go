@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/num/exact"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -139,10 +140,12 @@ func (f *factoring) eliminate() (growth float64) {
 	for j := range n {
 		step[j*n+j] = 1
 	}
+	meter := halt.Meter{Signal: f.a.Stopping}
 	for _, j := range f.mixed {
 		if f.dependent[j] {
 			continue
 		}
+		meter.Spend(2 * halt.VectorCost * trusted.Rows * n)
 		copy(products, f.gram[j*n:][:n])
 		for i := 1; f.realOnly && i < n; i += 2 {
 			products[i] = 0
@@ -172,7 +175,11 @@ func (f *factoring) eliminate() (growth float64) {
 		}
 	}
 	next := make([]float64, n*n)
-	linalg.Gemm(linalg.ByRows(next, n, n), 1, linalg.ByRows(step, n, n), linalg.ByRows(f.columns, n, n), f.given.Threads())
+	for first := 0; first < n; first += blockRows {
+		rows := min(blockRows, n-first)
+		meter.Spend(rows * n * n)
+		linalg.Gemm(linalg.ByRows(next[first*n:], rows, n), 1, linalg.ByRows(step[first*n:], rows, n), linalg.ByRows(f.columns, n, n), f.given.Threads())
+	}
 	f.columns = next
 	return growth
 }

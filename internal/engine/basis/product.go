@@ -3,6 +3,7 @@ package basis
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/num/exact"
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -53,9 +54,16 @@ func (f *factoring) product() matrix.Operator {
 	}
 	q := &matrix.Dense[float64]{Shape: shape, Data: make([]float64, rows*n)}
 	parts := min(f.given.Threads(), rows/blockRows+1)
-	parallel.For(parts, parts, func(i int) {
-		lo, hi := parallel.Split(rows, parts, i)
-		_ = read(q.Data[lo*n:hi*n], lo) // It cannot fail.
-	})
+	// The rounds are counted from all the rows, so that every rank looks for a stop as often.
+	rounds := 1 + f.given.TotalRows()/max(blockRows, halt.Slice/(n*n))/f.given.Ranks().Size()
+	for round := range rounds {
+		if round > 0 && f.a.Stopping() {
+			halt.Abandon()
+		}
+		parallel.For(parts, parts, func(i int) {
+			lo, hi := parallel.Split(rows, rounds*parts, round*parts+i)
+			_ = read(q.Data[lo*n:hi*n], lo) // It cannot fail.
+		})
+	}
 	return q
 }

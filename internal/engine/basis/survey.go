@@ -144,7 +144,7 @@ func (f *factoring) condition(lengths []float64) float64 {
 		}
 		v[r] = math.Sin(float64(1 + r*r))
 	}
-	if !linalg.Cholesky(factor, n, f.given.Threads()) {
+	if !f.a.Cholesky(factor, n) {
 		return math.Inf(1)
 	}
 	for range 3 {

@@ -6,7 +6,6 @@ import (
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/num/kernel"
-	"github.com/anchored/anchored/internal/num/linalg"
 )
 
 const (
@@ -74,7 +73,7 @@ func (p *medianProgram) solve(x []float64, stage string) (d []float64, iteration
 			break
 		}
 		p.A.Gram(p.gram, p.blocks)
-		factor := linalg.NewFactor(p.gram, len(x), p.Fixed, p.A.Threads())
+		factor := p.A.Factor(p.gram, len(x), p.Fixed)
 		factor.Solve(p.direction, p.rhs, p.scratch)
 		p.A.Pass(nil, p.sums[:], p.direction, p.predict)
 		p.aim(gap)

@@ -67,7 +67,7 @@ func (s *sketch) renew() bool {
 		const leastShare, ridge = 0.25, 1e-6
 		s.gram[i*n+i] = (1 + ridge) * max(s.gram[i*n+i], leastShare*square*sums[0]/rows)
 	}
-	s.factor = linalg.NewFactor(s.gram, n, s.Fixed, s.A.Threads())
+	s.factor = s.A.Factor(s.gram, n, s.Fixed)
 	return true
 }
 

@@ -60,7 +60,16 @@ type inquiry struct {
 
 // Gather measures a candidate. Where several points are the same answer, it first
 // moves X to the one that is reported: in the user's phase, and the shortest.
-func Gather(f *state.Fit, c *state.Candidate) *Report {
+func Gather(f *state.Fit, c *state.Candidate) (r *Report) {
+	if c.Model.Monitor.Try(func() { r = gather(f, c) }) {
+		return r
+	}
+	// After a stop only the residuals are measured. A set or a regulariser may need a long SVD even so.
+	c.Set, c.Model.Terms = nil, c.Model.Bounds()
+	return gather(f, c)
+}
+
+func gather(f *state.Fit, c *state.Candidate) *Report {
 	c.Model = c.Model.Near(c.X)
 	c.FixPhase()
 	var r *Report

@@ -225,7 +225,7 @@ func (d *stepper) solve(s *subspace.Space, move, gradient []float64, damping flo
 		for i := range n {
 			d.gram[i*n+i] *= 1 + damping
 		}
-		linalg.NewFactor(d.gram, n, held, s.A.Threads()).Solve(move, gradient, make([]float64, n))
+		s.A.Factor(d.gram, n, held).Solve(move, gradient, make([]float64, n))
 		return
 	}
 	hold := func(v []float64) {

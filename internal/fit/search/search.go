@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/fit/poll"
 	"github.com/anchored/anchored/internal/fit/state"
 )
@@ -50,10 +51,7 @@ func Run(f *state.Fit, plan Planner) (best *state.Candidate, err error) {
 	var votes poll.Poll
 	for _, start := range p.Starters {
 		for try := 0; best == nil || !votes.Confirmed() && !f.Stopped() && !f.Hasty; try++ {
-			c, err := start(try, best)
-			if err == nil && c != nil {
-				c, err = rescue(f, c)
-			}
+			c, err := attempt(f, start, try, best)
 			if err != nil {
 				return nil, err
 			}
@@ -69,6 +67,20 @@ func Run(f *state.Fit, plan Planner) (best *state.Candidate, err error) {
 		err = p.Conclude(best, votes.Confirmed())
 	}
 	return best, err
+}
+
+// attempt makes one candidate. A stop within a long kernel leaves what there is by then,
+// and goes on up if that is nothing at all.
+func attempt(f *state.Fit, start Starter, try int, best *state.Candidate) (c *state.Candidate, err error) {
+	finished := f.Model.Monitor.Try(func() {
+		if c, err = start(try, best); err == nil && c != nil {
+			c, err = rescue(f, c)
+		}
+	})
+	if !finished && c == nil && best == nil {
+		halt.Abandon()
+	}
+	return c, err
 }
 
 // Alike reports whether two candidates have about the same blocks A x, up to the global phase.

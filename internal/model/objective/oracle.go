@@ -43,6 +43,7 @@ func (m *Model) Near(x []float64) *Model {
 		o.moveTo(x)
 		slopes := &matrix.Dense[float64]{Shape: matrix.Shape{Rows: len(o.Y), Cols: o.Dim}, Data: o.at.Slopes}
 		near.A = design.New(slopes, design.Config{Threads: o.Threads})
+		near.A.StopWhen(o.watch.Asked)
 	}
 	return &near
 }
