@@ -70,7 +70,7 @@ func TestAStopWithinALongKernelKeepsThePoint(t *testing.T) {
 		ctx, o = cancelAt(t, iteration)
 		e, err := anchored.Fit(ctx, stated(p), anchored.FitOptions{Options: o, Noise: anchored.NoiseLaplace})
 		if err != nil || e.Stopped != anchored.Canceled || e.Iterations != iteration || p.Error(e.X.Flat()) > 0.7 {
-			t.Fatalf("fit, stopped at %d: %q after %d, with the error %v", iteration, e.Stopped, e.Iterations, err)
+			t.Fatalf("fit, stopped at %d: %q after %d, %g from the truth, with the error %v", iteration, e.Stopped, e.Iterations, p.Error(e.X.Flat()), err)
 		}
 	}
 }

@@ -47,7 +47,10 @@ func estimate(users *objective.Model, o state.Options) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := search.Run(f, starters(f))
+	var c *state.Candidate
+	if !users.Monitor.Try(func() { c, err = search.Run(f, starters(f)) }) {
+		c = f.Salvage()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +68,10 @@ func estimate(users *objective.Model, o state.Options) (*answer, error) {
 	if sharpen(f, c, report) {
 		report = evidence.Gather(f, c)
 	}
-	if c, report, err = reconsider(f, c, report); err != nil {
+	if !users.Monitor.Try(func() { c, report, err = reconsider(f, c, report) }) {
+		report.Stopped = users.Monitor.Stopped()
+	}
+	if err != nil {
 		return nil, err
 	}
 	restore(given, f, c, report)

@@ -6,6 +6,7 @@ import (
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/num/kernel"
+	"github.com/anchored/anchored/internal/num/linalg"
 )
 
 const (
@@ -72,8 +73,13 @@ func (p *medianProgram) solve(x []float64, stage string) (d []float64, iteration
 		if !p.Monitor.Tick(stage, gap/p.sums[1]) {
 			break
 		}
-		p.A.Gram(p.gram, p.blocks)
-		factor := p.A.Factor(p.gram, len(x), p.Fixed)
+		var factor *linalg.Factor
+		if !p.Monitor.Try(func() {
+			p.A.Gram(p.gram, p.blocks)
+			factor = p.A.Factor(p.gram, len(x), p.Fixed)
+		}) {
+			break
+		}
 		factor.Solve(p.direction, p.rhs, p.scratch)
 		p.A.Pass(nil, p.sums[:], p.direction, p.predict)
 		p.aim(gap)

@@ -102,7 +102,7 @@ func (p LowRank) start(s *search, attempt int) []float64 {
 	const powerSteps = 12
 	h := s.weightedHessian()
 	multiply, next := h.product(s.A, indicator(h.units)), make([]float64, len(x))
-	for range powerSteps {
+	for step := 0; step < powerSteps && s.Monitor.Alive(); step++ {
 		p.Project(x, nil)
 		kernel.Normalize(x)
 		multiply(next, x)

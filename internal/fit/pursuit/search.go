@@ -94,8 +94,11 @@ func (s *search) run(set Set, first []float64, limit int) Found {
 	}
 	work := 0.0
 	for k := 0; s.Starts < limit && !s.votes.Confirmed() && s.Monitor.Alive() && (work < mostWork && s.A.Passes() < mostPasses || k < fewestStarts); k++ {
-		steps := s.attempt(set.start(s, k))
-		work += float64(steps) * s.stepCost()
+		start := set.start(s, k)
+		if s.Monitor.Stopped() != "" {
+			break // a start that was cut short is not worth an attempt
+		}
+		work += float64(s.attempt(start)) * s.stepCost()
 		if s.leads == nil || k < easyStarts || k%2 == 1 || s.votes.Confirmed() {
 			continue
 		}
@@ -235,7 +238,7 @@ func (s *search) scaled(x []float64) []float64 {
 			x[i] = max(c, 0)
 		}
 	}
-	if kernel.MaxAbs(x) > 0 {
+	if kernel.MaxAbs(x) > 0 && s.Monitor.Stopped() == "" {
 		anchor.BestMultiple(&s.Equations, x)
 	}
 	return x

@@ -39,6 +39,8 @@ type Log struct {
 	entries []entry
 	next    int
 	keys    map[string]int
+	// latest is the point that the last stage worked on.
+	latest []float64
 }
 
 // entry is a finished stage, as a checkpoint stores it.
@@ -108,9 +110,21 @@ func (l *Log) Stage(name string, convex bool, x []float64, work func() objective
 			watch.Save(logKey, l.entries)
 		}
 	}
-	l.next++
+	l.next, l.latest = l.next+1, x
 	l.Record(Stage{name, convex, 1 - done.Outcome.Loss/done.Outcome.Start, done.Outcome.Iterations, done.Passes})
 	return done.Outcome
+}
+
+// Salvage returns a candidate for a search that was abandoned before it had one: the point of
+// the last stage, or else the origin. That stage may have had coordinates of its own, so
+// its point is taken only if it fits better.
+func (f *Fit) Salvage() *Candidate {
+	c := NewCandidate(f.Model, nil)
+	c.Model.Terms = c.Model.Bounds()
+	if len(f.latest) == len(c.X) && c.Model.Value(f.latest) < c.Model.Value(c.X) {
+		copy(c.X, f.latest)
+	}
+	return c
 }
 
 // hash rounds what it takes of x, so that the processor and the thread count seldom matter.

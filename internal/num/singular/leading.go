@@ -32,24 +32,23 @@ func (s *SVD) FactorLeading(x []float64, rank int) {
 	}
 	s.unfold(s.tall, x)
 	s.known, s.meter = 0, halt.Meter{}
-	t, basis, images := linalg.ByRows(s.tall, s.long, s.short), linalg.ByRows(s.scratch, count, s.short), linalg.ByRows(s.left, s.long, count)
+	basis, images := linalg.ByRows(s.scratch, count, s.short), s.left[:s.long*count]
 	small := New(Shape{Rows: s.long, Cols: count})
 	small.Stop = s.Stop
 	random, long := rand.New(rand.NewPCG(1, 1)), halt.Meter{Signal: s.Stop}
 	clear(basis.Data)
 	for sweep, before := 0, 0.0; ; sweep++ {
 		s.orthonormalize(basis.Data, random)
-		clear(images.Data)
-		linalg.Gemm(images, 1, t, basis.T(), 1)
-		small.Factor(images.Data)
+		kernel.Project(images, s.tall, basis.Data, s.short, count)
+		small.Factor(images)
 		kept := kernel.Norm(small.values[:rank*s.Reals()])
 		// A stop ends the sweeps and not the work: the matrix still gets its rank.
-		if sweep == mostSweeps || sweep > 1 && (math.Abs(kept-before) <= settled*kept || !halt.Try(func() { long.Spend(2 * count * len(s.tall)) })) {
+		if sweep == mostSweeps || sweep > 1 && (math.Abs(kept-before) <= settled*kept || !halt.Try(func() { long.Spend(2 * halt.VectorCost * count * len(s.tall)) })) {
 			break
 		}
 		before = kept
 		clear(basis.Data)
-		linalg.Gemm(basis, 1, images.T(), t, 1)
+		kernel.Accumulate(basis.Data, s.tall, images, s.short, count)
 	}
 	clear(s.values[copy(s.values, small.values):])
 	clear(s.right[:count*s.short])
