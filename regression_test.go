@@ -163,6 +163,24 @@ func TestArraysKeepRareCountsAndOutcomes(t *testing.T) {
 	}
 }
 
+func TestOwnFunctionsKeepRareCountsAndOutcomes(t *testing.T) {
+	rare := regression{slices.Repeat([][]float64{{1}}, 10), []float64{1, 1, 0, 0, 0, 0, 0, 0, 0, 0}}
+	probit := link.LogConcave(link.Mean{Name: "probit", At: func(z float64) (float64, float64) {
+		return distuv.UnitNormal.CDF(z), distuv.UnitNormal.Prob(z)
+	}})
+	e := estimated(t, rare.problem(probit), anchored.FitOptions{})
+	if agree(t, "probit", e.X.Flat(), []float64{distuv.UnitNormal.Quantile(0.2)}, 1e-5); e.Noise != anchored.NoiseBinomial {
+		t.Errorf("outcomes got %s noise", e.Noise)
+	}
+	p := anchored.Problem{Observed: mat.NewVecDense(10, rare.y), Oracle: &anchored.Oracle{Dim: 1, At: func(slope []float64, _ int, x []float64) (float64, error) {
+		slope[0] = math.Exp(x[0])
+		return slope[0], nil
+	}}}
+	for _, noise := range []anchored.NoiseModel{anchored.NoisePoisson, anchored.NoiseAuto} {
+		agree(t, "oracle, "+string(noise), estimated(t, p, anchored.FitOptions{Noise: noise}).X.Flat(), []float64{math.Log(0.2)}, 1e-3)
+	}
+}
+
 // pull returns the gradient of the mean loss of a natural link, without penalties.
 func (r regression) pull(e *anchored.Estimate, weights []float64) []float64 {
 	gradient := make([]float64, len(r.rows[0]))

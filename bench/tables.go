@@ -16,11 +16,12 @@ func init() {
 }
 
 // regressionFlags maps the peer's kinds of regression to the product's flags.
+// statsmodels has HC3 only for least squares.
 var regressionFlags = map[string][]string{
 	"median":   {"--noise", "laplace"},
-	"linear":   {"--noise", "gaussian"},
-	"logistic": {"--model", "logistic", "--noise", "binomial"},
-	"poisson":  {"--model", "exp", "--noise", "poisson"},
+	"linear":   nil,
+	"logistic": {"--model", "logistic", "--errors", "model"},
+	"poisson":  {"--model", "exp", "--errors", "model"},
 }
 
 func runTables(env *harness.Env) error {

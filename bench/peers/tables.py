@@ -16,7 +16,7 @@ def fit(kind: str, y: pd.Series, design: pd.DataFrame) -> Any:
     if kind == "median":
         return sm.QuantReg(y, design).fit(q=0.5, p_tol=1e-10, max_iter=10_000)
     if kind == "linear":
-        return sm.OLS(y, design).fit()
+        return sm.OLS(y, design).fit(cov_type="HC3")
     model = {"logistic": sm.Logit, "poisson": sm.Poisson}[kind]
     return model(y, design).fit(disp=False)
 
