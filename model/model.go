@@ -92,6 +92,9 @@ func (m *Model) Predict(design linop.Operator, offsets []float64) ([][]float64, 
 	if offsets == nil && (m.stored.Offset || m.stored.Exposure) {
 		return nil, fault.Inputf("the model was fitted with an offset or an exposure: give the offsets, with an exposure in logs")
 	}
+	if offsets == nil && (m.stored.Offset || m.stored.Exposure) {
+		return nil, fault.Inputf("the model was fitted with offsets, so a prediction needs them too: give each row's offset plus the log of its exposure")
+	}
 	columns := make([][]float64, len(m.Fits))
 	for i, fit := range m.Fits {
 		var err error

@@ -61,7 +61,9 @@ func (t *task) demo() (*Report, error) {
 	t.describeError(r)
 	r.set("picture", t.files.out)
 	r.linef("Wrote", "%s (the truth, the anchor and the answer)", t.files.out)
-	r.block("For your own frames:\n  anchored fit --masks masks.npy --obs frames.tif --model square --out x.npy --picture x.png")
+	if !t.Embedded {
+		r.block("For your own frames:\n  anchored fit --masks masks.npy --obs frames.tif --model square --out x.npy --picture x.png")
+	}
 	return &r.Report, nil
 }
 

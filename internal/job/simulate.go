@@ -224,5 +224,7 @@ func (s *simulation) advise(out *Report, purpose string, names, specs []string, 
 	}
 	model := s.restate("model", "units", "activation", "weights", "sharpness", "shape", "sparsity", "rank", "real", "nonneg")
 	out.linef("Wrote", "%s", listed(specs, "and"))
-	out.block(purpose + ":\n  " + strings.Join(slices.Concat(words, model, more), " "))
+	if !s.Embedded {
+		out.block(purpose + ":\n  " + strings.Join(slices.Concat(words, model, more), " "))
+	}
 }

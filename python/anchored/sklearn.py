@@ -108,7 +108,8 @@ class AnchoredRegressor(RegressorMixin, _TableEstimator):
     ----------
     coef_ : array of (n_features,), or (n_features, units) for a model with units
     intercept_ : float, or array of (units,)
-    result_ : the `anchored.Result`, with the verdict, errors and intervals
+    result_ : the `anchored.Result`, with the verdict and, under `errors="robust"`,
+        standard errors and intervals
     """
 
     def __init__(
@@ -125,7 +126,7 @@ class AnchoredRegressor(RegressorMixin, _TableEstimator):
         activation: str | None = None,
         sharpness: float | Auto | None = None,
         fit_intercept: bool = True,
-        errors: str | None = None,
+        errors: str = "none",
         tol: float | None = None,
         time_limit: float | None = None,
         threads: int | None = None,
@@ -181,7 +182,8 @@ class AnchoredClassifier(ClassifierMixin, _TableEstimator):
     classes_ : the two labels, sorted
     coef_ : array of (1, n_features)
     intercept_ : array of (1,)
-    result_ : the `anchored.Result`, with the verdict, errors and intervals
+    result_ : the `anchored.Result`, with the verdict and, under `errors="robust"`,
+        standard errors and intervals
     """
 
     def __init__(
@@ -192,7 +194,7 @@ class AnchoredClassifier(ClassifierMixin, _TableEstimator):
         sparsity: int | None = None,
         nonneg: bool = False,
         fit_intercept: bool = True,
-        errors: str | None = None,
+        errors: str = "none",
         tol: float | None = None,
         time_limit: float | None = None,
         threads: int | None = None,
