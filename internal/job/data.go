@@ -16,6 +16,9 @@ type dataOptions struct {
 	columns     table.Spec
 	phases      bool
 	dropMissing bool
+	// unchecked is a design that was not searched for gaps. The library's first pass finds
+	// any, so a pass of our own is needed only to say where in the file one is.
+	unchecked *dataio.Array
 }
 
 func (f *dataOptions) declare(c *call) {
@@ -76,7 +79,12 @@ func (t *task) loadArrays() error {
 	if design.HeaderDoubt() != "" && obs.HeaderDoubt() != "" && design.Shape[1] > 1 {
 		t.warnf("%s", design.HeaderDoubt())
 	}
-	if err := t.observe(obs, design); err != nil {
+	if t.data.dropMissing || design.IsSparse() {
+		err = t.observe(obs, design)
+	} else {
+		t.data.unchecked, err = design, t.observe(obs)
+	}
+	if err != nil {
 		return err
 	}
 	t.problem.Design, err = operatorOf(design)

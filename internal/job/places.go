@@ -38,8 +38,13 @@ func (t *task) places(rows []int) string {
 
 func (t *task) observationsFile() string { return cmp.Or(t.data.table, t.data.obs) }
 
-// placeError starts an error about an observation with its file and place.
+// placeError starts an error about an observation or a gap in the design with its file and place.
 func (t *task) placeError(err error) error {
+	if design := t.data.unchecked; design != nil && errors.Is(err, fault.ErrInput) {
+		if _, gap := keepComplete(false, design); gap != nil {
+			return gap
+		}
+	}
 	stray, ok := errors.AsType[fault.ObservationError](err)
 	if !ok {
 		return err

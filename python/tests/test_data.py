@@ -43,12 +43,13 @@ def test_complex_designs(form):
 def test_a_design_is_borrowed():
     design = np.random.default_rng(0).standard_normal((20000, 50))
     design.flags.writeable = False
-    obs = design.sum(axis=1)
+    obs, before = design.sum(axis=1), design.tobytes()
     tracemalloc.start()
     anchored.fit(design, obs, model="linear")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < design.nbytes / 10
+    assert design.tobytes() == before
 
 
 def test_gaps_are_dropped_from_a_copy(problem):
@@ -96,6 +97,7 @@ def test_an_unproven_result_warns_at_the_callers_line(problem):
             {"obs": np.full(120, np.nan)},
             r"row 1, column 1 \(counted from 1\).*drop_missing=True",
         ),
+        ({"design": np.full((120, 2), np.inf)}, "`design`: row 1, column 1"),
         ({"obs": None}, "obs="),
         ({"design": None, "obs": None}, "a data frame or its file"),
         ({"target": "y"}, "a data frame or its file"),
