@@ -71,7 +71,7 @@ func (t *task) loadArrays() error {
 	if err != nil {
 		return err
 	}
-	obs, err := t.readObservations(design.Source, design.Shape[0], design.Shape[1])
+	obs, err := t.readObservations(design)
 	if err != nil {
 		return err
 	}
@@ -105,8 +105,9 @@ func (t *task) observe(obs *dataio.Array, others ...*dataio.Array) (err error) {
 }
 
 // readObservations reads --obs as a real, dense matrix with a row for each row
-// of a design, which the other arguments describe. It may hold NaN.
-func (t *task) readObservations(design string, designRows, designCols int) (*dataio.Array, error) {
+// of a design, which need have only its source and its shape. It may hold NaN.
+func (t *task) readObservations(design *dataio.Array) (*dataio.Array, error) {
+	designRows, designCols := design.Shape[0], design.Shape[1]
 	obs, err := t.readArray("--obs", t.data.obs)
 	if err != nil {
 		return nil, err
@@ -127,13 +128,12 @@ func (t *task) readObservations(design string, designRows, designCols int) (*dat
 	}
 	hint := "each row of the design needs one observation"
 	switch {
-	case rows == designRows+1 && obs.HeaderDoubt() != "":
-		hint = obs.HeaderDoubt()
 	case cols == designRows:
 		hint = "the observations look transposed: save them with one row for each equation"
 	case rows == designCols:
 		hint = "the design looks transposed: save it with one row for each equation"
 	}
 	return nil, fault.Inputf("the design %s has %s (%d x %d), but the observations %s have %d (%d x %d); %s",
-		design, counted(designRows, "row"), designRows, designCols, obs.Source, rows, rows, cols, hint)
+		design.Source, counted(designRows, "row"), designRows, designCols, obs.Source, rows, rows, cols,
+		hint+surplusRow(obs, designRows)+surplusRow(design, rows))
 }

@@ -105,3 +105,11 @@ func (c *call) readTable(flag, spec string) (*dataio.Table, error) {
 	}
 	return dataio.ReadTable(spec, c.readOptions())
 }
+
+// surplusRow ends the message about an array with one row too many, if a header may be the cause.
+func surplusRow(a *dataio.Array, needed int) string {
+	if doubt := a.HeaderDoubt(); doubt != "" && a.Shape[0] == needed+1 {
+		return "; " + doubt
+	}
+	return ""
+}

@@ -54,7 +54,7 @@ func loadOnDisk[T kernel.Float](t *task, file *dataio.NPY) error {
 	if err != nil {
 		return err
 	}
-	obs, err := t.readObservations(t.data.design, a.Rows, a.Cols)
+	obs, err := t.readObservations(&dataio.Array{Source: t.data.design, Shape: []int{a.Rows, a.Cols}})
 	if err != nil {
 		return err
 	}

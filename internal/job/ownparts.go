@@ -3,6 +3,7 @@ package job
 import (
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/model/catalog"
 	"github.com/anchored/anchored/link"
 	"github.com/anchored/anchored/linop"
@@ -33,7 +34,7 @@ func (t *task) loadOperator(op linop.Operator) error {
 		return err
 	}
 	rows, cols := op.Dims()
-	obs, err := t.readObservations(t.data.design, rows, cols)
+	obs, err := t.readObservations(&dataio.Array{Source: t.data.design, Shape: []int{rows, cols}})
 	if err != nil {
 		return err
 	}

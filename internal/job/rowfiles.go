@@ -55,7 +55,8 @@ func (c *call) readColumn(flag, file string, rows int) (*dataio.Table, error) {
 		return nil, err
 	}
 	if !hasShape(a, []int{rows}) {
-		return nil, fault.Inputf("%s %s is %s, but there are %s; give one value for each", flag, a.Source, dataio.ShapeText(a.Shape), counted(rows, "row"))
+		return nil, fault.Inputf("%s %s is %s, but there are %s; give one value for each%s",
+			flag, a.Source, dataio.ShapeText(a.Shape), counted(rows, "row"), surplusRow(a, rows))
 	}
 	return &dataio.Table{Source: a.Source, Rows: rows, Columns: []dataio.Column{{Values: a.Data}}}, nil
 }

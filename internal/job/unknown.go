@@ -111,7 +111,8 @@ func (t *task) countUnknowns(flag string, a *dataio.Array) (int, error) {
 	if t.table != nil {
 		want += " (" + firstFew(t.table.Names()) + ")"
 	}
-	return 0, fault.Inputf("%s %s has the shape %s, but must have that of the unknown: %s", flag, a.Source, dataio.ShapeText(a.Shape), want)
+	return 0, fault.Inputf("%s %s has the shape %s, but must have that of the unknown: %s%s",
+		flag, a.Source, dataio.ShapeText(a.Shape), want, surplusRow(a, one[0]))
 }
 
 // stack lays vectors side by side, as the columns of a matrix whose entries
