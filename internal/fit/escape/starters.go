@@ -119,19 +119,25 @@ func (a *attempt) refit(from *state.Candidate, leave func(i int) bool) *state.Ca
 	return a.settle(a.at(slices.Clone(from.X)), gross, true)
 }
 
-// exchanged tries other entries in the best support.
+// exchanged tries other entries in the best support: for its sound rows, and then for
+// all, since the rows that it drops may be those of an entry that it lacks.
 func (a *attempt) exchanged(set pursuit.Sparse) search.Starter {
 	const guests = 3
-	return search.Once(func() (*state.Candidate, error) {
+	return func(try int, _ *state.Candidate) (*state.Candidate, error) {
 		best := a.best()
-		x := slices.Clone(best.X)
-		if !set.Exchange(best.Sound(), x, guests) {
+		x, m, gross := slices.Clone(best.X), best.Sound(), func(i int) float64 { return best.Gross[i] }
+		if _, dropped := best.Dropped(); try > int(min(dropped, 1)) {
+			return nil, nil
+		} else if try == 1 {
+			m, gross = best.Model, func(int) float64 { return unsuspected }
+		}
+		if !set.Exchange(m, x, guests) {
 			return nil, nil
 		}
-		c := a.settle(a.at(x), func(i int) float64 { return best.Gross[i] }, true)
+		c := a.settle(a.at(x), gross, true)
 		c.Follows = true
 		return c, nil
-	})
+	}
 }
 
 // shaken starts from the best point plus a random one of its size.

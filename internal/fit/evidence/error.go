@@ -176,8 +176,11 @@ func (c *inquiry) byPosterior(linear float64) float64 {
 	// Beyond mostRows the work would outweigh the fit's.
 	const mostRows = 1 << 16
 	m := c.Model
+	if !(linear > verdict.LinearTo) || c.fit.ConvexOnly || c.Regression || c.AtPhotonLimit() || m.NonNeg || m.A.TotalRows() > mostRows {
+		return linear
+	}
 	curve, ok := passing.CurveOf(m)
-	if !ok || !(linear > verdict.LinearTo) || c.fit.ConvexOnly || c.Regression || m.NonNeg || m.A.TotalRows() > mostRows || !passing.Suits(&m.Equations) {
+	if !ok || !passing.Suits(&m.Equations) {
 		return linear
 	}
 	before := c.fit.Passes()

@@ -143,6 +143,9 @@ func measure(f *state.Fit, candidate, whole *state.Candidate, freedom int, choic
 	if c.variation > constant*c.signal {
 		c.Unexplained = c.misfit / c.variation
 	}
+	if m.Loss.Kind == loss.Poisson && c.ChoosesPhases && shape.Describe(&m.Equations).Whole {
+		c.PhotonDispersion = c.Level
+	}
 	if !c.ChoosesPhases {
 		y := shape.Describe(&m.Equations)
 		c.countsAsTheyAre = y.Whole && (m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial)
@@ -158,6 +161,9 @@ func measure(f *state.Fit, candidate, whole *state.Candidate, freedom int, choic
 		c.Dispersion = c.Level
 	}
 	c.Ambiguity, c.Error = c.ambiguity(), c.estimateError()
+	if c.inliers == float64(freedom) && c.factor != nil && !c.Undetermined && !m.IsLinear() {
+		c.Amplification = c.byFactor() * math.Sqrt(2*c.tangent.Gradient(nil, nil, c.X).Energy/c.inliers)
+	}
 	return c.Report
 }
 

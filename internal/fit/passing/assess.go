@@ -38,7 +38,7 @@ func Assess(m *monitor.Monitor, e *problem.Equations, c Curve, x []float64, outl
 		}
 		return unlisted
 	})
-	var calm calm
+	calm := calm{below: 1}
 	step := 0
 	for ; step < steps && !calm.after(run) && m.Alive(); step++ {
 		run.power = run.step(1)

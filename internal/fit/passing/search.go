@@ -21,11 +21,9 @@ type Found struct {
 	Steps int
 }
 
-// Locked reports whether the predictions are better than a try that has lost its way makes them.
-func (f Found) Locked() bool { return f.Doubt < locked }
-
 const (
-	locked = 0.01
+	// A try whose doubt stays above lost has not found its way.
+	lost = 0.05
 	// Below closing, a try on sound rows is on its way to an answer.
 	closing = 1e-3
 	// Below learning, the predictions are good enough to tell the noise's level.
@@ -111,7 +109,7 @@ func (s *Search) Scarce(try int, random *rand.Rand) Found {
 	run := newVector(r, s.law(try), power, firstDoubt*power)
 	run.damping = mostDamping
 	run.scatter(power-run.v, random.Uint64())
-	var calm calm
+	calm := calm{below: lost}
 	step := 0
 	for ; (step < steps || step < stepsIfClosing && run.doubt() < closing) && !calm.after(run) && r.monitor.Tick(StageName, run.doubt()); step++ {
 		if run.doubt() < closing {
@@ -128,7 +126,7 @@ func (s *Search) Scarce(try int, random *rand.Rand) Found {
 // Robust makes one try that expects gross errors: anywhere, or among the largest
 // observations, by turns.
 func (s *Search) Robust(try int, random *rand.Rand) Found {
-	const steps, patience, lost, firstPrediction = 200, 80, 0.05, 0.01
+	const steps, patience, firstPrediction = 200, 80, 0.01
 	r, cooling := s.robustRows(), 1.0
 	if try > 0 {
 		cooling = 0.8 + 0.2*random.Float64()
@@ -139,7 +137,7 @@ func (s *Search) Robust(try int, random *rand.Rand) Found {
 	r.Noise = steadyNoise(assumedNoise, scale)
 	run := newVector(r, s.keptLaw, power, power)
 	run.scatter(firstPrediction*power, random.Uint64())
-	var calm calm
+	calm := calm{below: lost}
 	step := 0
 	for ; step < steps && (step < patience || run.doubt() < lost) && !calm.after(run) && r.monitor.Tick(StageName, run.doubt()); step++ {
 		if run.doubt() > learning {
@@ -191,6 +189,8 @@ func (r *rows) grossAbove(quantile float64) func(i int) float64 {
 
 // calm notices that a run has come to rest.
 type calm struct {
+	// below is the doubt under which a rest is the end, and not a plateau on the way.
+	below float64
 	doubt float64
 	steps int
 }
@@ -201,5 +201,5 @@ func (c *calm) after(s *vector) bool {
 	if c.steps++; !(math.Abs(s.doubt()-c.doubt) <= hardly*c.doubt) {
 		c.doubt, c.steps = s.doubt(), 0
 	}
-	return !(s.doubt() > 10*settled) || c.steps >= steps && c.doubt < 5*locked
+	return !(s.doubt() > 10*settled) || c.steps >= steps && c.doubt < c.below
 }

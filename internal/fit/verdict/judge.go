@@ -95,6 +95,8 @@ func (e Evidence) shortOfExact() Finding {
 		return rivalFits
 	case e.Undetermined:
 		return ByRegulariser
+	case e.Amplification*slightNoise > largestError:
+		return Findingf(Doubt, "no_spare_equations", "the equations hold, but there are no more of them than unknowns, so noise would go unseen, and it would be magnified %.0e times: add equations", e.Amplification)
 	case e.Inliers == e.Freedom:
 		return Finding{NotExact, "no_spare_equations", "the equations hold, but there are no more of them than unknowns, so noise would go unseen"}
 	case e.Uncertainty > errorSlack*e.Tol:
@@ -133,7 +135,7 @@ var rivalFits = Finding{Doubt, "rival_fits", "another answer, far from this one,
 func (e Evidence) tooUncertain() Finding {
 	switch {
 	case e.Regression:
-	case e.Searched && e.Lead < Decisive && (e.hadChoices() || !(e.Error > largestError)):
+	case e.Searched && e.Lead < leastLead && (e.hadChoices() || !(e.Error > largestError)):
 		return Findingf(Doubt, "chance_fit", "the fit is no closer than %.0f free values and the choice of its rows could make it by chance: add equations or a prior, and check the model and the order of the rows", e.Freedom)
 	case e.Rivalry > largestError:
 		return rivalFits

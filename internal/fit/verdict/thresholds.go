@@ -12,6 +12,8 @@ const (
 	ChanceMargin = 12
 	// largestError is the expected relative error beyond which an estimate is doubtful.
 	largestError = 0.3
+	// slightNoise is the relative noise that measurements are taken to have where none can show.
+	slightNoise = 0.003
 	// LinearTo is the relative error across which a model is as good as linear.
 	LinearTo = 0.1
 	// A fit may be stuck if its error, the variance that it leaves or its share of
@@ -19,8 +21,12 @@ const (
 	suspectError, suspectUnexplained, suspectOutliers, fewRows = 0.15, 0.25, 0.01, 2.5
 	// No false minimum is so sharp that its error seems less than negligibleError.
 	negligibleError = 1e-3
+	// Over photonRows spare rows, chance raises a dispersion by a third of the way from 1 to photonSlack.
+	photonRows, photonSlack = 800, 1.15
 	// AmpleSpare equations of a design of signs leave a coincidence a chance of one in four billion.
 	AmpleSpare = 32
+	// leastLead, in nats, is reached by a chance fit in about one hopeless problem in 400.
+	leastLead = 6
 	// Decisive, in nats, is the lead by which an estimate displaces another: odds of 20 to 1.
 	Decisive = 3
 	// notableDispersion makes a standard error a fifth too small, which is worth a warning

@@ -84,6 +84,10 @@ type Evidence struct {
 	// counts or outcomes, where a weak effect is a sound result however large that is.
 	Error      float64
 	Regression bool
+	// Amplification, for a nonlinear model with no spare equations, is the relative error of x over that of y.
+	Amplification float64
+	// PhotonDispersion is the variance of whole intensities over that of photon counts, or 0.
+	PhotonDispersion float64
 	// HeavyTails is set if the noise was found to be Laplace's, and Fillers if many
 	// observations are exactly 0 where the fit expects more.
 	HeavyTails, Fillers bool
@@ -112,13 +116,18 @@ type Standing struct {
 // DropsMuch reports whether rows were left out, and so few are spare that the rest may hold by a coincidence of the design.
 func (e Evidence) DropsMuch() bool { return e.Inliers < e.Rows && e.Inliers-e.Silent-e.Freedom < AmpleSpare }
 
+// AtPhotonLimit reports whether many spare rows show no more than the noise of counting. No other minimum is lower.
+func (e Evidence) AtPhotonLimit() bool {
+	return e.PhotonDispersion > 0 && e.PhotonDispersion < photonSlack && e.Inliers-e.Freedom > max(photonRows, e.Freedom/2)
+}
+
 // IsDoubtful reports whether that is the verdict.
 func (e Evidence) IsDoubtful() bool { return e.reason().Effect > NotExact }
 
 // MayBeStuck reports whether a better estimate may lie elsewhere, or among fewer rows.
 func (e Evidence) MayBeStuck() bool {
 	switch {
-	case e.Stopped != "" || !e.Finite || e.Regularised || e.Collinear || e.Rows <= e.Freedom+1:
+	case e.Stopped != "" || !e.Finite || e.Regularised || e.Collinear || e.Rows <= e.Freedom+1 || e.AtPhotonLimit():
 		return false
 	case e.Regression:
 		return e.Unexplained >= 1
