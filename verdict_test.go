@@ -10,6 +10,8 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/data/dataio"
+	"github.com/anchored/anchored/internal/engine/cluster"
+	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/fit/passing"
 	"github.com/anchored/anchored/internal/study/synth"
 	"github.com/anchored/anchored/link"
@@ -157,5 +159,36 @@ func TestALargeErrorIsADoubtExceptInARegression(t *testing.T) {
 		if e.Verdict != c.want || !(e.ErrorEstimate > 0.3) || c.want == anchored.Doubtful && e.Findings[0].Code != "large_error" {
 			t.Errorf("%s: %s with an estimated error of %g: %s", name, e.Verdict, e.ErrorEstimate, e.Reason)
 		}
+	}
+}
+
+func TestRanksFindTheSameGrossErrors(t *testing.T) {
+	p := synth.New(synth.Spec{Rows: 120, Cols: 12, Link: link.Square(), Noise: synth.Noise{Kind: synth.Gaussian, Level: 0.02}})
+	synth.Inflated.Spoil(p.Y, 0.4, p.Seed)
+	want := estimated(t, stated(p), anchored.FitOptions{})
+	if len(want.Outliers) != 48 || !(p.Error(want.X.Flat()) < 2*want.ErrorEstimate) || want.Verdict != anchored.Plausible {
+		t.Errorf("%s, with %d outliers and an error of %g that is estimated at %g", want.Verdict, len(want.Outliers), p.Error(want.X.Flat()), want.ErrorEstimate)
+	}
+	cluster.Simulate(3, func(ranks cluster.Reducer) {
+		lo := 40 * ranks.Rank()
+		rows := design.Distribute(must(linop.FromRows(40, p.Cols, p.A[lo*p.Cols:][:40*p.Cols])), ranks)
+		got := estimated(t, anchored.Problem{Design: rows, Link: p.Link, Observed: mat.NewVecDense(40, p.Y[lo:lo+40])}, anchored.FitOptions{})
+		if !slices.Equal(got.Outliers, want.Outliers) || !(math.Abs(got.ErrorEstimate/want.ErrorEstimate-1) < 0.01) {
+			t.Errorf("rank %d left out %v, and estimated an error of %g", ranks.Rank(), got.Outliers, got.ErrorEstimate)
+		}
+	})
+}
+
+// onlyProducts hides an operator's rows, so that a Gram matrix takes a pass for each unknown.
+type onlyProducts struct{ linop.Operator }
+
+func TestAHopelessOperatorEndsSoonToo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes some seconds")
+	}
+	p := stated(synth.New(synth.Spec{Rows: 330, Cols: 150, Complex: true, Link: link.Square(), Outliers: 0.4}))
+	p.Design = onlyProducts{p.Design}
+	if e := estimated(t, p, anchored.FitOptions{}); e.Verdict != anchored.Doubtful || e.Passes > 15000 {
+		t.Errorf("%s after %d passes: %v", e.Verdict, e.Passes, e.Stages)
 	}
 }

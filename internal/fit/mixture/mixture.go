@@ -17,7 +17,7 @@ import (
 )
 
 // StageName is the name of this work in reports.
-const StageName = "gross errors"
+const StageName = "second search"
 
 // Data are the observations of one model, as all its mixtures see them.
 type Data struct {
@@ -156,7 +156,7 @@ func (d *Data) iterate(c *state.Candidate, gross func(i int) float64, move func(
 		Candidate: c.Clone(), data: d, law: NewHistogram(d.sorted, d.model.Y), Score: math.Inf(1),
 		Gross: make([]float64, rows), mean: make([]float64, rows), reach: make([]float64, rows),
 	}
-	m.Model, m.noise.Loss = d.model.With(d.noises[0]), d.noises[0]
+	m.Model, m.Loss = d.model.With(d.noises[0]), d.noises[0]
 	for i := range m.Gross {
 		if d.counts(i) && !d.allSound {
 			m.Gross[i] = gross(i)

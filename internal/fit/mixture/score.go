@@ -96,7 +96,7 @@ func (m *Mixture) fitNoise(l loss.Loss) noise {
 // solveLeverage sets t, and returns the sum of the leverages. That is the freedom
 // times 1 - t, the share of the prior's variance that the data remove.
 func (m *Mixture) solveLeverage(n *noise) (fitted float64) {
-	const mostSteps, close = 60, 1e-3
+	const mostSteps, settled = 60, 1e-3
 	freedom, sums := float64(max(m.Freedom(), 1)), make([]float64, 2)
 	// The sum is concave in t, so Newton's steps from 0 rise to the root.
 	n.t = 0
@@ -110,7 +110,7 @@ func (m *Mixture) solveLeverage(n *noise) (fitted float64) {
 		}
 		m.Model.A.Sum(sums)
 		step := (freedom*(1-n.t) - sums[0]) / (sums[1] + freedom)
-		if n.t += step; !(step > close*n.t) {
+		if n.t += step; !(step > settled*n.t) {
 			break
 		}
 	}

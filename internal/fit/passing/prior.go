@@ -65,7 +65,7 @@ type isotropic struct {
 }
 
 // mostIsotropic is the number of reals up to which T repays its making.
-const mostIsotropic = 1200
+const mostIsotropic = 1024
 
 func newIsotropic(gram []float64, n int, fixed []bool) *isotropic {
 	s := &isotropic{}

@@ -86,8 +86,8 @@ func (s *Sparse) leanings() []float64 {
 	w, power := s.A.Width(), s.meanPower()
 	scores, row := make([]float64, s.A.Len()/w), make([]float64, s.A.Len())
 	weight := func(i int, _ float64) float64 {
-		if size := math.Pow(s.readings[i].t*s.shrink[i], 2); s.isUsed(i) {
-			return (size - power) / (size + power)
+		if t := s.readings[i].t * s.shrink[i]; s.isUsed(i) {
+			return (t*t - power) / (t*t + power)
 		}
 		return 0
 	}

@@ -60,7 +60,7 @@ const (
 	convincing = 0.15
 )
 
-// Leads, unless nil, gives further starts that are dearer and likelier than the
+// Leads gives further starts that are dearer and likelier than the
 // set's own, and then nil. One follows every two of those, once the first few have failed.
 type Leads func() []float64
 

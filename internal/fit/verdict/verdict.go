@@ -114,7 +114,9 @@ type Standing struct {
 }
 
 // DropsMuch reports whether rows were left out, and so few are spare that the rest may hold by a coincidence of the design.
-func (e Evidence) DropsMuch() bool { return e.Inliers < e.Rows && e.Inliers-e.Silent-e.Freedom < AmpleSpare }
+func (e Evidence) DropsMuch() bool {
+	return e.Inliers < e.Rows && e.Inliers-e.Silent-e.Freedom < AmpleSpare
+}
 
 // AtPhotonLimit reports whether many spare rows show no more than the noise of counting. No other minimum is lower.
 func (e Evidence) AtPhotonLimit() bool {
