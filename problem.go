@@ -85,10 +85,11 @@ func (p Problem) checkShapes() error {
 }
 
 // workingCopies is how many vectors as long as the unknown a descent or a solver holds at once.
-const workingCopies = 32
+// rowCopies is the fewest that any of them holds as long as the observations.
+const workingCopies, rowCopies = 32, 3
 
-// checkRoom refuses a wide design whose unknown is too long to work on. A sparse
-// one may take no memory itself, whereas a tall one has shown its size in its observations.
+// checkRoom refuses a design whose vectors are too long to work on. A sparse one, an
+// operator or one on disk may take no memory itself.
 func (p Problem) checkRoom() error {
 	rows, cols := p.Design.Dims()
 	reals := float64(cols) * float64(max(p.Link.Traits().Units, 1))
@@ -96,9 +97,9 @@ func (p Problem) checkRoom() error {
 		reals *= 2
 	}
 	if reals <= float64(rows) {
-		return nil
+		return limits.Workspace(8*rowCopies*(reals+float64(rows)), "the work on a %d x %d design", rows, cols)
 	}
-	return limits.Memory(8*workingCopies*reals, "the work on the %d unknowns of a %d x %[1]d design", cols, rows)
+	return limits.Workspace(8*workingCopies*reals, "the work on the %d unknowns of a %d x %[1]d design", cols, rows)
 }
 
 // checkLengths checks the fields that have an entry for each equation.

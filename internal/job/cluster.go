@@ -2,6 +2,7 @@ package job
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
@@ -17,6 +18,18 @@ import (
 
 // largestReplica is the size in bytes up to which every rank may hold a whole design.
 const largestReplica = 256 << 20
+
+// errIdle ends the command on a rank that has no part in it.
+var errIdle = errors.New("this rank has no work")
+
+// goOnAlone leaves the rest of the command to rank 0, and reports whether this is it.
+func (c *call) goOnAlone() bool {
+	if c.idle = c.Ranks.Size() - 1; c.idle > 0 {
+		cluster.ReclaimCores()
+	}
+	c.Ranks = cluster.Alone{}
+	return !c.follower
+}
 
 // ownShare returns the problem as this rank's call of the library takes it. At all
 // other times a task holds the whole problem, whose design may be on disk, unless it

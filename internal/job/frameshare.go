@@ -47,6 +47,31 @@ func (im *imaging) sharedShape() (shape []int, err error) {
 	return shape, err
 }
 
+// mostUnsharedPixels is the size of a scan, 1 GB as float64, beyond which ranks are
+// wanted for their memory.
+const mostUnsharedPixels = 1 << 27
+
+// needsOneRank reports whether the instrument may be fitted, which visits the frames one
+// after another and so cannot be shared out. It says so, or that it is taken as stated.
+// The shape is that of sharedShape.
+func (im *imaging) needsOneRank(shape []int) bool {
+	if im.Ranks.Size() == 1 || !im.fits() {
+		return false
+	}
+	asStated := slices.Equal(im.refine, []string{"none"})
+	asked := im.given("refine") && !asStated || im.given("modes") || im.instrument.Probe == "auto"
+	switch large := shape != nil && shape[0]*shape[1]*shape[2] > mostUnsharedPixels; {
+	case asked:
+	case asStated:
+		return false
+	case im.instrument.Masks != "" || large:
+		im.warnf("frames that ranks share are fitted with the instrument as stated; add --refine auto to check it, on one rank")
+		return false
+	}
+	im.warnf("an instrument is fitted on one rank, while the others wait; to share out the frames, give the whole instrument and --refine none")
+	return true
+}
+
 // readOwnFrames is readFrames for this rank's share of a stack of that shape.
 func (im *imaging) readOwnFrames(shape []int) (*camera.Frames, error) {
 	lo, hi := cluster.Share(im.Ranks, shape[0])

@@ -192,6 +192,11 @@ func (im *imaging) load() error {
 	if err != nil {
 		return err
 	}
+	if im.needsOneRank(shape) {
+		if shape, im.stack = nil, nil; !im.goOnAlone() {
+			return errIdle
+		}
+	}
 	var frames *camera.Frames
 	if shape != nil {
 		frames, err = im.readOwnFrames(shape)

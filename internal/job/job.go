@@ -5,6 +5,7 @@ package job
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -90,6 +91,8 @@ type call struct {
 	held map[string]Array
 	// follower is set on all ranks of a cluster but the one that writes files.
 	follower bool
+	// idle counts the ranks that have left the work to this one.
+	idle int
 	// inputs and outputs are the files that the run has claimed.
 	inputs, outputs []claim
 	reading         dataio.Options
@@ -114,16 +117,20 @@ func Run(ctx context.Context, r Request, arrays map[string]Array) (report *Repor
 	if !known {
 		return nil, fault.Inputf("there is no command %q", r.Command)
 	}
-	if r.Ranks == nil || !slices.Contains(sharedCommands, r.Command) {
-		if c.Ranks = (cluster.Alone{}); c.follower {
-			return nil, nil
-		}
+	if r.Ranks == nil {
+		c.Ranks = cluster.Alone{}
+	}
+	if !slices.Contains(sharedCommands, r.Command) && !c.goOnAlone() {
+		return nil, nil
 	}
 	cmd := declare(c)
 	if err := c.setOptions(arrays); err != nil {
 		return nil, err
 	}
-	return cmd.run()
+	if report, err = cmd.run(); errors.Is(err, errIdle) {
+		return nil, nil
+	}
+	return report, err
 }
 
 // atEnd has a function run when the command ends.

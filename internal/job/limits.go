@@ -6,7 +6,9 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/operator/matrix"
 	"github.com/anchored/anchored/linop"
@@ -32,6 +34,18 @@ func newLimits(t *task) extension {
 	option(options, &o.Seed, "seed", parseSeed, "`seed` of the random starts")
 	option(options, &t.memory, "memory", parseBytes, "keep each process within this `size`, as in 500MB or 8GiB, by leaving a .npy design on disk")
 	return extension{prepare: t.capMemory, adjust: t.keepWithinSystem, describe: t.checkMemory}
+}
+
+// withinLimits runs a check that comes before the library's work, on the same clock. A stop
+// abandons it, and then ends that work at once.
+func (t *task) withinLimits(check func(stop halt.Signal)) {
+	began, limit := time.Now(), &t.options.TimeLimit
+	halt.Try(func() {
+		check(func() bool { return t.ctx.Err() != nil || *limit > 0 && time.Since(began) > *limit })
+	})
+	if *limit > 0 {
+		*limit = max(*limit-time.Since(began), time.Nanosecond)
+	}
 }
 
 // byteSize is an amount of memory.

@@ -103,7 +103,9 @@ func (t *task) describeProblem(r *result) {
 	}
 	if t.Ranks.Size() > 1 {
 		text += fmt.Sprintf("; on %d ranks", t.Ranks.Size())
-		r.set("ranks", t.Ranks.Size())
+	}
+	if ranks := t.Ranks.Size() + t.idle; ranks > 1 {
+		r.set("ranks", ranks)
 	}
 	r.linef("Problem", "%s", text)
 	r.set("model", spec.Name)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/data/table"
 	"github.com/anchored/anchored/linop"
 )
@@ -62,9 +63,11 @@ func (t *task) loadTable() error {
 		t.warnf("%s", warning)
 	}
 	if t.fitOptions.Ridge == 0 {
-		for _, dependence := range t.table.Collinear(t.options.Threads) {
-			t.warnf("%s, so the data cannot tell their coefficients apart; leave one out with --features", dependence.Text)
-		}
+		t.withinLimits(func(stop halt.Signal) {
+			for _, dependence := range t.table.Collinear(stop, t.options.Threads) {
+				t.warnf("%s, so the data cannot tell their coefficients apart; leave one out with --features", dependence.Text)
+			}
+		})
 	}
 	t.place = func(row int) string { return source.Where(t.table.Rows[row]) }
 	t.problem.Observed = mat.NewDense(rows, 1, t.table.Y)

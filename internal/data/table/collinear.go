@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/base/halt"
 	"github.com/anchored/anchored/internal/num/linalg"
 )
 
@@ -32,18 +33,20 @@ type Dependence struct {
 
 // Collinear finds the columns that are linear combinations of earlier ones. It
 // reports none for a design with fewer rows than columns, where that is no news.
-func (d *Data) Collinear(threads int) []Dependence {
+func (d *Data) Collinear(stop halt.Signal, threads int) []Dependence {
 	n := d.Cols
 	if n > len(d.Rows) || n > maxCheckedColumns {
 		return nil
 	}
 	names := d.Names()
-	factor := d.correlations(threads)
+	meter := &halt.Meter{Signal: stop}
+	factor := d.correlations(meter, threads)
 	weights := make([]float64, n)
 	var found []Dependence
 	// This is Cholesky's method by rows, with a row of the identity in place of
 	// each dependent column.
 	for j := range n {
+		meter.Spend(halt.VectorCost * j * j)
 		row := factor[j*n:][:j+1]
 		done := blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: j, Stride: n, Data: factor}
 		blas64.Trsv(blas.NoTrans, done, blas64.Vector{N: j, Inc: 1, Data: row})
@@ -82,7 +85,7 @@ func (d *Data) describe(names []string, column int, weights []float64) string {
 
 // correlations returns the lower triangle of the Gram matrix of the columns,
 // centred if there is an intercept, and scaled to unit length.
-func (d *Data) correlations(threads int) []float64 {
+func (d *Data) correlations(meter *halt.Meter, threads int) []float64 {
 	n := d.Cols
 	shift, scale := d.standardization()
 	gram, tile := make([]float64, n*n), make([]float64, tileRows*n)
@@ -93,6 +96,7 @@ func (d *Data) correlations(threads int) []float64 {
 				tile[i+j] = (v - shift[j]) * scale[j]
 			}
 		}
+		meter.Spend(len(x) * n / 2)
 		linalg.Syrk(linalg.ByRows(gram, n, n), 1, linalg.ByRows(tile, len(x)/n, n).T(), threads)
 	}
 	for i := range n {

@@ -134,7 +134,7 @@ func TestCollinearColumnsAreNamedInAnyUnits(t *testing.T) {
 		year, tiny, huge := float64(2000+i%20), 1e-9*math.Sin(float64(i)), 1e9*math.Cos(float64(3*i))
 		text += fmt.Sprintf("1,%v,%v,%v,%v,0.1,%v,%v\n", year, tiny, huge, 1e9*tiny-1e-9*huge+7, year*year, math.Sqrt(float64(i)))
 	}
-	equal(t, "dependences", learn(t, text, table.Spec{Target: "y"}).Collinear(1), []table.Dependence{
+	equal(t, "dependences", learn(t, text, table.Spec{Target: "y"}).Collinear(nil, 1), []table.Dependence{
 		{Column: 4, Text: "mix is collinear with tiny, huge"},
 		{Column: 5, Text: "constant is constant, which is collinear with the intercept"},
 	})

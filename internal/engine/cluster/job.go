@@ -110,3 +110,10 @@ func shareCores(r Reducer) {
 		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0)/neighbours, 1))
 	}
 }
+
+// ReclaimCores undoes shareCores, for a rank whose neighbours have no work.
+func ReclaimCores() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.SetDefaultGOMAXPROCS()
+	}
+}

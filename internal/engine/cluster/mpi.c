@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <mpi.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include "mpishim.h"
 
@@ -69,9 +70,9 @@ int shim_broadcast(void *bytes, int count, int from) {
 void shim_leave(void) {
 	MPI_Request sends[size];
 	for (int to = 0; to < size; to++) MPI_Isend(&begun, 1, MPI_LONG_LONG, to, 0, control, &sends[to]);
-	while (notices < size) {
-		take_notice();
-		sched_yield();
+	// A rank may wait here for the whole job, and must leave its core to those that work.
+	while (take_notice(), notices < size) {
+		usleep(500);
 	}
 	MPI_Waitall(size, sends, MPI_STATUSES_IGNORE);
 	// The ranks are together again, but work may hold a collective that will never end.
