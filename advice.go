@@ -18,11 +18,13 @@ func advice(p *problem.Program, r *solver.Result, tol float64) string {
 	case problem.Optimal:
 		return ""
 	case problem.Infeasible:
-		cause := "no point keeps to the budget"
+		cause, least := "no point keeps to the budget", r.Excess
 		if r.UnmetRow >= 0 {
 			cause = fmt.Sprintf("row %d (counted from 1) cannot be met: the %s model never comes down to its observation", r.UnmetRow+1, p.Link.Traits().Name)
+			// A link may come ever closer to an observation that it cannot meet.
+			least = max(least, tol*p.MeanMagnitude())
 		}
-		return fmt.Sprintf("%s; the smallest feasible budget is about %.4g. Give a larger budget or a noise model, or use fit, which needs neither", cause, max(r.Excess, tol*p.MeanMagnitude())*roundingMargin)
+		return fmt.Sprintf("%s; the smallest feasible budget is about %.4g. Give a larger budget or a noise model, or use fit, which needs neither", cause, least*roundingMargin)
 	case problem.Unbounded:
 		remedy := "a regulariser"
 		if len(p.Terms) > 0 {

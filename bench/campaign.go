@@ -21,7 +21,7 @@ func init() {
 const (
 	sampleSize = 600
 	// A program that needs more iterations counts as unproven.
-	campaignIterations = 5000
+	campaignIterations = 20_000
 )
 
 func campaign(env *harness.Env) error {

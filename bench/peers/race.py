@@ -40,6 +40,10 @@ def settings(peer: str, limit: float) -> Iterator[dict[str, Any]]:
         for eps in (1e-5, 1e-6, 1e-8):
             gaps = {"tol_gap_abs": eps, "tol_gap_rel": eps, "tol_feas": eps}
             yield gaps | {"time_limit": limit}
+    elif peer == "HIGHS pdlp":
+        for eps in (1e-4, 1e-5, 1e-6, 1e-7):
+            pdlp = {"solver": "pdlp", "kkt_tolerance": eps}
+            yield {"time_limit": limit, "highs_options": pdlp}
     else:
         method = {"solver": peer.split()[1], "run_crossover": "off"}
         yield {"time_limit": limit, "highs_options": method}
@@ -70,18 +74,20 @@ def race(p: Program, optimum: float) -> tuple[str, float]:
         p.model == "square" and p.budget == 0
     )
     forms = [formulate(p)] + [formulate(p, lifted=True)] * (twice and not p.complex)
-    # A glance at SCS, and then Clarabel, soon give a time that cuts the rest short.
+    # A glance at the first-order methods soon gives a time that cuts the rest short.
     for peer, patience in (
         ("SCS", GLANCE),
+        ("HIGHS pdlp", GLANCE),
         ("CLARABEL", PATIENCE),
         ("HIGHS ipm", PATIENCE),
         ("HIGHS simplex", PATIENCE),
+        ("HIGHS pdlp", PATIENCE),
         ("SCS", PATIENCE),
     ):
         for form in forms:
             if peer.startswith("HIGHS") and not form.problem.is_lp():
                 continue
-            if peer == "SCS" and patience > GLANCE >= best:
+            if peer in ("SCS", "HIGHS pdlp") and patience > GLANCE >= best:
                 continue
             taken = seconds(p, form, peer, optimum, min(best, patience))
             if taken < best:

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // boxBarrier holds the interior-point method's part for a regulariser whose
@@ -14,7 +15,7 @@ type boxBarrier struct {
 	pairs
 	p         *problem.Reduced
 	low, high float64
-	// curvature is the derivative of w in x, as of the last normal matrix.
+	// curvature is the derivative of w in x, as of the last weigh.
 	curvature []float64
 }
 
@@ -62,16 +63,30 @@ func (b *boxBarrier) compliances(i int) (above, below float64) {
 	return above, b.slack[2*i+1] / b.mult[2*i+1]
 }
 
-// addCurvature adds the derivative of w in x to the diagonal of the normal matrix.
-func (b *boxBarrier) addCurvature(matrix []float64) {
-	n := len(b.slack) / 2
-	for i := range n {
+// weigh sets the curvature.
+func (b *boxBarrier) weigh() {
+	for i := range b.curvature {
 		if !b.p.IsFixed(i) {
 			above, below := b.compliances(i)
 			b.curvature[i] = 1 / (above + below)
-			matrix[i*n+i] += b.curvature[i]
 		}
 	}
+}
+
+func (b *boxBarrier) addCurvature(matrix []float64) {
+	for i, c := range b.curvature {
+		matrix[i*len(b.curvature)+i] += c
+	}
+}
+
+func (b *boxBarrier) addDiagonal(diagonal []float64) { kernel.Axpy(diagonal, 1, b.curvature) }
+
+func (b *boxBarrier) products() []func(sum, direction []float64) {
+	return []func(sum, direction []float64){func(sum, direction []float64) {
+		for i, c := range b.curvature {
+			sum[i] += c * direction[i]
+		}
+	}}
 }
 
 // respond sets the next pairs for the point x + move, and adds the next w to gradient.

@@ -3,6 +3,7 @@ package solver
 import (
 	"math"
 
+	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/model/problem"
 )
@@ -18,20 +19,31 @@ const (
 	// A pass over more entries than cachedEntries waits for memory, and is that much slower.
 	cachedEntries, uncachedSlowdown = 1 << 20, 2.2
 
+	// A sparse pass gathers its entries one by one.
+	gatherSlowdown = 2.5
+
 	// The steps that a noisy program typically takes.
 	interiorSteps, newtonSteps, firstOrderSteps = 11, 50, 800
+
+	// vertexSteps is the first-order steps for each unknown that a vertex takes.
+	vertexSteps = 4
 
 	// prelude is the number of first-order iterations that make a good start.
 	prelude = 8
 
-	// largestNormal is the most unknowns whose normal matrix is formed.
-	largestNormal = 6000
+	// A normal matrix is formed if it is below smallNormal bytes or, up to largestNormal
+	// unknowns, takes at most normalShare of the free memory.
+	smallNormal, largestNormal, normalShare = 64 << 20, 30_000, 0.6
+	// Without one, a Newton step takes about freeProducts passes.
+	freeProducts = 150
+	// The solves of a step on a thin factor take about thinPasses passes.
+	thinPasses = 25
 )
 
 // switcher decides when the first-order method should hand over to a second-order one.
 type switcher struct {
 	// worth is the number of first-order iterations that the second-order method
-	// costs, or +Inf if it cannot be used.
+	// costs.
 	worth float64
 	// interior says which method that is. soon is set where the first-order one is
 	// known to be slower, and only makes its start.
@@ -62,20 +74,35 @@ func gramCost(a *design.Design, seen, density float64) float64 {
 	return gram + flopCost*n*n*n/2
 }
 
+func canFactor(a *design.Design) bool {
+	bytes := 8 * float64(a.Len()) * float64(a.Len())
+	return bytes <= smallNormal || a.Len() <= largestNormal && !a.Any(bytes > normalShare*limits.Available())
+}
+
+// thinningPays reports whether leaving the light rows out of a normal matrix saves more than the passes that make up for them.
+func thinningPays(a *design.Design) bool {
+	density, reals := a.Density(), float64(a.TotalRows()*a.Width())
+	saved := gramCost(a, reals, density) - gramCost(a, heavyShare*float64(a.Len()*a.Width()), density)
+	return a.HasRows() && density == 1 && saved > thinPasses*passCost(a, density)
+}
+
 // productsPerFactor is the number of passes that cost as much as a normal matrix of the active equations.
 func productsPerFactor(a *design.Design) int {
-	if a.Len() > largestNormal {
+	if !canFactor(a) {
 		return math.MaxInt
 	}
 	density, reals := a.Density(), float64(a.TotalRows()*a.Width())
-	return int(gramCost(a, reals/2, density) / (passCost(a, density) + rowCost*reals/4))
+	pass := passCost(a, density)
+	if a.HasRows() && density < 1 {
+		pass *= gatherSlowdown
+	}
+	return int(gramCost(a, reals/2, density) / (pass + rowCost*reals/4))
 }
 
 func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	n, reals, density := float64(p.A.Len()), float64(p.A.TotalRows()*p.A.Width()), p.A.Density()
-	if n > largestNormal {
-		return &switcher{worth: math.Inf(1)}
-	}
+	factors := canFactor(p.A)
+	interior = interior && factors
 	pass, dual := passCost(p.A, density), rowCost*reals
 	iteration := pass + dual
 	if !p.Hard() {
@@ -90,17 +117,26 @@ func newSwitcher(p *problem.Reduced, tol float64, interior bool) *switcher {
 	if !interior {
 		steps, seen = newtonSteps, min(reals/2, 4*n)
 	}
-	worth := steps * (gramCost(p.A, seen, density) + 4*pass + 20*dual) / iteration
-	return &switcher{worth: worth, interior: interior, soon: interior && (!p.Hard() && worth < firstOrderSteps || searches && worth < 10*prelude), tol: tol}
+	system := gramCost(p.A, seen, density)
+	switch {
+	case !factors:
+		system = freeProducts * (pass + dual/4)
+	case interior && thinningPays(p.A):
+		system = gramCost(p.A, heavyShare*n*float64(p.A.Width()), density) + thinPasses*pass
+	}
+	worth := steps * (system + 4*pass + 20*dual) / iteration
+	// Blocks of one real, and linear pieces, put the answer at a vertex, which is the harder to find the more unknowns it has.
+	expected := float64(firstOrderSteps)
+	if p.A.Width() == 1 || p.Rows.Pieces != nil {
+		expected = max(expected, vertexSteps*n)
+	}
+	return &switcher{worth: worth, interior: interior, soon: interior && (!p.Hard() && worth < expected || searches && worth < 10*prelude), tol: tol}
 }
 
 // due reports whether the iterations still to come, at the recent rate, would
 // cost more than the second-order method. It never says so before a tenth of that
 // cost has been spent, since the first iterations make the other's start.
 func (s *switcher) due(residual float64) bool {
-	if math.IsInf(s.worth, 1) {
-		return false
-	}
 	k := len(s.history)
 	if k > 0 {
 		residual = min(residual, s.history[k-1])

@@ -25,8 +25,8 @@ const (
 	defaultMaxIter = 200_000
 	// A method has stalled after this many checks without a clear gain.
 	newtonPatience = 14
-	// Newton's method gets this many starts.
-	newtonAttempts = 3
+	// Newton's method gets this many starts, but only two if the error stays hopeless.
+	newtonAttempts, hopeless = 3, 1e-2
 	// A new start takes the scales of the last iterate if the likely ones were off by this factor.
 	misjudged = 100
 )
@@ -146,9 +146,9 @@ func (d *driver) chooseMethod() bool {
 			break
 		}
 		if d.handover = startFrom(d.p, method.Iterate()); d.switcher.interior {
-			d.use(newInterior(d.p, startFrom(d.p, d.handover)))
+			d.use(newInterior(d.p, startFrom(d.p, d.handover), d.m.Stop))
 		} else {
-			d.use(newNewton(d.p, d.handover, d.tol))
+			d.useNewton(d.p)
 		}
 	case *interior:
 		if !method.Spent() {
@@ -157,12 +157,12 @@ func (d *driver) chooseMethod() bool {
 		if d.report.Error < 1e-2 {
 			d.handover = startFrom(d.p, method.Iterate())
 		}
-		d.use(newNewton(scaledAs(d.p, d.handover, misjudged), d.handover, d.tol))
+		d.useNewton(scaledAs(d.p, d.handover, misjudged))
 	case *newton:
 		if d.idle < newtonPatience {
 			break
 		}
-		if d.attempts++; d.attempts == newtonAttempts {
+		if d.attempts++; d.attempts == newtonAttempts || d.attempts > 1 && d.best.Error > hopeless {
 			return false
 		}
 		start := startFrom(d.p, method.Iterate())
@@ -172,6 +172,12 @@ func (d *driver) chooseMethod() bool {
 		d.method, d.switcher = newPDHG(d.p, d.p.A, start), newSwitcher(d.p, d.tol, false)
 	}
 	return true
+}
+
+func (d *driver) useNewton(p *problem.Reduced) {
+	method := newNewton(p, d.handover, d.tol)
+	method.system.stop = d.m.Stop
+	d.use(method)
 }
 
 func (d *driver) use(method stepper) {

@@ -53,6 +53,14 @@ const (
 	wildMisfit = 100
 	// correctorReach is the share of a step that a corrector tries to add.
 	correctorReach = 0.3
+	// Conjugate gradients may leave residualPace of the method's residual, which is
+	// between finestForcing and interiorForcing of a step's gradient.
+	residualPace, finestForcing, interiorForcing = 0.3, 1e-9, 1e-2
+	// Up to fewUnknowns they never go without a factor.
+	fewUnknowns = 1500
+	// A normal matrix in float32 serves above roughResidual, if the first was better
+	// than roughCondition. It saves nothing up to roughUnknowns.
+	roughResidual, roughCondition, roughUnknowns = 1e-3, 1e3, 64
 	// interiorRidge, relative to the natural curvature, lets redundant columns through.
 	interiorRidge = 1e-13
 )
@@ -63,14 +71,15 @@ func suitsInterior(p *problem.Reduced) bool {
 	return (p.Rows.Pieces != nil || p.Rows.Smooth != nil) && (len(p.Terms) == 0 || boxed)
 }
 
-func newInterior(p *problem.Reduced, start *Iterate) *interior {
+func newInterior(p *problem.Reduced, start *Iterate, stop func() bool) *interior {
 	n := p.A.Len()
 	s := &interior{
-		p: p, rows: newRowBarrier(p), system: newNormalMatrix(p), infeasibility: steps{1, 1},
+		p: p, rows: newRowBarrier(p), system: newNormalMatrix(p), infeasibility: steps{1, 1}, residual: 1,
 		x: start.X, move: make([]float64, n), gradient: make([]float64, n),
 		zMove: make([]float64, len(start.U)), scratch: make([]float64, len(start.U)),
 	}
 	s.begin(start.Mu)
+	s.system.terms, s.system.thinned, s.system.stop = s.box, thinningPays(p.A), stop
 	s.shared = []*pairs{&s.box.pairs, &s.budget}
 	s.count = s.sum((*pairs).used)
 	s.outputs = [][]float64{s.move, s.zMove}
@@ -177,12 +186,15 @@ func (*interior) Name() string { return "interior-point" }
 
 func (s *interior) Step() (residual float64, milestone bool) {
 	s.taken++
-	if !s.factorise() {
-		s.crawling = maxInteriorSteps
-		return s.residual, true
-	}
+	s.weighAll()
 	s.each(func(q *pairs) { clear(q.target) })
 	at, gap := s.newtonStep(), s.gapAt(steps{})
+	if s.crawling == maxInteriorSteps {
+		return s.residual, true
+	}
+	if s.taken == 1 && s.system.held != noFactor {
+		s.firstCondition = s.system.condition()
+	}
 	fall := s.gapAt(at) / gap
 	tau := min(max(fall*fall*fall, 1e-4), 1) * gap / s.count
 	// The second-order term of a step that is cut very short would mislead.
@@ -201,7 +213,8 @@ func (s *interior) Spent() bool {
 	return s.taken >= maxInteriorSteps || s.crawling >= 5 || !(s.residual > 1e-13*max(s.p.Detail, 1e-2)) || s.p.ScaledLength(s.x) > 1e9*s.p.XScale
 }
 
-func (s *interior) factorise() bool {
+// weighAll sets the normal matrix.
+func (s *interior) weighAll() {
 	p, coupling := s.p, s.system.coupling
 	if len(s.budget.mult) == 0 {
 		coupling = nil
@@ -210,12 +223,17 @@ func (s *interior) factorise() bool {
 	if s.stiffness = 0; coupling != nil {
 		s.stiffness = s.sums[0] + s.budget.slack[0]/s.budget.mult[0]
 	}
-	s.system.stiffness, s.system.ridge = s.stiffness, interiorRidge*p.DualScale/p.XScale
-	factored := s.system.factorise(s.box.addCurvature)
-	if factored && s.taken == 1 {
-		s.firstCondition = s.system.condition()
+	s.box.weigh()
+	s.system.renew(s.stiffness, interiorRidge*p.DualScale/p.XScale)
+	s.system.rough = p.A.Len() > roughUnknowns && s.residual > roughResidual && s.taken > 1 && s.firstCondition < roughCondition
+	// The weights only spread further, and each step takes about twice the products of the last.
+	if s.system.matrix == nil && p.A.Len() > fewUnknowns {
+		allowance := productsPerFactor(p.A)
+		if s.taken > 1 && s.system.products < allowance/2 {
+			allowance = 0
+		}
+		s.system.products = allowance
 	}
-	return factored
 }
 
 // newtonStep sets the step toward the pairs' targets, and returns how much of it may be taken.
@@ -233,7 +251,11 @@ func (s *interior) newtonStep() steps {
 	}
 	kernel.Axpy(s.gradient, -1, p.Anchor)
 	p.ZeroFixed(s.gradient)
-	s.system.solve(s.move, s.gradient)
+	// What a solve leaves of the gradient is the next dual residual, which must keep pace with the gap.
+	forcing := min(max(residualPace*s.residual*p.DualScale/p.ScaledNorm(s.gradient), finestForcing), interiorForcing)
+	if !s.system.solve(s.move, s.gradient, forcing) {
+		s.crawling = maxInteriorSteps
+	}
 	if s.stiffness > 0 {
 		s.muNext += (overdraft + kernel.Dot(s.system.coupling, s.move)) / s.stiffness
 		s.budget.setNext(0, s.muNext)
@@ -254,7 +276,8 @@ func (s *interior) newtonStep() steps {
 // recentre corrects the step for as long as that lets more of it be taken.
 func (s *interior) recentre(tau float64, at steps) steps {
 	for range maxCorrectors {
-		if at.primal+at.dual > 1.8 {
+		// Without a factor a corrector costs as much as a step.
+		if at.primal+at.dual > 1.8 || s.system.held == noFactor {
 			break
 		}
 		for i, output := range s.outputs {

@@ -26,6 +26,8 @@ const (
 	mostMendingSteps, mendingPatience = 60, 12
 	// Its ridge starts at firstMendingRidge of the natural curvature.
 	firstMendingRidge = 1e-7
+	// Conjugate gradients leave mendingForcing of the residual in a step.
+	mendingForcing = 1e-5
 )
 
 // Mend returns c with its multipliers moved as little as explains all of p's anchor,
@@ -122,7 +124,7 @@ func (s *interior) mend(c *cert.Certificate) {
 		}
 		last = left
 		kernel.Scale(r, -1)
-		if s.system.solve(move, r); s.stiffness > 0 {
+		if s.system.solve(move, r, mendingForcing); s.stiffness > 0 {
 			muMove = kernel.Dot(s.system.coupling, move) / s.stiffness
 		}
 		for i, curvature := range s.box.curvature {
@@ -240,7 +242,7 @@ func (d *driver) mendByNewton(view *problem.Reduced, c *cert.Certificate) cert.R
 		if !d.m.Tick(d.label+mendingStage, d.residual) {
 			break
 		}
-		s.forcing = min(max(mendedShare/gradient, 1e-5), 0.1)
+		s.forcing = min(max(mendedShare/gradient, mendingForcing), 0.1)
 		s.findDirection()
 		s.lineSearch()
 	}

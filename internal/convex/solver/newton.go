@@ -45,7 +45,6 @@ type newton struct {
 	shiftRows, pull, slope design.RowFunc
 	weighRows              design.RowFunc
 	descent                func(alpha float64) float64
-	addTermCurvature       func(matrix []float64)
 }
 
 const (
@@ -53,6 +52,8 @@ const (
 	firstStiffness = 10
 	// slopeLeft is the share of its first slope at which a line search ends.
 	slopeLeft = 0.2
+	// A line search that takes more than lineSteps is lost in rounding.
+	lineSteps = 40
 )
 
 func newNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
@@ -79,6 +80,9 @@ func prepareNewton(p *problem.Reduced, start *Iterate, tol float64) *newton {
 		s.images = append(s.images, make([]float64, len(d.v)))
 		s.imageDirections = append(s.imageDirections, make([]float64, len(d.v)))
 	}
+	if s.system.terms = s.terms; !canFactor(p.A) {
+		s.system.products = math.MaxInt
+	}
 	s.bindRowFuncs()
 	return s
 }
@@ -97,7 +101,7 @@ func (s *newton) bindRowFuncs() {
 		s.rows.multipliers(lo, hi, next)
 		sums[0] += kernel.Dot(next, s.rows.blocks(s.zDirection, lo, hi))
 	}
-	s.descent, s.weighRows, s.addTermCurvature = s.descentAt, s.weigh, s.terms.addCurvature
+	s.descent, s.weighRows = s.descentAt, s.weigh
 }
 
 func (*newton) Name() string { return "newton" }
@@ -166,13 +170,8 @@ func (s *newton) findDirection() {
 	if s.p.A.Pass(coupling, s.sums[:], nil, s.weighRows); coupling != nil {
 		stiffness = s.sums[0]
 	}
-	s.system.stiffness, s.system.ridge = stiffness, s.rho
-	if s.system.iterate(s.direction, s.gradient, s.forcing, s.terms) {
-		return
-	}
-	if clear(s.direction); s.system.factorise(s.addTermCurvature) {
-		s.system.solve(s.direction, s.gradient)
-	}
+	s.system.renew(stiffness, s.rho)
+	s.system.solve(s.direction, s.gradient, s.forcing)
 }
 
 // moveDuals takes the dual steps at x + alpha direction.
@@ -212,7 +211,7 @@ func (s *newton) lineSearch() {
 	for j, d := range s.terms {
 		d.Apply(s.imageDirections[j], s.direction)
 	}
-	root := hinge.Root{High: 1e3, AtLow: descent, Enough: slopeLeft * descent, Tolerance: 1e-4}
+	root := hinge.Root{High: 1e3, AtLow: descent, Enough: slopeLeft * descent, Tolerance: 1e-4, Steps: lineSteps}
 	alpha := root.Find(1, s.descent)
 	kernel.Axpy(s.x, alpha, s.direction)
 	kernel.Axpy(s.z, alpha, s.zDirection)

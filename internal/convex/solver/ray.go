@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"math"
 	"slices"
 
 	"github.com/anchored/anchored/internal/convex/cert"
@@ -12,7 +13,7 @@ const (
 	// Iterates this many likely lengths out suggest a ray, and prompt a search for one.
 	suspiciousLength, runawayLength = 10, 300
 	// rayZoom is how many likely lengths out the search looks.
-	rayZoom     = 1e18
+	rayZoom     = 1e15
 	maxRaySteps = 300
 	// A ray that gains less than faintestRay of the anchor's length is rounding.
 	faintestRay = 1e-14
@@ -91,7 +92,7 @@ func (a *attempt) searchRay() []float64 {
 
 // towardRay returns a ray or, failing that, the answer if it is not 0.
 func (a *attempt) towardRay(far *problem.Reduced) (ray, rough []float64) {
-	far.XScale = rayZoom * max(far.XScale, far.Far)
+	far.XScale = max(rayZoom*far.XScale, far.Far/faintestRay)
 	method := prepareNewton(far, startFrom(far, nil), 1e-12)
 	method.pinned, method.system.stop = true, a.m.Stop
 	method.setStiffness(firstStiffness)
@@ -100,6 +101,9 @@ func (a *attempt) towardRay(far *problem.Reduced) (ray, rough []float64) {
 	least, idle := 1.0, 0
 	for step := 0; step < maxRaySteps && idle < 4 && a.m.Tick("ray search", a.main.residual); step++ {
 		residual, milestone := method.Step()
+		if math.IsNaN(residual) {
+			return nil, nil
+		}
 		if !milestone {
 			continue
 		}

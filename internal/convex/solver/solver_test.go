@@ -52,7 +52,7 @@ func TestIterationsStayWithinTheirCaps(t *testing.T) {
 // alone returns a driver that holds each method from a cold start.
 func alone(p *problem.Program) map[string]*driver {
 	r, drivers := problem.Reduce(p), map[string]*driver{}
-	for _, method := range []stepper{newPDHG(r, r.A, startFrom(r, nil)), newInterior(r, startFrom(r, nil)), newNewton(r, startFrom(r, nil), 1e-6)} {
+	for _, method := range []stepper{newPDHG(r, r.A, startFrom(r, nil)), newInterior(r, startFrom(r, nil), nil), newNewton(r, startFrom(r, nil), 1e-6)} {
 		d := newDriver(unlimited(), r, r, 1e-6, "", nil)
 		d.use(method)
 		drivers[method.Name()] = d
@@ -129,5 +129,37 @@ func TestWarmStartSavesIterations(t *testing.T) {
 	cold, warm := unlimited(), unlimited()
 	if r := Run(warm, p, Run(cold, p, nil).Warm); r.Status != problem.Optimal || 3*warm.Iterations() > cold.Iterations() {
 		t.Errorf("%s after %d iterations, where a cold start takes %d", r.Status, warm.Iterations(), cold.Iterations())
+	}
+}
+
+func TestStepsByConjugateGradientsProveTheSameOptimum(t *testing.T) {
+	p := draw(synth.Spec{Rows: 300, Cols: 30, Link: link.ReLU(), Noise: noise}, reg.L1(0.01))
+	want := Run(unlimited(), p, nil).Objective
+	for name, change := range map[string]func(*normalMatrix){
+		"a thin factor": func(s *normalMatrix) { s.thinned = true },
+		"no factor":     func(s *normalMatrix) { s.products = math.MaxInt },
+	} {
+		for method, d := range alone(p) {
+			var system *normalMatrix
+			switch s := d.method.(type) {
+			case *interior:
+				system = s.system
+			case *newton:
+				system = s.system
+			default:
+				continue
+			}
+			change(system)
+			for step := 0; step < 300 && !(step > 0 && d.report.Error < 1e-6); step++ {
+				d.method.Step()
+				d.check(false)
+			}
+			if name == "no factor" && system.matrix != nil {
+				t.Errorf("the %s method formed a matrix", method)
+			}
+			if _, r := d.mend(); r.Status != problem.Optimal || math.Abs(r.Objective/want-1) > 2e-6 {
+				t.Errorf("the %s method with %s gives %+v, want %.9g", method, name, r, want)
+			}
+		}
 	}
 }

@@ -173,6 +173,15 @@ func (h *Hinge) search(dst, v []float64, y, t float64) float64 {
 		guess = 1
 	}
 	root := Root{Low: 0, AtLow: above, High: t, Tolerance: 1e-14}
+	// Far out on a straight part of the link, the rounding of v hides any finer level.
+	if rounding := 1e-15 * length(v) * length(dst); rounding > 1e-6*math.Abs(y) {
+		for i, c := range v {
+			dst[i] = c / 2
+		}
+		if h.Link.Value(dst) > 0.49*above {
+			root.Enough = rounding
+		}
+	}
 	return root.Find(min(guess, t/2), func(s float64) float64 {
 		h.Link.Prox(dst, v, s)
 		return h.Link.Value(dst) - y

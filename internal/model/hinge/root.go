@@ -17,6 +17,8 @@ type Root struct {
 	Tolerance float64
 	// Enough is a magnitude below which the function counts as zero.
 	Enough float64
+	// Steps, if positive, bounds the calls of f.
+	Steps int
 	// Best is set by Find to its last estimate, at which f has not been called.
 	Best float64
 }
@@ -38,7 +40,7 @@ func (r *Root) Find(s float64, f func(float64) float64) float64 {
 		} else {
 			r.High = s
 		}
-		if math.Abs(value) < r.Enough || r.High-r.Low <= r.Tolerance*s || s >= largestRoot || step == maxRootSteps {
+		if math.Abs(value) < r.Enough || r.High-r.Low <= r.Tolerance*s || s >= largestRoot || step == maxRootSteps || step+1 == r.Steps {
 			return s
 		}
 		next := r.secant(s, value, last, atLast)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // oracleRows bounds the programs that are given as oracles, which take far longer.
@@ -31,7 +32,9 @@ func Restated(seed uint64) *Case {
 	d.Plain, d.WellScaled = &plain, false
 	columns, rows := pick(d.rng, columnChanges), pick(d.rng, rowChanges)
 	_, transformed := inverseTransforms[d.Model.Name]
-	if strings.Contains(d.Name, "twins") {
+	// Columns that are already dependent, or nearly, would be past float64 if they were mixed further.
+	mixes := columns == "shifted columns" || columns == "nearly equal columns"
+	if strings.Contains(d.Name, "twins") || mixes && strings.Contains(d.Name, "rank-deficient") {
 		columns = ""
 	}
 	if transformed {
@@ -183,17 +186,24 @@ func (d *drawing) changeColumns(change string) {
 	}
 }
 
-// addSubgradient adds one of the priors at x, good to 1e-7 and on the safe side.
+// addSubgradient adds one of the priors at x.
 // Non-negativity pushes back, where x is 0, by the given sizes.
 func (d *drawing) addSubgradient(anchor, x, sizes []float64) {
 	for _, term := range problem.Terms(d.regularizers(), false) {
 		image, near, pulled := make([]float64, term.Len(len(x))), make([]float64, term.Len(len(x))), make([]float64, len(x))
 		term.Apply(image, x)
-		if t := 3e-8 * floats.Norm(image, 2) / (d.L1 + d.GroupL1 + d.Nuclear + d.TV); t > 0 {
-			term.Reg.Prox(near, image, t)
-			term.Adjoint(pulled, floats.SubTo(near, image, near))
-			floats.AddScaled(anchor, (1-1e-7)/t, pulled)
+		if kernel.Normalize(image) == 0 {
+			continue
 		}
+		// A short step finds the subgradient to 1e-8, and a long one from there to rounding.
+		w := make([]float64, len(image))
+		for _, step := range []float64{3e-8, 1, 1} {
+			t := step / (d.L1 + d.GroupL1 + d.Nuclear + d.TV)
+			term.Reg.Prox(near, floats.AddScaledTo(w, image, t, w), t)
+			floats.Scale(1/t, floats.SubTo(w, w, near))
+		}
+		term.Adjoint(pulled, w)
+		floats.Add(anchor, pulled)
 	}
 	for i, entry := range x {
 		if d.NonNeg && entry == 0 {
