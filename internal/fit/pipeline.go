@@ -25,7 +25,7 @@ func Run(given *objective.Model, o state.Options) (*Result, error) {
 	a.NameSeparating(a.Model, a.X, o.Names)
 	inference := Inference{ErrorKind: state.NoErrors, Explained: math.NaN()}
 	if watch := given.Monitor; !watch.Try(func() { inference = a.inferErrors(o) }) {
-		a.Report.Stopped = watch.Stopped()
+		a.Stopped = watch.Stopped()
 	}
 	return newResult(given, a, inference, verdict.Judge(a.Evidence)), given.Monitor.Err()
 }

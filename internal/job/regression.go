@@ -71,8 +71,8 @@ func (t *task) describeRows() error {
 	if err != nil {
 		return err
 	}
-	t.problem.Weights, t.problem.Offsets = append(own.Weights, read.Weights...), addOffsets(own.Offsets, read.Offsets)
-	t.fitOptions.Clusters = append(own.Clusters, read.Clusters...)
+	t.problem.Weights, t.problem.Offsets = slices.Concat(own.Weights, read.Weights), addOffsets(own.Offsets, read.Offsets)
+	t.fitOptions.Clusters = slices.Concat(own.Clusters, read.Clusters)
 	if t.fitOptions.Clusters != nil {
 		t.clusters = len(slices.Compact(slices.Sorted(slices.Values(t.fitOptions.Clusters))))
 	}
