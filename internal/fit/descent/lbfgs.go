@@ -57,8 +57,10 @@ func (s *lbfgs) run(x []float64, o Options) objective.Outcome {
 		if calm++; before.Above(s.here) > o.negligible(m, before)*math.Sqrt(float64(len(x))) {
 			calm = 0
 		}
-		// Only a metric near the Hessian knows how much is left to gain.
-		settled := s.sketch != nil && s.promised <= o.negligible(m, before)
+		// Only a metric near the Hessian knows how much is left to gain. Its last step leaves
+		// more of that than Newton's would, so it goes one step further.
+		const oneStep = 10
+		settled := s.sketch != nil && s.promised <= o.negligible(m, before)/oneStep
 		out.Converged = o.fits(s.here) || calm >= 3 && s.sketch == nil || settled
 	}
 	out.Loss, out.Fits = s.here.Total(), o.fits(s.here)
