@@ -37,7 +37,8 @@ func tableRaces() (races []fitRace) {
 }
 
 func (c regressionCase) prepare(env *harness.Env) (ours, peers []string, err error) {
-	path, target, found := env.Path("table.csv"), cmp.Or(c.target, "y"), true
+	path, target := env.Path("table.csv"), cmp.Or(c.target, "y")
+	var found bool
 	if c.file == "" {
 		err = c.draw(env.Seed, path)
 	} else if path, found = env.DataFile("tables/" + c.file); !found {

@@ -23,11 +23,14 @@ type PlanOf[C Complex] struct {
 	line *line[C]
 }
 
-// Plans and teams in each precision. Those for complex64 are about twice as fast.
 type (
-	Plan   = PlanOf[complex128]
-	Team   = TeamOf[complex128]
+	// Plan is the PlanOf double precision.
+	Plan = PlanOf[complex128]
+	// Team is the TeamOf double precision.
+	Team = TeamOf[complex128]
+	// Plan64 is the PlanOf single precision, which is about twice as fast.
 	Plan64 = PlanOf[complex64]
+	// Team64 is the TeamOf single precision.
 	Team64 = TeamOf[complex64]
 )
 
