@@ -76,5 +76,5 @@ func (p Point) Complex() []complex128 {
 // isWhole reports whether the reals fill their last row.
 func (p Point) isWhole() bool {
 	rows := len(p.flat) / max(p.units, 1)
-	return rows*p.units == len(p.flat) && !(p.complex && rows%2 == 1)
+	return rows*p.units == len(p.flat) && (!p.complex || rows%2 == 0)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/anchored/anchored/internal/model/loss"
 )
 
-// Messages are written once, in the command line's terms. Keywords puts one in Python's:
+// Keywords puts a message, which is written in the command line's terms, in Python's:
 // "add --model abs" becomes "add model='abs'". It adds nothing that JSON or HTML would escape.
 func Keywords(message string) string {
 	if !strings.Contains(message, "--") && !strings.Contains(message, "`") && !strings.Contains(message, "'anchored ") {
