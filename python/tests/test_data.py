@@ -28,7 +28,8 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
 def test_every_form_of_an_array(form):
     rng = np.random.default_rng(0)
-    design, obs = rng.integers(-5, 6, (40, 3)) * 1.0, rng.integers(-9, 9, 40) * 1.0
+    design = rng.integers(-5, 6, (40, 3)) * 1.0
+    obs = design @ [3, -2, 1] + rng.integers(-2, 3, 40)
     r = anchored.fit(form(design), form(obs), model="linear", noise="gaussian")
     assert r.x == pytest.approx(np.linalg.lstsq(design, obs, rcond=None)[0], abs=1e-5)
 
