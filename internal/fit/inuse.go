@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anchored/anchored/internal/engine/basis"
-	"github.com/anchored/anchored/internal/fit/descent"
 	"github.com/anchored/anchored/internal/fit/pursuit"
 	"github.com/anchored/anchored/internal/fit/shape"
 	"github.com/anchored/anchored/internal/fit/state"
@@ -22,7 +21,7 @@ type inUse struct {
 	log     *state.Log
 }
 
-// refitInUse returns a more accurate answer than c, or nil if c, which it may refine, needs none.
+// refitInUse returns a more accurate answer than c, or nil if c needs none.
 func refitInUse(users *objective.Model, o state.Options, f *state.Fit, c *state.Candidate) *answer {
 	m := c.Model
 	_, sparse := c.Set.(pursuit.Sparse)
@@ -34,11 +33,6 @@ func refitInUse(users *objective.Model, o state.Options, f *state.Fit, c *state.
 	// With few rows, other columns might serve as well, which only the evidence on the set weighs.
 	contested := sparse && m.Count() < 2*float64(m.Free())
 	if contested || !illConditioned && !rounded {
-		if sparse && m.Loss.Kind != loss.Laplace {
-			// The search ends within a share of a standard error, which may be few digits.
-			tight := descent.Options{Tol: 1e-9, MaxIter: 3}
-			f.Stage(state.LikelihoodStage, m.IsConvexUnder(m.Loss.Kind), c.X, func() objective.Outcome { return c.Set.Refit(m, c.X, tight) })
-		}
 		return nil
 	}
 	o.Sparsity, o.AutoL1, o.Anchor, o.Start = 0, false, nil, nil
