@@ -11,10 +11,9 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
-
-	"github.com/anchored/anchored/internal/data/inflate"
 )
 
 // filter is a step that each chunk went through when it was written.
@@ -105,9 +104,9 @@ type scratch struct {
 	buffers [2][]byte
 	turn    int
 	// block holds one block of a bitshuffled chunk.
-	block    []byte
-	inflater inflate.Decoder
-	zstd     *zstd.Decoder
+	block []byte
+	zlib  io.ReadCloser
+	zstd  *zstd.Decoder
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -126,8 +125,21 @@ var (
 	errLongChunk  = errors.New("the data unpack to the wrong length")
 )
 
-func unpackDeflate(s *scratch, data []byte, most int, _ []int) ([]byte, error) {
-	return s.inflater.Zlib(s.next(most), data)
+func unpackDeflate(s *scratch, data []byte, most int, _ []int) (_ []byte, err error) {
+	if reusable, ok := s.zlib.(zlib.Resetter); ok {
+		err = reusable.Reset(bytes.NewReader(data), nil)
+	} else {
+		s.zlib, err = zlib.NewReader(bytes.NewReader(data))
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The spare room lets the reader reach the checksum without the buffer growing.
+	out := bytes.NewBuffer(s.next(most + 1 + bytes.MinRead)[:0])
+	if _, err = out.ReadFrom(io.LimitReader(s.zlib, int64(most)+1)); out.Len() > most {
+		return nil, errLongChunk
+	}
+	return out.Bytes(), err
 }
 
 func unpackBzip2(_ *scratch, data []byte, most int, _ []int) ([]byte, error) {
