@@ -30,8 +30,8 @@ type Scales struct {
 const (
 	// A value beyond outlying times the median counts as that large in a mean.
 	outlying = 100
-	// A median is taken over about sampleSize equations.
-	sampleSize = 500
+	// A median is taken over sampleSize equations or more.
+	sampleSize = 150
 	// Values of |y| that differ by less than leastDetail are one value, rounded.
 	leastDetail = 1e-14
 	// Values of |y| that differ by less than offsetDetail share an offset.
