@@ -37,7 +37,7 @@ func (f *factoring) product() matrix.Operator {
 		}
 	}
 	factor, stored := exact.NewFactor(right, n), f.given.Operator().(matrix.Stored)
-	read := func(dst []float64, first int) error {
+	multiply := func(dst []float64, first int) {
 		reader, left := matrix.Reader(stored), make([]float64, min(len(dst), blockRows*n))
 		for ; len(dst) > 0; dst, first = dst[len(left):], first+blockRows {
 			left = left[:min(len(left), len(dst))]
@@ -46,10 +46,13 @@ func (f *factoring) product() matrix.Operator {
 			}
 			factor.Multiply(dst[:len(left)], left)
 		}
-		return nil
 	}
 	shape := matrix.Shape{Rows: rows, Cols: n / f.parts, Complex: f.parts == 2}
 	if bytes := 8 * float64(rows) * float64(n); f.given.Any(bytes > smallCopy && bytes > copyShare*limits.Available()) {
+		read := func(dst []float64, first int) error {
+			multiply(dst, first)
+			return nil
+		}
 		return &matrix.Streamed[float64]{Shape: shape, Read: read, WindowRows: blockRows}
 	}
 	q := &matrix.Dense[float64]{Shape: shape, Data: make([]float64, rows*n)}
@@ -62,7 +65,7 @@ func (f *factoring) product() matrix.Operator {
 		}
 		parallel.For(parts, parts, func(i int) {
 			lo, hi := parallel.Split(rows, rounds*parts, round*parts+i)
-			_ = read(q.Data[lo*n:hi*n], lo) // It cannot fail.
+			multiply(q.Data[lo*n:hi*n], lo)
 		})
 	}
 	return q
