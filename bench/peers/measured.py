@@ -177,6 +177,6 @@ def score(folder: Path, name: str) -> float | None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "prepare":
-        print(json.dumps(list(prepare(Path(sys.argv[2]), Path(sys.argv[3])).items())))
+        print(json.dumps([{"name": k, "flags": v} for k, v in prepare(Path(sys.argv[2]), Path(sys.argv[3])).items()]))
     else:
         print(json.dumps(score(Path(sys.argv[2]), sys.argv[3])))

@@ -1,9 +1,10 @@
 """Runs a ptychography package on a case of measured.py until it reaches a score, or its time is up.
 
-    ptychography.py FOLDER CASE PEER TARGET SECONDS
+    ptychography.py FOLDER CASE PEER START TARGET SECONDS
 
+START is `guess` for the probe that comes with the set, or `own`; pty-chi has none of its own.
 It prints the best score, and the seconds of reconstruction to that point. Imports,
-set-up and scoring are not timed. Each peer has the settings that did best in trials.
+set-up and scoring are not timed. Each peer has the best of the few settings that were tried.
 """
 
 import contextlib
@@ -22,7 +23,8 @@ from measured import Array
 
 # A peer gives one function that runs an epoch, and one that scores what it has.
 Run = tuple[Callable[[], object], Callable[[], float]]
-SIDE, MODES = 128, int(os.environ.get("MODES", "3"))
+SIDE, MODES = 128, 3
+GUESSES = "guess" in sys.argv[4:5]
 # The far-field set has no geometry, so any will do that gives pixels of this size.
 WAVELENGTH, DISTANCE, PIXEL = 1e-10, 1.0, 1e-8
 CAMERA_PIXEL = WAVELENGTH * DISTANCE / (SIDE * PIXEL)
@@ -50,13 +52,13 @@ def ptychi(case: Any, _folder: Path) -> Run:
     from ptychi import api
     from ptychi.api.task import PtychographyTask
 
-    options = {"rpie": api.RPIEOptions, "lsqml": api.LSQMLOptions}[os.environ.get("ENGINE", "lsqml")]()
+    options = api.RPIEOptions()
     options.data_options.fft_shift = False
     options.object_options.pixel_size_m = PIXEL
     options.probe_position_options.optimizable = False
     options.object_options.step_size = options.probe_options.step_size = 1
     options.reconstructor_options.default_device = api.Devices.CPU
-    options.reconstructor_options.batch_size = int(os.environ.get("BATCH", "8"))
+    options.reconstructor_options.batch_size = 1
     places, side = case["places"], 480
     task = PtychographyTask(
         options,
@@ -85,10 +87,11 @@ def ptylab(case: Any, folder: Path) -> Run:
     data, state, settings, monitor, _ = PtyLab.easyInitialize(path, operationMode="CPM", dummyMonitor=True)
     state.npsm, settings.gpuSwitch, settings.positionOrder = MODES, False, "random"
     state.initializeObjectProbe()
-    state.probe[0, 0, :, 0] = first_probe(case)
-    engine = getattr(PtyLab.Engines, os.environ.get("ENGINE", "mPIE"))(state, data, settings, monitor)
+    if GUESSES:
+        state.probe[0, 0, :, 0] = first_probe(case)
+    engine = PtyLab.Engines.mPIE(state, data, settings, monitor)
     engine.numIterations = 1
-    engine.betaObject = engine.betaProbe = float(os.environ.get("RATE", "0.25"))
+    engine.betaObject = engine.betaProbe = 0.25
 
     def epoch() -> None:
         for _ in engine.reconstruct() or ():
@@ -108,7 +111,7 @@ def cdtools(case: Any, folder: Path) -> Run:
         data = package.datasets.Ptycho2DDataset.from_cxi(str(folder / "nearfield.cxi"))
         data.patterns, data.translations = torch.as_tensor(frames), torch.as_tensor(-places)
         model = package.models.FancyPtycho.from_dataset(
-            data, n_modes=MODES, near_field=True, propagation_distance=3.65e-3, obj_padding=10
+            data, n_modes=1, near_field=True, propagation_distance=3.65e-3, obj_padding=10
         )
     else:
         basis = np.array([[0, -CAMERA_PIXEL], [-CAMERA_PIXEL, 0], [0, 0]], np.float32)
@@ -119,16 +122,11 @@ def cdtools(case: Any, folder: Path) -> Run:
             detector_geometry={"basis": basis, "distance": DISTANCE},
         )
         model = package.models.FancyPtycho.from_dataset(data, n_modes=MODES, obj_padding=10)
-        model.probe.data = torch.as_tensor(first_probe(case)) / model.probe_norm
+        if GUESSES:
+            model.probe.data = torch.as_tensor(first_probe(case)) / model.probe_norm
     model.translation_offsets.requires_grad = model.weights.requires_grad = False
-    epochs = model.Adam_optimize(
-        10**6,
-        data,
-        batch_size=int(os.environ.get("BATCH", "10")),
-        lr=float(os.environ.get("RATE", "0.02")),
-        subset=list(range(count)),
-        thread=False,
-    )
+    rate = 0.02 if near else 0.005
+    epochs = model.Adam_optimize(10**6, data, batch_size=10, lr=rate, subset=list(range(count)), thread=False)
 
     def score() -> float:
         with torch.no_grad():
@@ -143,12 +141,12 @@ def race(run: Run, target: float, limit: float) -> dict[str, float]:
     epoch, score = run
     spent, best = 0.0, {"score": 1.0, "seconds": 0.0}
     while best["score"] > target and spent < limit:
-        began = time.process_time()
+        began = time.perf_counter()
         epoch()
-        spent += time.process_time() - began
+        spent += time.perf_counter() - began
         if (now := score()) < best["score"]:
             best = {"score": now, "seconds": spent}
-        print("AT", round(spent, 1), round(time.process_time(), 1), now, file=sys.stderr)
+        print(f"{now:.4f} after {spent:.1f} s; CPU {time.process_time():.1f} s in all", file=sys.stderr)
     return best
 
 
@@ -156,5 +154,5 @@ if __name__ == "__main__":
     os.environ["MPLBACKEND"] = "agg"
     where, name, peer = Path(sys.argv[1]), sys.argv[2], {"pty-chi": ptychi, "PtyLab": ptylab, "cdtools": cdtools}
     with contextlib.redirect_stdout(sys.stderr):
-        result = race(peer[sys.argv[3]](dict(np.load(where / f"{name}.npz")), where), *map(float, sys.argv[4:6]))
+        result = race(peer[sys.argv[3]](dict(np.load(where / f"{name}.npz")), where), *map(float, sys.argv[5:7]))
     print(json.dumps(result))

@@ -85,7 +85,7 @@ func (f *fitter) interrupted() bool {
 // it, the result is the best so far.
 func Run(w *monitor.Monitor, given optics.Instrument, frames Frames, o Options) *Result {
 	f := &fitter{Options: o, monitor: w, hot: map[int]float32{}}
-	best, m := f.orient(f.begin(newExperiment(given, frames, w.Seed)), (o.Allowed | o.Forced).Has(Positions))
+	best, m := f.orient(f.begin(newExperiment(given, frames, w.Seed, o.Threads)), (o.Allowed | o.Forced).Has(Positions))
 	// A long scan chooses its corrections on the patch, and again only if they serve the whole less well.
 	const alike = 1.1
 	attained := 0.0

@@ -104,7 +104,12 @@ func (f *fitter) improve(best entrant, allowed Corrections) entrant {
 			}
 			break
 		}
-		best = f.resettle(winners[0].model)
+		if won := winners[0]; won.correction == Modes {
+			// More modes only sharpen the object, and leave no scars.
+			best = f.settle(won.model)
+		} else {
+			best = f.resettle(won.model)
+		}
 	}
 	return best
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/fft"
+	"github.com/anchored/anchored/internal/num/parallel"
 	"github.com/anchored/anchored/internal/num/wave"
 	"github.com/anchored/anchored/internal/operator/optics"
 )
@@ -39,12 +40,12 @@ type experiment struct {
 	cameras        sync.Pool
 }
 
-func newExperiment(in optics.Instrument, f Frames, seed uint64) *experiment {
+func newExperiment(in optics.Instrument, f Frames, seed uint64, threads int) *experiment {
 	e := &experiment{given: in, kind: in.Kind, frame: in.Frame, pixels: in.Frame.Pixels(), seed: seed, probeUnit: 1}
 	e.ones = slices.Repeat([]float32{1}, e.pixels)
 	plan := fft.New64(in.Frame.Rows, in.Frame.Cols)
 	e.cameras.New = func() any { return newCamera(e, plan) }
-	e.read(f)
+	e.read(f, threads)
 	if lights := slices.Concat(in.Masks, in.Probes); lights != nil {
 		sum := 0.0
 		for _, light := range lights {
@@ -89,37 +90,45 @@ func apertureOf(pupil []complex64, size optics.Size) []float32 {
 	return aperture
 }
 
-func (e *experiment) read(f Frames) {
-	intensity := func(m int) float64 {
-		y := max(f.Values[m], 0)
-		if !f.Intensities {
-			y *= y
+func (e *experiment) read(f Frames, threads int) {
+	frames := e.given.Frames()
+	eachPixel := func(k int, visit func(m int, intensity float64)) {
+		for i, y := range f.Values[k*e.pixels:][:e.pixels] {
+			if y < 0 {
+				y = 0
+			} else if !f.Intensities {
+				y *= y
+			}
+			visit(k*e.pixels+i, y)
 		}
-		return y
 	}
+	e.energies, e.amplitudes = make([]float64, frames), make([]float32, len(f.Values))
+	fractional := make([]bool, frames)
+	parallel.For(threads, frames, func(k int) {
+		energy, whole := 0.0, true
+		eachPixel(k, func(m int, y float64) {
+			if f.kind(m) == problem.Measured {
+				energy, whole = energy+y, whole && math.Abs(y-math.RoundToEven(y)) <= 1e-6*y
+			}
+		})
+		e.energies[k], fractional[k] = energy, !whole
+	})
 	// The median frame sets the unit, which a spoiled frame then cannot.
-	e.energies, e.counts = make([]float64, e.given.Frames()), true
-	for m := range f.Values {
-		if f.kind(m) == problem.Measured {
-			y := intensity(m)
-			e.energies[m/e.pixels] += y
-			e.counts = e.counts && math.Abs(y-math.RoundToEven(y)) <= 1e-6*y
-		}
-	}
 	power := orOne(max(median(e.energies), 1e-8*slices.Max(e.energies)) / float64(e.pixels))
-	e.unit, e.amplitudes = math.Sqrt(power), make([]float32, len(f.Values))
-	for m := range f.Values {
-		a := float32(math.Sqrt(intensity(m) / power))
-		if kind := f.kind(m); kind == problem.Missing {
-			a = missing
-		} else if kind == problem.Saturated {
-			a = -a
-		}
-		e.amplitudes[m] = a
-	}
-	for k := range e.energies {
+	e.unit, e.counts = math.Sqrt(power), !slices.Contains(fractional, true)
+	parallel.For(threads, frames, func(k int) {
 		e.energies[k] /= power
-	}
+		eachPixel(k, func(m int, y float64) {
+			switch a := float32(math.Sqrt(math.Abs(y) / power)); f.kind(m) {
+			case problem.Measured:
+				e.amplitudes[m] = a
+			case problem.Missing:
+				e.amplitudes[m] = missing
+			case problem.Saturated:
+				e.amplitudes[m] = -a
+			}
+		})
+	})
 }
 
 func (e *experiment) measured(frame int) []float32 {

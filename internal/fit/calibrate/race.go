@@ -98,7 +98,9 @@ func (f *fitter) cool(best entrant) entrant {
 	const gain = 0.003
 	for best.step > shortestStep && f.monitor.Alive() {
 		m := best.clone()
-		m.step = max(m.step/3, shortestStep)
+		if m.step /= 3; m.step < 1.5*shortestStep {
+			m.step = shortestStep
+		}
 		cooler := f.race(m.bout(), m)[0]
 		worth := cooler.scores.mean() < (1-gain)*best.scores.mean()
 		if cooler.scores.mean() < best.scores.mean() {

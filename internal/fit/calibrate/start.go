@@ -45,7 +45,7 @@ const warmStep = 0.5
 // returns the winner, settled.
 func (f *fitter) knockOut(models []*model) entrant {
 	// A start that is so much worse than the leader has not been seen to catch up.
-	const hopeless = 1.4
+	const hopeless = 1.3
 	for sweeps := 3; ; sweeps = min(2*sweeps, 12) {
 		entrants := f.race(sweeps, models...)
 		lead := entrants[0]

@@ -3,6 +3,8 @@ package optics
 import (
 	"math"
 
+	"gonum.org/v1/gonum/cmplxs"
+
 	"github.com/anchored/anchored/internal/num/fft"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/operator/matrix"
@@ -77,10 +79,9 @@ func (w *worker) light(mode int) {
 // shift sets dst to a spectrum times the frame's ramp.
 func (w *worker) shift(dst, spectrum []complex128) {
 	for r, down := range w.down {
-		lo := r * len(w.across)
-		for c, across := range w.across {
-			dst[lo+c] = spectrum[lo+c] * down * across
-		}
+		row := dst[r*len(w.across):][:len(w.across)]
+		fft.Multiply(row, spectrum[r*len(row):], w.across)
+		cmplxs.Scale(down, row)
 	}
 }
 
