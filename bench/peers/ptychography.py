@@ -32,20 +32,35 @@ CAMERA_PIXEL = WAVELENGTH * DISTANCE / (SIDE * PIXEL)
 
 def first_probe(case: Any) -> Array:
     """The probe that comes with the set, which the product is not given, and faint further modes."""
-    guess = case["guess"] * np.sqrt(case["frames"].sum((1, 2)).mean()) / np.linalg.norm(case["guess"])
+    guess = (
+        case["guess"]
+        * np.sqrt(case["frames"].sum((1, 2)).mean())
+        / np.linalg.norm(case["guess"])
+    )
     across = np.linspace(-1, 1, SIDE)
-    return np.array([guess, 0.4 * guess * across, 0.4 * guess * across[:, None]][:MODES], np.complex64)
+    return np.array(
+        [guess, 0.4 * guess * across, 0.4 * guess * across[:, None]][:MODES],
+        np.complex64,
+    )
 
 
 def score_arrays(case: Any, x: Array, probe: Array, corners: Array) -> float:
     """Scores at the best scale, since the packages normalise their transforms differently."""
-    probe = probe * np.sqrt(case["frames"].sum((1, 2)).mean() / mean_energy(x, probe, corners))
-    return measured.score_scan(case, x, {"probe": probe, "positions": corners, "background": 0})
+    probe = probe * np.sqrt(
+        case["frames"].sum((1, 2)).mean() / mean_energy(x, probe, corners)
+    )
+    return measured.score_scan(
+        case, x, {"probe": probe, "positions": corners, "background": 0}
+    )
 
 
 def mean_energy(x: Array, probe: Array, corners: Array) -> float:
     light = (abs(probe) ** 2).sum(0)
-    return float(np.mean([(light * abs(measured.window(x, c, SIDE)) ** 2).sum() for c in corners]))
+    return float(
+        np.mean(
+            [(light * abs(measured.window(x, c, SIDE)) ** 2).sum() for c in corners]
+        )
+    )
 
 
 def ptychi(case: Any, _folder: Path) -> Run:
@@ -70,8 +85,13 @@ def ptychi(case: Any, _folder: Path) -> Run:
     )
 
     def score() -> float:
-        x, probe = (task.get_data_to_cpu(name, as_numpy=True)[0] for name in ("object", "probe"))
-        return min(score_arrays(case, x, probe, places + (side - SIDE) / 2 + half) for half in (0, 0.5))
+        x, probe = (
+            task.get_data_to_cpu(name, as_numpy=True)[0] for name in ("object", "probe")
+        )
+        return min(
+            score_arrays(case, x, probe, places + (side - SIDE) / 2 + half)
+            for half in (0, 0.5)
+        )
 
     return lambda: task.run(1), score
 
@@ -81,10 +101,18 @@ def ptylab(case: Any, folder: Path) -> Run:
 
     path = folder / "ptylab.hdf5"
     with h5py.File(path, "w") as file:
-        file["ptychogram"] = np.fft.fftshift(case["frames"], axes=(1, 2)).astype(np.float32)
-        file["encoder"], file["wavelength"], file["zo"] = case["places"] * PIXEL, WAVELENGTH, DISTANCE
+        file["ptychogram"] = np.fft.fftshift(case["frames"], axes=(1, 2)).astype(
+            np.float32
+        )
+        file["encoder"], file["wavelength"], file["zo"] = (
+            case["places"] * PIXEL,
+            WAVELENGTH,
+            DISTANCE,
+        )
         file["dxd"], file["entrancePupilDiameter"] = CAMERA_PIXEL, 40 * PIXEL
-    data, state, settings, monitor, _ = PtyLab.easyInitialize(path, operationMode="CPM", dummyMonitor=True)
+    data, state, settings, monitor, _ = PtyLab.easyInitialize(
+        path, operationMode="CPM", dummyMonitor=True
+    )
     state.npsm, settings.gpuSwitch, settings.positionOrder = MODES, False, "random"
     state.initializeObjectProbe()
     if GUESSES:
@@ -97,21 +125,35 @@ def ptylab(case: Any, folder: Path) -> Run:
         for _ in engine.reconstruct() or ():
             pass
 
-    return epoch, lambda: score_arrays(case, state.object[0, 0, 0, 0], state.probe[0, 0, :, 0], state.positions)
+    return epoch, lambda: score_arrays(
+        case, state.object[0, 0, 0, 0], state.probe[0, 0, :, 0], state.positions
+    )
 
 
 def cdtools(case: Any, folder: Path) -> Run:
     import cdtools as package
     import torch
 
-    frames, count = np.concatenate([case["frames"], case["held"]]).astype(np.float32), len(case["frames"])
-    places = np.c_[np.concatenate([case["places"], case["held_places"]]), np.zeros(len(frames))].astype(np.float32)
+    frames, count = (
+        np.concatenate([case["frames"], case["held"]]).astype(np.float32),
+        len(case["frames"]),
+    )
+    places = np.c_[
+        np.concatenate([case["places"], case["held_places"]]), np.zeros(len(frames))
+    ].astype(np.float32)
     near = "guess" not in case
     if near:
         data = package.datasets.Ptycho2DDataset.from_cxi(str(folder / "nearfield.cxi"))
-        data.patterns, data.translations = torch.as_tensor(frames), torch.as_tensor(-places)
+        data.patterns, data.translations = (
+            torch.as_tensor(frames),
+            torch.as_tensor(-places),
+        )
         model = package.models.FancyPtycho.from_dataset(
-            data, n_modes=1, near_field=True, propagation_distance=3.65e-3, obj_padding=10
+            data,
+            n_modes=1,
+            near_field=True,
+            propagation_distance=3.65e-3,
+            obj_padding=10,
         )
     else:
         basis = np.array([[0, -CAMERA_PIXEL], [-CAMERA_PIXEL, 0], [0, 0]], np.float32)
@@ -121,18 +163,24 @@ def cdtools(case: Any, folder: Path) -> Run:
             wavelength=WAVELENGTH,
             detector_geometry={"basis": basis, "distance": DISTANCE},
         )
-        model = package.models.FancyPtycho.from_dataset(data, n_modes=MODES, obj_padding=10)
+        model = package.models.FancyPtycho.from_dataset(
+            data, n_modes=MODES, obj_padding=10
+        )
         if GUESSES:
             model.probe.data = torch.as_tensor(first_probe(case)) / model.probe_norm
     model.translation_offsets.requires_grad = model.weights.requires_grad = False
     rate = 0.02 if near else 0.005
-    epochs = model.Adam_optimize(10**6, data, batch_size=10, lr=rate, subset=list(range(count)), thread=False)
+    epochs = model.Adam_optimize(
+        10**6, data, batch_size=10, lr=rate, subset=list(range(count)), thread=False
+    )
 
     def score() -> float:
         with torch.no_grad():
             held = torch.arange(count, len(frames))
             intensities = model.forward(held, data.translations[held]).numpy()
-        return measured.misfit(case, intensities if near else np.fft.ifftshift(intensities, axes=(1, 2)))
+        return measured.misfit(
+            case, intensities if near else np.fft.ifftshift(intensities, axes=(1, 2))
+        )
 
     return lambda: next(epochs), score
 
@@ -146,13 +194,23 @@ def race(run: Run, target: float, limit: float) -> dict[str, float]:
         spent += time.perf_counter() - began
         if (now := score()) < best["score"]:
             best = {"score": now, "seconds": spent}
-        print(f"{now:.4f} after {spent:.1f} s; CPU {time.process_time():.1f} s in all", file=sys.stderr)
+        print(
+            f"{now:.4f} after {spent:.1f} s; CPU {time.process_time():.1f} s in all",
+            file=sys.stderr,
+        )
     return best
 
 
 if __name__ == "__main__":
     os.environ["MPLBACKEND"] = "agg"
-    where, name, peer = Path(sys.argv[1]), sys.argv[2], {"pty-chi": ptychi, "PtyLab": ptylab, "cdtools": cdtools}
+    where, name, peer = (
+        Path(sys.argv[1]),
+        sys.argv[2],
+        {"pty-chi": ptychi, "PtyLab": ptylab, "cdtools": cdtools},
+    )
     with contextlib.redirect_stdout(sys.stderr):
-        result = race(peer[sys.argv[3]](dict(np.load(where / f"{name}.npz")), where), *map(float, sys.argv[5:7]))
+        result = race(
+            peer[sys.argv[3]](dict(np.load(where / f"{name}.npz")), where),
+            *map(float, sys.argv[5:7]),
+        )
     print(json.dumps(result))

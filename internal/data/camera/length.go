@@ -37,7 +37,7 @@ type Span struct {
 var (
 	Wavelengths = Span{1e-13, 2e-2, "520nm"}
 	Pixels      = Span{1e-12, 2e-2, "6.5um"}
-	Distances   = Span{1e-10, 200, "3.65mm"}
+	Distances   = Span{1e-10, 200, "1.2m"}
 )
 
 func (s Span) holds(v float64) bool { return s.least <= v && v <= s.most }

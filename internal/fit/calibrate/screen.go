@@ -162,6 +162,10 @@ func (f *fitter) screen(m *model) (changed bool) {
 	var spoiled []int
 	usual := median(pick(misfits, all))
 	for _, k := range all {
+		if misfits[k] > poor {
+			// A model that misses the whole frame can only confirm what stood out without it.
+			hot[k] = slices.DeleteFunc(hot[k], func(i int) bool { return f.hot[k*m.pixels+i] == 0 })
+		}
 		suspect := slices.Contains(f.spoiled, k)
 		if len(all) < fewestToScreen || (!suspect && (misfits[k] < max(poor, worse*usual) || m.held == nil)) {
 			continue
