@@ -121,7 +121,7 @@ func (in Instrument) flatField(list string, size optics.Size) ([]float64, error)
 		for _, length := range a.Shape {
 			count *= length
 		}
-		if count = count / size.Pixels(); count == 0 || (!hasShape(a, count, size.Rows, size.Cols) && !hasShape(a, size.Rows, size.Cols, count)) {
+		if count /= size.Pixels(); count == 0 || (!hasShape(a, count, size.Rows, size.Cols) && !hasShape(a, size.Rows, size.Cols, count)) {
 			return nil, fault.Inputf("%s is %s, and --flat takes frames of %v", a.Source, dataio.ShapeText(a.Shape), size)
 		}
 		values, err := in.arrange(a, count, size, "")

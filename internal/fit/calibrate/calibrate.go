@@ -61,6 +61,8 @@ type Result struct {
 	Moved  float64
 	// Spoiled lists the frames that were left out, and Hot the pixels, by their place among all.
 	Spoiled, Hot []int
+	// Misfit is that of the amplitudes that were fitted, relative to them.
+	Misfit float64
 	verdict.Picture
 	// Sweeps counts the iterations, and Passes the visits to frames over the number of frames.
 	Sweeps, Passes int
@@ -201,7 +203,7 @@ func (f *fitter) admit(m *model) {
 func (f *fitter) result(m *model, evidence verdict.Picture) *Result {
 	r := &Result{
 		Kept: m.kept.public(), Axes: m.axes, Spoiled: f.spoiled, Hot: slices.Sorted(maps.Keys(f.hot)), Picture: evidence,
-		Sweeps: f.sweeps, Passes: (f.visits + len(m.energies) - 1) / len(m.energies),
+		Misfit: m.misfit, Sweeps: f.sweeps, Passes: (f.visits + len(m.energies) - 1) / len(m.energies),
 	}
 	for _, k := range m.train {
 		r.Moved += math.Pow(distance(m.positions[k], m.stated[k]), 2) / float64(len(m.train))

@@ -92,8 +92,9 @@ func (f *fitter) try(m *model, offers []Corrections) (control entrant, winners [
 // improve keeps the best correction, one after another, for as long as one predicts better.
 func (f *fitter) improve(best entrant, allowed Corrections) entrant {
 	const mostRounds = 10
+	var futile Corrections
 	for round := 0; round < mostRounds && f.monitor.Alive() && !best.isNoise(); round++ {
-		offers := best.offers(allowed)
+		offers := best.offers(allowed &^ futile)
 		if offers == nil {
 			break
 		}
@@ -104,9 +105,13 @@ func (f *fitter) improve(best entrant, allowed Corrections) entrant {
 			}
 			break
 		}
+		futile = 0
 		if won := winners[0]; won.correction == Modes {
-			// More modes only sharpen the object, and leave no scars.
-			best = f.settle(won.model)
+			// More modes only sharpen the object. They leave no scars, and uncover no gains or background.
+			best, futile = f.settle(won.model), (Gains|Background)&^won.kept
+			for _, other := range winners {
+				futile &^= other.correction
+			}
 		} else {
 			best = f.resettle(won.model)
 		}

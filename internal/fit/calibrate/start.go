@@ -109,7 +109,7 @@ func (f *fitter) challenge(best entrant) entrant {
 	if len(f.Start) == 0 || best.axes != (Axes{}) || best.isNoise() || best.unexplained() < unexplained || (best.masks == nil && best.overlap() < ample) {
 		return best
 	}
-	m := best.experiment.newModel(best.train, best.held)
+	m := best.newModel(best.train, best.held)
 	m.object, m.step, m.age = narrow(f.Start, m.probeUnit/m.unit), warmStep, 1
 	if m.given.Elastic {
 		m.pad(margin(m.frame))

@@ -122,18 +122,24 @@ func (i inquiry) run() (*state.Candidate, error) {
 	if len(i.Model.Y) > cheap && r.energy > 0 && i.stack.Frames() >= calibrate.FewestFrames {
 		if rough := r.approach(first); rough.Misfit > quiet {
 			warning := r.otherPower(rough)
-			c, err := i.adopt(i.calibrate(first), nil)
-			if err == nil && warning != "" && !slices.ContainsFunc(c.Findings, isOtherPower) {
+			found := i.calibrate(first)
+			c, err := i.adopt(found, nil)
+			if err == nil && warning != "" && r.otherMisfit < found.Misfit && !slices.ContainsFunc(c.Findings, isOtherPower) {
 				c.Notef(verdict.Warning, otherPowerCode, "%s", warning)
 			}
 			return c, err
 		}
 	}
 	stated, err := r.search(first, guide)
-	if err != nil || stated.Misfit < 100*i.Tol() || r.energy == 0 || i.Stopped() || slices.ContainsFunc(stated.Findings, isOtherPower) {
+	if err != nil || stated.Misfit < 100*i.Tol() || r.energy == 0 || i.Stopped() {
 		return stated, err
 	}
-	return i.adopt(i.calibrate(r.fromUnknown(stated.X)), stated)
+	// A background and the wrong power look much alike, so the better fit decides.
+	found := i.calibrate(r.fromUnknown(stated.X))
+	if slices.ContainsFunc(stated.Findings, isOtherPower) && r.otherMisfit < found.Misfit {
+		return stated, nil
+	}
+	return i.adopt(found, stated)
 }
 
 func isOtherPower(f verdict.Finding) bool { return f.Code == otherPowerCode }
@@ -147,7 +153,8 @@ func (i inquiry) calibrate(start []float64) *calibrate.Result {
 	options.Start, options.Threads = kernel.Complexes(start), m.A.Threads()
 	found := calibrate.Run(m.Monitor, given, calibrate.Frames{Values: m.Y, Kinds: m.Kinds, Intensities: m.IsIntensity()}, options)
 	m.A.AddPasses(found.Passes)
-	i.Record(state.Stage{Name: calibrate.Stage, Gain: 1 - math.Pow(found.HeldOut/found.Baseline, 2), Iterations: found.Sweeps, Passes: found.Passes})
+	left := found.HeldOut / found.Baseline
+	i.Record(state.Stage{Name: calibrate.Stage, Gain: 1 - left*left, Iterations: found.Sweeps, Passes: found.Passes})
 	return found
 }
 

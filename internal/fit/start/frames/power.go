@@ -41,7 +41,7 @@ func (r *recovery) otherPower(found *state.Candidate) (warning string) {
 			sums[0] += squared(r.gap(lo+i, back(math.Sqrt(square(v)))))
 		}
 	})
-	if r.relative(misfit[0]/2) < 0.9*found.Misfit {
+	if r.otherMisfit = r.relative(misfit[0] / 2); r.otherMisfit < 0.9*found.Misfit {
 		return warning
 	}
 	return ""

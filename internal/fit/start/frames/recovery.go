@@ -76,6 +76,8 @@ type recovery struct {
 	mixed func() bool
 	// cautious is the estimate of short sweeps, once it has been needed.
 	cautious *state.Candidate
+	// otherMisfit is the relative residual under the other power, once that has been tried.
+	otherMisfit float64
 	// spectra is nil unless the given unknown is the picture of the sweeper's.
 	spectra *optics.Spectra
 }
