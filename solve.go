@@ -8,6 +8,7 @@ import (
 	"github.com/anchored/anchored/internal/base/fault"
 	"github.com/anchored/anchored/internal/convex/solver"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/operator/optics"
 )
 
 // SolveOptions complete a Problem to one convex program. The zero value asks for
@@ -99,6 +100,9 @@ func SolveColumns(ctx context.Context, p Problem, o SolveOptions) (_ []*Solution
 	defer recoverInput(&err)
 	if err := o.validate(); err != nil {
 		return nil, err
+	}
+	if stack, imaging := p.Design.(*optics.Stack); imaging && stack.IsBlind() {
+		return nil, fault.Inputf("only fit can find the probe: give the probe, or use fit")
 	}
 	if p.Offsets != nil {
 		return nil, fault.Inputf("the convex program takes no offsets: leave them out, or use fit")

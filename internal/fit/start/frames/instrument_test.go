@@ -280,6 +280,8 @@ func TestWhatCannotBeFittedIsRefused(t *testing.T) {
 		_, err := anchored.Fit(context.Background(), p, o)
 		refused(err, want)
 	}
+	_, err := anchored.Solve(context.Background(), p, anchored.SolveOptions{Options: anchored.Options{MaxIter: 1}})
+	refused(err, "probe")
 	cluster.Simulate(2, func(ranks cluster.Reducer) {
 		s := p.Design.(*optics.Stack)
 		own := problemOf(s, slices.Repeat([]float64{1}, 35*576))

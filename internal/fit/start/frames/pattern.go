@@ -31,16 +31,16 @@ func (r *recovery) isPattern() bool {
 func (r *recovery) patternPlan(guess []float64) search.Plan {
 	// The work is in pixels times steps: some seconds in all.
 	const work, fewestStarts, mostStarts, steps, repeats = 6e8, 2, 12, 300, 0.85
-	starts := min(max(int(work/steps)/r.stack.Cols, fewestStarts), mostStarts)
-	h := newHybrid(r)
+	h, spent := newHybrid(r), 0.0
 	start := func(try int, _ *state.Candidate) (*state.Candidate, error) {
-		if try == starts {
+		longer := steps * (1 + try/fewestStarts)
+		if spent += float64(longer * r.stack.Cols); try == mostStarts || (try >= fewestStarts && spent > work) {
 			return nil, nil
 		}
 		x := slices.Clone(guess)
 		if try > 0 || !r.fit.HasGuess() {
 			x = r.fit.Normals(len(guess), try)
-			r.fit.Stage(feedbackStage, false, x, func() objective.Outcome { return h.run(x, steps*(1+try/fewestStarts), try%2 == 1) })
+			r.fit.Stage(feedbackStage, false, x, func() objective.Outcome { return h.run(x, longer, try%2 == 1) })
 		}
 		c := r.approach(x)
 		if c.Misfit < quiet {
