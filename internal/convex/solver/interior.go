@@ -239,6 +239,7 @@ func (s *interior) weighAll() {
 // newtonStep sets the step toward the pairs' targets, and returns how much of it may be taken.
 func (s *interior) newtonStep() steps {
 	p := s.p
+	p.A.CheckStop()
 	s.muNext = s.mu()
 	p.A.Pass(s.gradient, s.sums[:1], nil, s.pull)
 	clear(s.move)

@@ -30,3 +30,12 @@ func (d *Design) Cholesky(a []float64, n int) bool {
 func (d *Design) Factor(h []float64, n int, fixed []bool) *linalg.Factor {
 	return linalg.NewFactorUntil(d.Stopping, h, n, fixed, d.cfg.Threads)
 }
+
+// CheckStop abandons a step of several passes at a stop, if each rank has so many rows
+// that their own arithmetic makes the step long.
+func (d *Design) CheckStop() {
+	const manyRows = 1 << 18
+	if d.TotalRows() > manyRows*d.ranks.Size() && d.Stopping() {
+		halt.Abandon()
+	}
+}

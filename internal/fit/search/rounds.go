@@ -19,7 +19,7 @@ func Reanchor(f *state.Fit, c *state.Candidate) (out objective.Outcome, err erro
 		return out, nil
 	}
 	m, err := Convex(f, c.Model)
-	if err != nil {
+	if err != nil || f.Stopped() { // the splitting alone takes many passes
 		return out, err
 	}
 	return Rounds(f, reanchor.New(m), c), nil

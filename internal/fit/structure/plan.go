@@ -107,7 +107,7 @@ func reanchor(f *state.Fit, c *state.Candidate) (err error) {
 	c.Converged, c.Anchored = true, true
 	inner, space := c.Within()
 	_, transformed := c.Model.Link.(link.Transformer)
-	if inner != nil && (transformed || !c.Exact) {
+	if inner != nil && (transformed || !c.Exact && !f.Stopped()) {
 		if transformed {
 			// That start also learns where a generalised linear model is defined.
 			inner, err = search.Run(f.On(inner.Model), start.Inverse)

@@ -224,6 +224,7 @@ func (s *Scaling) probeRows(a *design.Design, probes int) {
 	w, x := a.Width(), make([]float64, a.Len())
 	clear(s.RowStep)
 	for range probes {
+		a.CheckStop()
 		for i := range x {
 			x[i] = s.Column[i] * rng.NormFloat64()
 		}
@@ -242,6 +243,7 @@ func (s *Scaling) probeRows(a *design.Design, probes int) {
 func (s *Scaling) probeColumns(a *design.Design) {
 	w, x, squares := a.Width(), make([]float64, a.Len()), make([]float64, a.Len())
 	for probe := range balancingProbes {
+		a.CheckStop()
 		a.Pass(x, nil, nil, func(lo, _ int, z, _ []float64) {
 			for i := range z {
 				if z[i] = 0; !s.empty[lo+i/w] {
