@@ -78,6 +78,9 @@ func (p LowRank) Refit(m *objective.Model, x []float64, o descent.Options) objec
 	target, trial := make([]float64, len(x)), make([]float64, len(x))
 	o.MaxIter = 30
 	for range mostRounds {
+		if m.Monitor.Stopped() != "" {
+			break
+		}
 		space := p.Space(maker, x)
 		if space == nil {
 			return out
@@ -85,7 +88,7 @@ func (p LowRank) Refit(m *objective.Model, x []float64, o descent.Options) objec
 		flat, before := minimizeIn(space, m, target, o), out.Loss
 		out.Iterations += flat.Iterations
 		floats.Sub(target, x)
-		for length := 1.0; length > 1e-3 && out.Loss == before; length /= 2 {
+		for length := 1.0; length > 1e-3 && out.Loss == before && (length == 1 || m.Monitor.Stopped() == ""); length /= 2 {
 			p.Project(floats.AddScaledTo(trial, x, length, target), nil)
 			m.ZeroFixed(trial)
 			if value := m.Value(trial); value < before {
