@@ -19,6 +19,8 @@ Path = str | os.PathLike[str]
 Data = Any
 Description = dict[str, Any]
 
+_BORROWED = tuple(np.dtype(char) for char in "dDfF")
+
 
 @dataclass(frozen=True)
 class Link:
@@ -105,6 +107,13 @@ def _is_labels(value: Data) -> bool:
 
 def _floats(what: str, value: Data) -> Array:
     """Return C-ordered floats: the array itself if it has them, or else a copy."""
+    if (
+        type(value) is np.ndarray
+        and value.dtype in _BORROWED
+        and value.flags.c_contiguous
+        and value.flags.aligned
+    ):
+        return value
     try:
         if hasattr(value, "isna") and value.dtype.kind in "biuf":
             value = value.to_numpy(dtype=np.float64, na_value=np.nan)
