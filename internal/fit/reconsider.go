@@ -11,7 +11,8 @@ import (
 // reconsider searches on where the evidence says that a fit may be stuck, and
 // returns the estimate that is to be judged.
 func reconsider(f *state.Fit, c *state.Candidate, report *evidence.Report) (*state.Candidate, *evidence.Report, error) {
-	if f.ConvexOnly || c.Final && !report.Holds() || !report.MayBeStuck() {
+	// Held-out frames have tested a calibrated candidate, and its equations may not be the starters'.
+	if f.ConvexOnly || c.Calibration != nil || c.Final && !report.Holds() || !report.MayBeStuck() {
 		return c, report, nil
 	}
 	robust := f.IsRobust() && !report.Regression

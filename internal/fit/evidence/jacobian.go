@@ -220,8 +220,8 @@ func (c *inquiry) inUsersTerms(step, variances []float64) (_, x, _ []float64) {
 // random v, which ends at 0 only if J has no null space, and reports whether it
 // did. A null direction keeps a standard normal share of v.
 func (c *inquiry) probeJacobian(maxPasses int) bool {
-	m, x, remnant := c.tangent, c.X, 1e-4
-	if c.Turns() {
+	m, x, remnant, turns := c.tangent, c.X, 1e-4, c.Turns()
+	if turns {
 		remnant = 0.02 // a complex design's null directions come in pairs
 	}
 	metric, random := m.Diagonal(nil), c.fit.Random(-1)
@@ -230,7 +230,7 @@ func (c *inquiry) probeJacobian(maxPasses int) bool {
 		if !m.IsFixed(i) {
 			v[i] = random.NormFloat64()
 		}
-		if c.Turns() {
+		if turns {
 			phase[i] = math.Sqrt(square) * x[i^1] * float64(2*(i&1)-1)
 		}
 	}

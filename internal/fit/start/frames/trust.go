@@ -25,9 +25,11 @@ func (r *recovery) doubt(c, found *state.Candidate, confirmed bool) (none verdic
 		return verdict.Findingf(verdict.Doubt, "no_overlap", "no chain of overlapping windows joins frame %d to the brightest, so their parts of the object have unrelated phases: let the windows overlap", stray)
 	case found.Exact:
 		return r.identify(c, found.X)
+	case r.isPattern() && confirmed:
+		c.Notef(verdict.NotExact, "picture_repeats", "two random starts gave this picture, up to a shift and its twin, which one pattern cannot tell apart")
 	case !confirmed:
 		// The likelihood may yet find an answer that meets all but some outliers, and that must be tested.
-		c.Identified = r.A.Any(r.wellMixed()) || r.stack.Kind != optics.CodedDiffraction
+		c.Identified = r.mixed() || r.stack.Kind != optics.CodedDiffraction || r.isPattern()
 		effect := verdict.Doubt
 		if r.stack.Kind == optics.CodedDiffraction && len(r.energies) > 1 {
 			effect = verdict.DoubtUnlessMet
