@@ -106,10 +106,10 @@ func (r *routine) add(p, bytes integer) { r.emit("ADD %s, %s", bytes, p) }
 // repeat runs body count times, at least once, and uses count up.
 func (r *routine) repeat(label string, count integer, body func()) {
 	start := len(r.lines)
-	r.emit(label + ":")
+	r.emit("%s:", label)
 	body()
 	r.emit("SUBS $1, %s", count)
-	r.emit("BNE " + label)
+	r.emit("BNE %s", label)
 	for _, v := range r.vectors {
 		if v.first <= start && v.last > start {
 			v.last = len(r.lines) - 1
