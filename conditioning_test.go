@@ -191,7 +191,7 @@ func TestNISTsTablesAgreeWithRationalArithmetic(t *testing.T) {
 			exact, y, a = append(exact, row), append(y, a[len(a)-1]), a[:len(a)-1]
 		}
 		p := anchored.Problem{Design: must(linop.FromRows(len(y), len(a)/len(y), a)), Link: link.Linear(), Observed: mat.NewVecDense(len(y), y)}
-		e, digits := fitOf(t.Context(), t, p, anchored.FitOptions{Noise: anchored.NoiseGaussian}), math.Inf(1)
+		e, digits := fitOf(t.Context(), t, p, anchored.FitOptions{Regression: true, Noise: anchored.NoiseGaussian}), math.Inf(1)
 		for j, want := range exactLeastSquares(exact) {
 			digits = min(digits, -math.Log10(math.Abs(e.X.Flat()[j]/want-1)))
 		}

@@ -126,7 +126,7 @@ func newEstimate(a *design.Design, r *fit.Result) *Estimate {
 		X: newPoint(a, r.X), Link: r.Link, Verdict: Verdict(r.Verdict), Reason: r.Reason.Text, Stopped: Status(r.Stopped),
 		RMS: r.RMS, Noise: NoiseModel(r.Noise.String()), NoiseLevel: r.Level, Outliers: r.Outliers,
 		Collinear: r.Dependent, L1: r.L1, Passes: r.Passes,
-		Findings: []Finding{{r.Reason.Code, r.Reason.Text}}, ErrorEstimate: r.Assessment.Error,
+		Findings: []Finding{{r.Reason.Code, r.Reason.Text}}, ErrorEstimate: r.Error,
 	}
 	estimate.setInference(a, r)
 	for _, w := range r.Warnings {

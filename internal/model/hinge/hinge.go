@@ -174,7 +174,7 @@ func (h *Hinge) search(dst, v []float64, y, t float64) float64 {
 	}
 	root := Root{Low: 0, AtLow: above, High: t, Tolerance: 1e-14}
 	// Far out on a straight part of the link, the rounding of v hides any finer level.
-	if rounding := 1e-15 * length(v) * length(dst); rounding > 1e-6*math.Abs(y) {
+	if rounding := 1e-15 * length(v) * length(dst); rounding > 1e-6*math.Abs(y) && y > h.Infimum {
 		for i, c := range v {
 			dst[i] = c / 2
 		}
