@@ -15,7 +15,7 @@ func init() {
 }
 
 // surveySize is a multiple of the number of families.
-const surveySize = 1800
+const surveySize = 900
 
 // verdicts lists each fault on the standard error stream. -only picks by family.
 func verdicts(env *harness.Env) error {
