@@ -65,6 +65,7 @@ func Run(f *state.Fit, c *state.Candidate, r *evidence.Report, robust bool, fami
 	if _, err := search.Run(f, func(*state.Fit) (search.Plan, error) { return search.Plan{Starters: starters, Same: a.same}, nil }); err != nil {
 		return nil, err
 	}
+	a.flipSigns()
 	best := a.best()
 	return &Outcome{Likeliest: a.candidate(best), Gain: a.found[0].Score - best.Score, Own: a.standing(a.found[0]), Best: a.standing(best)}, nil
 }

@@ -137,6 +137,8 @@ func (e Evidence) tooUncertain() Finding {
 	case e.Regression:
 	case e.Searched && e.Lead < leastLead && (e.hadChoices() || !(e.Error > largestError)):
 		return Findingf(Doubt, "chance_fit", "the fit is no closer than %.0f free values and the choice of its rows could make it by chance: add equations or a prior, and check the model and the order of the rows", e.Freedom)
+	case e.Inliers-e.Silent-e.Freedom < leastSpare && !e.Regularised:
+		return Finding{Doubt, "too_few_spare", "the equations do not hold, and too few of them are spare to tell how large the noise is: add equations or a prior"}
 	case e.Rivalry > largestError:
 		return rivalFits
 	case e.Error > largestError:

@@ -25,6 +25,8 @@ const (
 	photonRows, photonSlack = 800, 1.15
 	// AmpleSpare equations of a design of signs leave a coincidence a chance of one in four billion.
 	AmpleSpare = 32
+	// With fewer than leastSpare spare equations, the one residual is small by luck too often.
+	leastSpare = 2
 	// leastLead, in nats, is reached by a chance fit in about one hopeless problem in 400.
 	leastLead = 6
 	// Decisive, in nats, is the lead by which an estimate displaces another: odds of 20 to 1.

@@ -129,7 +129,7 @@ func (e Evidence) IsDoubtful() bool { return e.reason().Effect > NotExact }
 // MayBeStuck reports whether a better estimate may lie elsewhere, or among fewer rows.
 func (e Evidence) MayBeStuck() bool {
 	switch {
-	case e.Stopped != "" || !e.Finite || e.Regularised || e.Collinear || e.Rows <= e.Freedom+1 || e.AtPhotonLimit():
+	case e.Stopped != "" || !e.Finite || e.Regularised || e.Collinear || e.Rows <= e.Freedom || e.AtPhotonLimit():
 		return false
 	case e.Regression:
 		return e.Unexplained >= 1
