@@ -15,7 +15,7 @@ func (a *attempt) flipSigns() {
 	const notable, tries = 0.1, 3
 	best := a.best()
 	m := best.Sound()
-	if !m.Link.Traits().Radial || m.A.IsComplex() || m.NonNeg || !m.A.HasRows() || a.Stopped() {
+	if m.Oracle == nil && !m.Link.Traits().Radial || m.A.IsComplex() || m.NonNeg || !m.A.HasRows() || a.Stopped() {
 		return
 	}
 	type flip struct {

@@ -31,13 +31,15 @@ func (c *inquiry) ambiguity() verdict.Finding {
 		return found
 	}
 	switch {
+	case c.Opaque && c.tangent != nil && !m.NonNeg && !c.Regularised && c.partCanBeMirrored():
+		return independentGroups
 	case c.Identified || !m.Link.Traits().Radial || c.determined <= 1 || m.HasCost() && !c.Holds():
 	case c.conjugateFits():
 		return conjugateFits
 	case c.factor != nil && c.surplusIsImplied():
 		return doubt("implied_equations", "the equations beyond the number of unknowns follow from the others, as with repeated rows or one oversampled Fourier transform, so other answers fit too: add independent equations")
 	case !m.NonNeg && c.fallsApart():
-		return doubt("independent_groups", "the equations fall into independent groups, each of which leaves its own sign or phase open: add equations that join them")
+		return independentGroups
 	}
 	return verdict.Finding{}
 }
@@ -263,6 +265,8 @@ func (c *inquiry) seedRow(m *objective.Model) []bool {
 	}
 	return reached
 }
+
+var independentGroups = doubt("independent_groups", "the equations fall into independent groups, each of which leaves its own sign or phase open: add equations that join them")
 
 var conjugateFits = doubt("conjugate_fits", "the complex conjugate of the answer fits as well, because the design is real up to the phases of its rows: constrain the unknown to be real, or add complex rows")
 

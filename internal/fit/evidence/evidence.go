@@ -121,6 +121,9 @@ func withinSet(f *state.Fit, c *state.Candidate) *Report {
 	if r.Ambiguity.Text == "" && !r.Undetermined && !f.Stopped() {
 		r.Ambiguity = rival(c, space)
 	}
+	if r.Ambiguity.Text == "" && r.Holds() && !r.Regression && !f.Stopped() {
+		r.Ambiguity = unseenEntry(f, c, c.Set.Order())
+	}
 	return r
 }
 

@@ -5,18 +5,75 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/fit/shape"
+	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
+// unseenEntry looks for a column that no responding row involves, where fewer entries
+// are in use than the user has said. One of the others might be there.
+func unseenEntry(f *state.Fit, c *state.Candidate, inUse int) verdict.Finding {
+	m := c.Model
+	if inUse >= f.Sparsity || !m.A.HasRows() {
+		return verdict.Finding{}
+	}
+	response := make([]float64, len(c.X))
+	m.Curvature(c.X)(response, f.Direction(m, -5))
+	for i, value := range response {
+		if value == 0 && !m.IsFixed(i) {
+			return doubt("unseen_entry", "fewer entries are in use than the sparsity allows, and some columns are in no equation that responds, so one could be missed: add equations")
+		}
+	}
+	return verdict.Finding{}
+}
+
+// partCanBeMirrored reports whether an oracle's unknowns fall into groups that share
+// no equation, and one of them fits as well with the other sign.
+func (c *inquiry) partCanBeMirrored() bool {
+	m, n := c.tangent, len(c.X)
+	at, group := m.Oracle.At(c.X), make([]int, n)
+	for j := range group {
+		group[j] = j
+	}
+	root := func(j int) int {
+		for ; group[j] != j; j = group[j] {
+			group[j] = group[group[j]]
+		}
+		return j
+	}
+	for i := range m.Y {
+		first := slices.IndexFunc(at.Slope(i), func(slope float64) bool { return slope != 0 })
+		for j, slope := range at.Slope(i) {
+			if slope != 0 && m.Weight(i) > 0 {
+				group[root(j)] = root(first)
+			}
+		}
+	}
+	defer m.Oracle.At(c.X)
+	own := m.Gradient(nil, nil, c.X)
+	for part := range group {
+		mirrored, members := slices.Clone(c.X), 0
+		for j := range mirrored {
+			if root(j) == part {
+				mirrored[j] = -mirrored[j]
+				members++
+			}
+		}
+		if 0 < members && members < n && c.fit.Distance(c.Candidate, mirrored) > c.Tol && m.Value(mirrored) <= (1+c.Tol)*own.Loss+c.Tol*c.Tol*own.Energy {
+			return true
+		}
+	}
+	return false
+}
+
 // uncheckedRows looks for equations that alone fix some direction of x. No other can
-// then tell whether such a row has taken the right sign or piece of the link.
+// then tell whether such a row has taken the right sign, piece of the link or entry.
 func (c *inquiry) uncheckedRows() verdict.Finding {
 	m := c.Model
 	if c.factor == nil || c.Regression || c.Regularised || c.inliers <= float64(c.determined) || !c.mayHaveThinParts() {
 		return verdict.Finding{}
 	}
-	if shape.SpanOf(m).Monotone || m.Oracle != nil && len(c.outliers) == 0 {
+	if shape.SpanOf(m).Monotone && c.choices == 0 || m.Oracle != nil && len(c.outliers) == 0 {
 		return verdict.Finding{}
 	}
 	count := c.countUnchecked()

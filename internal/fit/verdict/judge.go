@@ -142,7 +142,7 @@ func (e Evidence) tooUncertain() Finding {
 	case e.Rivalry > largestError:
 		return rivalFits
 	case e.Error > largestError:
-		return Findingf(Doubt, "large_error", "the noise leaves the answer uncertain by about %.0f%%: add equations or a prior, or measure with less noise", 100*e.Error)
+		return Findingf(Doubt, "large_error", "the noise leaves the answer uncertain by about %.2g times its size: add equations or a prior, or measure with less noise", e.Error)
 	}
 	return Finding{}
 }
