@@ -111,7 +111,8 @@ var ByRegulariser = Finding{NotExact, "regulariser_decides", "the equations hold
 // failedFit names what is wrong with a fit that leaves residuals.
 func (e Evidence) failedFit() Finding {
 	// So many unknowns explain this much by chance, when each row may choose its phase.
-	byChance := math.Pow(1-e.Freedom/e.Inliers, 2)
+	spareShare := 1 - e.Freedom/e.Inliers
+	byChance := spareShare * spareShare
 	if e.Regularised {
 		byChance = 1
 	}
