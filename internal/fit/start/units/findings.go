@@ -46,7 +46,7 @@ func (d diagnosis) note(c *state.Candidate, regression bool) {
 	}
 	warnOfSymmetry(c, m)
 	c.Review = func(c *state.Candidate, holds, outliers bool) []verdict.Finding {
-		if !(d.Holds || holds) || !outliers || c.Set != nil || !lacksUnit(c.Model.Monitor, c.Measured(), c.X) {
+		if !d.Holds && !holds || !outliers || c.Set != nil || !lacksUnit(c.Model.Monitor, c.Measured(), c.X) {
 			return nil
 		}
 		return []verdict.Finding{verdict.Findingf(verdict.Doubt, "missing_unit", "the rows that were taken for outliers follow one more unit: fit at least %d", m.units+1)}
