@@ -8,7 +8,6 @@ import (
 	"github.com/anchored/anchored/internal/fit/evidence"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/model/objective"
-	"github.com/anchored/anchored/internal/num/linalg"
 )
 
 // rebase states an ill-conditioned model in coordinates in which its columns are
@@ -73,7 +72,7 @@ func restore(given *objective.Model, f *state.Fit, c *state.Candidate, r *eviden
 			b.Point(c.Guide, c.Guide)
 		}
 		if len(b.Dependent) > 0 {
-			r.NameDependent(c, nullSpace(c.Model.A, b))
+			r.NameDependent(c, b.NullSpace(c.Model.A))
 		}
 		c.Model.Ridge.Basis = nil
 		c.FixPhase()
@@ -84,22 +83,4 @@ func restore(given *objective.Model, f *state.Fit, c *state.Candidate, r *eviden
 	if f.Basis != nil || f.Twinned {
 		r.Restate(c)
 	}
-}
-
-// nullSpace returns the directions along which the design's dependent columns cancel the others.
-func nullSpace(a *design.Design, b *basis.Basis) linalg.NullSpace {
-	q, z, size := b.Design, make([]float64, a.Rows()*a.Width()), realsPerColumn(a)
-	null := linalg.NullSpace{Squares: a.ColumnSquares()}
-	for _, column := range b.Dependent {
-		for i := column * size; i < (column+1)*size; i++ {
-			v := make([]float64, a.Len())
-			v[i] = 1
-			a.Apply(z, v)
-			q.Adjoint(v, z)
-			b.Point(v, v)
-			v[i] = -1
-			null.Vectors = append(null.Vectors, v)
-		}
-	}
-	return null
 }

@@ -139,3 +139,11 @@ func TestCollinearColumnsAreNamedInAnyUnits(t *testing.T) {
 		{Column: 5, Text: "constant is constant, which is collinear with the intercept"},
 	})
 }
+
+func TestHighPowersAreNotCollinear(t *testing.T) {
+	text := "a,b,c,d,e,y\n"
+	for year := 1990.0; year < 2030; year++ {
+		text += fmt.Sprintf("%.0f,%.0f,%.0f,%.0f,%g,1\n", year, year*year, year*year*year, year*year*year*year, math.Sin(year))
+	}
+	equal(t, "dependences", learn(t, text, table.Spec{Target: "y"}).Collinear(nil, 1), []table.Dependence(nil))
+}

@@ -100,16 +100,25 @@ func (c *inquiry) mayHaveThinParts() bool {
 }
 
 // countUnchecked fits the tangent to arbitrary targets. A row of leverage 1 meets its target whatever that is.
+// Copies of a row take the same sign or piece, and so are no check on each other: they get one target.
 func (c *inquiry) countUnchecked() float64 {
-	const met = 1e-7
+	const met, scramble = 1e-7, 1e3
 	m, w := c.tangent, c.Model.A.Width()
 	mean, roots, misses := m.Mean(), make([]float64, len(m.Y)*w), make([]float64, len(m.Y))
 	force, step := make([]float64, len(c.X)), make([]float64, len(c.X))
+	var probe []float64
+	if m.Oracle == nil && !shape.SpanOf(m).Monotone {
+		probe = make([]float64, len(m.Y)*w)
+		m.A.Apply(probe, c.fit.Direction(m, -6))
+	}
 	m.Visit(force, make([]float64, w), c.X, func(lo, hi int, z, slope []float64) {
 		for i := lo; i < hi; i++ {
 			_, _, weight := m.Loss.At(mean(slope, z[(i-lo)*w:][:w]), m.Y[i])
 			kernel.ScaleTo(roots[i*w:][:w], math.Sqrt(weight*m.Weight(i)), slope)
 			misses[i] = c.sign(0, i) * (2 + math.Sin(float64(m.A.FirstRow()+i)))
+			if root := roots[i*w:][:w]; probe != nil && kernel.Norm(root) > 0 {
+				misses[i] = math.Sqrt(weight*m.Weight(i)) * (2 + math.Sin(scramble*kernel.Dot(root, probe[i*w:])/kernel.Norm(root)))
+			}
 			kernel.ScaleTo(z[(i-lo)*w:][:w], misses[i], roots[i*w:][:w])
 		}
 	})
@@ -118,7 +127,7 @@ func (c *inquiry) countUnchecked() float64 {
 	m.A.Pass(nil, count, step, func(lo, hi int, z, count []float64) {
 		for i := lo; i < hi; i++ {
 			// A mean of 0 has no sign to choose.
-			if math.Abs(misses[i]-kernel.Dot(roots[i*w:][:w], z[(i-lo)*w:])) < met && math.Abs(c.means[i]) > c.floorOfMeans() {
+			if math.Abs(misses[i]-kernel.Dot(roots[i*w:][:w], z[(i-lo)*w:])) < met*math.Abs(misses[i]) && math.Abs(c.means[i]) > c.floorOfMeans() {
 				count[0]++
 			}
 		}

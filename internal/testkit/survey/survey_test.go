@@ -26,3 +26,10 @@ func TestTheVerdictSeldomMisleads(t *testing.T) {
 		t.Errorf("%+v", all)
 	}
 }
+
+// A design of signs in five columns has only sixteen distinct rows, so most are copies.
+func TestCopiesOfARowDoNotMakeAWrongPieceExact(t *testing.T) {
+	if o, err := survey.Draw(20003).Fit(); err != nil || o.FalselyExact() {
+		t.Errorf("%s, and %g off: %v", o.Verdict, o.TrueError, err)
+	}
+}
