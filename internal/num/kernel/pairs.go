@@ -29,14 +29,6 @@ func (a Pairs) Slice(lo, hi int) Pairs {
 	return a
 }
 
-// storage returns the address of the first entry, and the size of each, once it has checked that all are there.
-func (a Pairs) storage() (data unsafe.Pointer, size int) {
-	if a.Halves == nil {
-		return unsafe.Pointer(&a.Data[:a.Rows*a.Cols][0]), 8
-	}
-	return unsafe.Pointer(&a.Halves[:2*a.Rows*a.Cols][0]), 4
-}
-
 func (p *Pair) addProduct(a, b Pair) { p[0], p[1] = p[0]+a[0]*b[0], p[1]+a[1]*b[1] }
 
 func (a Pairs) at(r, j int) Pair {
