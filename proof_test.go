@@ -59,3 +59,16 @@ func TestRandomProgramsGetNoFalseStatus(t *testing.T) {
 		t.Errorf("too few of each kind are proven: %v", statuses)
 	}
 }
+
+// In this program no row joins the two columns, so nothing ties their scales together,
+// and the balancing sets them thirty decades apart.
+func TestAColumnOfItsOwnDoesNotHideTheGainOfAnother(t *testing.T) {
+	c := trial.Restated(115789)
+	s, err := c.Solve(anchored.Options{Threads: 1})
+	if err == nil {
+		err = c.Judge(s, 1e-6)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}

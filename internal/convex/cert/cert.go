@@ -185,7 +185,18 @@ func (k *Checker) leastSize(rows rowSums, terms termSums) float64 {
 		return negligible * k.Detail() * (p.Multiplier*p.Count*p.YScale + natural)
 	}
 	summed := min(rows.size+math.Abs(terms.value), mostCancelled*natural)
-	return max(min(2*k.rounding()/k.tol, 1)*summed, negligible*k.given.LeastPull()*k.given.Near)
+	share, least := min(2*k.rounding()/k.tol, 1), k.given.LeastPull()
+	// The rounding of one part of the anchor must not hide all that a fainter part could gain.
+	rounded := min(share*summed, max(share*k.gained(), least*k.given.Far))
+	return max(rounded, negligible*least*k.given.Near)
+}
+
+// gained is the summed size of what each entry of the point adds to the objective.
+func (k *Checker) gained() (sum float64) {
+	for i, a := range k.p.Anchor {
+		sum += math.Abs(a * k.v[i])
+	}
+	return sum
 }
 
 // Feasible reports whether a point with this report meets the budget and the constraints.

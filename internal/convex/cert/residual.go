@@ -50,6 +50,7 @@ func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftov
 	allowed := unit * min(dualLength, mostCancelled*anchor)
 	excused := k.restate(net, dualLength)
 	columns := k.given.A.ColumnSquares()
+	gained := k.gained()
 	var squares, beyond, seenBeyond float64
 	for i, pulled := range k.residual {
 		if p.IsFixed(i) {
@@ -72,8 +73,9 @@ func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftov
 		case r > 0 && columns[i] == 0 && (p.A.HasRows() || p.A.Diagonal()) && len(p.Terms) == 0:
 			// No row hides any rounding here, whatever the column's unit.
 			left.unexplained = math.Inf(1)
-		case own > 0 && r > k.tol*own && r <= allowed && p.Basis == nil && p.Far > p.XScale/k.tol && r > k.tol*k.pullOn(c, i):
-			// An entry of the anchor is lost in the others' rounding, yet its rows may reach far.
+		case own > 0 && r > k.tol*own && r <= allowed && p.Basis == nil && (p.Far > p.XScale/k.tol || r*p.Far > k.tol*gained) && r > k.tol*k.pullOn(c, i):
+			// An entry of the anchor is lost in the others' rounding, yet its rows may reach far,
+			// or the others gain nothing. Columns that share no row have no common scale.
 			left.gain += min(r, own) * p.Far
 		}
 	}

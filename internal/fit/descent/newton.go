@@ -32,7 +32,9 @@ func Newton(m *objective.Model, x []float64, o Options) objective.Outcome {
 	s.confine(x)
 	s.here = s.At(s.grad, s.blocks, x)
 	out := objective.Outcome{Start: s.here.Total()}
-	s.run(&out)
+	if s.run(&out); out.Converged && out.Iterations > 0 {
+		s.refine()
+	}
 	out.Loss, out.Fits = s.here.Total(), s.fits(s.here)
 	out.Converged = out.Converged && !math.IsInf(out.Loss, 1)
 	return out
