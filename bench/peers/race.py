@@ -10,6 +10,7 @@ programs the best times add up, whichever peer each is from.
 
 import json
 import math
+import os
 import statistics
 import sys
 import warnings
@@ -97,12 +98,13 @@ def race(p: Program, optimum: float) -> tuple[str, float]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    # PDLP writes to standard output from C, whatever its options say.
+    report = os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     programs, optima = load(sys.argv[1]), [float(text) for text in sys.argv[3:]]
     answers = np.load(sys.argv[2]).reshape(-1, len(programs)).T
     peers, times = zip(*map(race, programs, optima))
     worst = max(map(error, programs, answers, optima))
-    print(
-        json.dumps(
-            {"peer": statistics.mode(peers), "seconds": sum(times), "error": worst}
-        )
-    )
+    outcome = {"peer": statistics.mode(peers), "seconds": sum(times), "error": worst}
+    with report:
+        json.dump(outcome, report)

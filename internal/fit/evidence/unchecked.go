@@ -69,11 +69,13 @@ func (c *inquiry) partCanBeMirrored() bool {
 // uncheckedRows looks for equations that alone fix some direction of x. No other can
 // then tell whether such a row has taken the right sign, piece of the link or entry.
 func (c *inquiry) uncheckedRows() verdict.Finding {
-	m := c.Model
-	if c.factor == nil || c.Regression || c.Regularised || c.inliers <= float64(c.determined) || !c.mayHaveThinParts() {
+	// With fewer rows than this for each unknown, those of a design on a lattice can leave one of them unchecked.
+	const fewRows = 4
+	m, few := c.Model, c.Holds() && c.inliers < fewRows*float64(c.determined)
+	if c.factor == nil || c.Regression || c.Regularised || c.inliers <= float64(c.determined) || !few && !c.mayHaveThinParts() {
 		return verdict.Finding{}
 	}
-	if shape.SpanOf(m).Monotone && c.choices == 0 || m.Oracle != nil && len(c.outliers) == 0 {
+	if shape.SpanOf(m).Monotone && c.choices == 0 || m.Oracle != nil && len(c.outliers) == 0 && !few {
 		return verdict.Finding{}
 	}
 	count := c.countUnchecked()
@@ -107,7 +109,7 @@ func (c *inquiry) countUnchecked() float64 {
 	mean, roots, misses := m.Mean(), make([]float64, len(m.Y)*w), make([]float64, len(m.Y))
 	force, step := make([]float64, len(c.X)), make([]float64, len(c.X))
 	var probe []float64
-	if m.Oracle == nil && !shape.SpanOf(m).Monotone {
+	if !shape.SpanOf(m).Monotone {
 		probe = make([]float64, len(m.Y)*w)
 		m.A.Apply(probe, c.fit.Direction(m, -6))
 	}

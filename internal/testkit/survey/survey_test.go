@@ -27,9 +27,11 @@ func TestTheVerdictSeldomMisleads(t *testing.T) {
 	}
 }
 
-// A design of signs in five columns has only sixteen distinct rows, so most are copies.
-func TestCopiesOfARowDoNotMakeAWrongPieceExact(t *testing.T) {
-	if o, err := survey.Draw(20003).Fit(); err != nil || o.FalselyExact() {
-		t.Errorf("%s, and %g off: %v", o.Verdict, o.TrueError, err)
+// A design of signs in five columns has only sixteen distinct rows, so many are copies or sums of others.
+func TestRowsThatCheckNothingDoNotMakeAWrongAnswerExact(t *testing.T) {
+	for _, seed := range []uint64{20003, 21147} {
+		if o, err := survey.Draw(seed).Fit(); err != nil || o.FalselyExact() {
+			t.Errorf("seed %d: %s, and %g off: %v", seed, o.Verdict, o.TrueError, err)
+		}
 	}
 }
