@@ -29,6 +29,18 @@ func rootAVX2(dst *float64, x *float64, n int, table *float64)
 func largestAVX2(most *[8]float64, spoilt *[8]float64, x *float64, n int)
 
 //go:noescape
+func combineAVX2(dst *float64, a *float64, b *float64, n int, step int, operation int, one float64)
+
+//go:noescape
+func pairSumsAVX2(dst *float64, a *float64, b *float64, n int)
+
+//go:noescape
+func scalePairsAVX2(dst *float64, a *float64, weights *float64, n int)
+
+//go:noescape
+func narrowAVX2(dst *float32, x *float64, factors *float64, n int, scale float64)
+
+//go:noescape
 func dotF64AVX2(x *byte, y *float64, n int) float64
 
 //go:noescape

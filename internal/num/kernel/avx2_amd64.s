@@ -604,6 +604,197 @@ entriesEnd:
 	VZEROUPPER
 	RET
 
+// func combineAVX2(dst *float64, a *float64, b *float64, n int, step int, operation int, one float64)
+// Requires: AVX
+TEXT ·combineAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         step+32(FP), SI
+	VBROADCASTSD one+48(FP), Y1
+	CMPQ         operation+40(FP), $0x01
+	JE           operation1
+	CMPQ         operation+40(FP), $0x02
+	JE           operation2
+	CMPQ         operation+40(FP), $0x03
+	JE           operation3
+	CMPQ         operation+40(FP), $0x04
+	JE           operation4
+	CMPQ         operation+40(FP), $0x05
+	JE           operation5
+	CMPQ         operation+40(FP), $0x06
+	JE           operation6
+
+operation0:
+	VMOVUPD (CX), Y0
+	VADDPD  (DX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation0
+	VZEROUPPER
+	RET
+
+operation1:
+	VMOVUPD (CX), Y0
+	VSUBPD  (DX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation1
+	VZEROUPPER
+	RET
+
+operation2:
+	VMOVUPD (CX), Y0
+	VMULPD  (DX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation2
+	VZEROUPPER
+	RET
+
+operation3:
+	VMOVUPD (CX), Y0
+	VDIVPD  (DX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation3
+	VZEROUPPER
+	RET
+
+operation4:
+	VMOVUPD (CX), Y0
+	VMINPD  (DX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation4
+	VZEROUPPER
+	RET
+
+operation5:
+	VMOVUPD (CX), Y0
+	VMAXPD  (DX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation5
+	VZEROUPPER
+	RET
+
+operation6:
+	VMOVUPD (CX), Y0
+	VCMPPD  $0x00, (DX), Y0, Y0
+	VANDPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation6
+	VZEROUPPER
+	RET
+
+// func pairSumsAVX2(dst *float64, a *float64, b *float64, n int)
+// Requires: AVX, AVX2
+TEXT ·pairSumsAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ n+24(FP), BX
+	CMPQ BX, $0x01
+	JL   quadsDone
+
+quads:
+	VMOVUPD (CX), Y0
+	VMULPD  (DX), Y0, Y0
+	VMOVUPD 32(CX), Y1
+	VMULPD  32(DX), Y1, Y1
+	VHADDPD Y1, Y0, Y0
+	VPERMPD $0xd8, Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x01, BX
+	CMPQ    BX, $0x01
+	JGE     quads
+
+quadsDone:
+	VZEROUPPER
+	RET
+
+// func scalePairsAVX2(dst *float64, a *float64, weights *float64, n int)
+// Requires: AVX, AVX2
+TEXT ·scalePairsAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ weights+16(FP), DX
+	MOVQ n+24(FP), BX
+	CMPQ BX, $0x01
+	JL   quadsDone
+
+quads:
+	VPERMPD $0x50, (DX), Y0
+	VMULPD  (CX), Y0, Y0
+	VMOVUPD Y0, (AX)
+	VPERMPD $0xfa, (DX), Y0
+	VMULPD  32(CX), Y0, Y0
+	VMOVUPD Y0, 32(AX)
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x01, BX
+	CMPQ    BX, $0x01
+	JGE     quads
+
+quadsDone:
+	VZEROUPPER
+	RET
+
+// func narrowAVX2(dst *float32, x *float64, factors *float64, n int, scale float64)
+// Requires: AVX
+TEXT ·narrowAVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         factors+16(FP), DX
+	VBROADCASTSD scale+32(FP), Y0
+	MOVQ         n+24(FP), BX
+	CMPQ         BX, $0x01
+	JL           quadsDone
+
+quads:
+	VMULPD     (CX), Y0, Y1
+	VMULPD     (DX), Y1, Y1
+	VCVTPD2PSY Y1, X1
+	VMOVUPS    X1, (AX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000010, AX
+	SUBQ       $0x01, BX
+	CMPQ       BX, $0x01
+	JGE        quads
+
+quadsDone:
+	VZEROUPPER
+	RET
+
 // func dotF64AVX2(x *byte, y *float64, n int) float64
 // Requires: AVX, FMA3, SSE2
 TEXT ·dotF64AVX2(SB), NOSPLIT, $0-32

@@ -29,6 +29,9 @@ func rootAVX512(dst *float64, x *float64, n int, table *float64)
 func largestAVX512(most *[8]float64, spoilt *[8]float64, x *float64, n int)
 
 //go:noescape
+func combineAVX512(dst *float64, a *float64, b *float64, n int, step int, operation int, one float64)
+
+//go:noescape
 func dotF64AVX512(x *byte, y *float64, n int) float64
 
 //go:noescape

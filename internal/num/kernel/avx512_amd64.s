@@ -594,6 +594,113 @@ entriesEnd:
 	VZEROUPPER
 	RET
 
+// func combineAVX512(dst *float64, a *float64, b *float64, n int, step int, operation int, one float64)
+// Requires: AVX, AVX512F
+TEXT ·combineAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         b+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         step+32(FP), SI
+	VBROADCASTSD one+48(FP), Z1
+	CMPQ         operation+40(FP), $0x01
+	JE           operation1
+	CMPQ         operation+40(FP), $0x02
+	JE           operation2
+	CMPQ         operation+40(FP), $0x03
+	JE           operation3
+	CMPQ         operation+40(FP), $0x04
+	JE           operation4
+	CMPQ         operation+40(FP), $0x05
+	JE           operation5
+	CMPQ         operation+40(FP), $0x06
+	JE           operation6
+
+operation0:
+	VMOVUPD (CX), Z0
+	VADDPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation0
+	VZEROUPPER
+	RET
+
+operation1:
+	VMOVUPD (CX), Z0
+	VSUBPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation1
+	VZEROUPPER
+	RET
+
+operation2:
+	VMOVUPD (CX), Z0
+	VMULPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation2
+	VZEROUPPER
+	RET
+
+operation3:
+	VMOVUPD (CX), Z0
+	VDIVPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation3
+	VZEROUPPER
+	RET
+
+operation4:
+	VMOVUPD (CX), Z0
+	VMINPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation4
+	VZEROUPPER
+	RET
+
+operation5:
+	VMOVUPD (CX), Z0
+	VMAXPD  (DX), Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, AX
+	ADDQ    SI, DX
+	DECQ    BX
+	JNE     operation5
+	VZEROUPPER
+	RET
+
+operation6:
+	VMOVUPD   (CX), Z0
+	VCMPPD    $0x00, (DX), Z0, K1
+	VMOVAPD.Z Z1, K1, Z0
+	VMOVUPD   Z0, (AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000040, AX
+	ADDQ      SI, DX
+	DECQ      BX
+	JNE       operation6
+	VZEROUPPER
+	RET
+
 // func dotF64AVX512(x *byte, y *float64, n int) float64
 // Requires: AVX, AVX512DQ, AVX512F, SSE2
 TEXT ·dotF64AVX512(SB), NOSPLIT, $0-32

@@ -134,7 +134,7 @@ func packPairs(dst []float64, step int, x, y []float64, scale float64) {
 // projectGroups does as many of a's first rows as fill whole groups, and returns their number.
 func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) int {
 	if level == plain {
-		return plainProjectGroups(z, a, x, vectors)
+		return plainProjectGroups(z, 1, a, x, vectors)
 	}
 	if vectors > 2 || a.Rows < lanes() {
 		return 0
@@ -148,7 +148,7 @@ func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) i
 // which keeps their sums in registers.
 func accumulateGroups[T Float](g []float64, a Block[T], u []float64, vectors int) int {
 	if level == plain {
-		return plainAccumulateGroups(g, a, u, vectors)
+		return plainAccumulateGroups(g, a, u, 1, vectors)
 	}
 	if vectors > 2 || a.Rows < lanes() || a.Cols <= 2*PanelWidth() {
 		return 0

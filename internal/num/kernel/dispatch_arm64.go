@@ -35,7 +35,7 @@ func address[T any](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
 // projectGroups does as many of a's first rows as fill whole groups, and returns their number.
 func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) int {
 	if level == plain || vectors > 2 || a.Cols < quad {
-		return plainProjectGroups(z, a, x, vectors)
+		return plainProjectGroups(z, 1, a, x, vectors)
 	}
 	rows, run := a.Rows/groupRows*groupRows, projectBlocks[sizeOf[T]()/8][vectors-1]
 	for r := 0; r < rows; r += groupRows {
@@ -52,7 +52,7 @@ func projectGroups[T Float](z []float64, a Block[T], x []float64, vectors int) i
 // accumulateGroups is projectGroups for Accumulate.
 func accumulateGroups[T Float](g []float64, a Block[T], u []float64, vectors int) int {
 	if level == plain || vectors > 2 || a.Cols < quad || a.Rows < groupRows {
-		return plainAccumulateGroups(g, a, u, vectors)
+		return plainAccumulateGroups(g, a, u, 1, vectors)
 	}
 	_, _, _ = g[vectors*a.Cols-1], u[vectors*a.Rows-1], a.Data[(a.Rows-1)*a.Stride+a.Cols-1]
 	rows, run := a.Rows/groupRows*groupRows, accumulateBlocks[sizeOf[T]()/8][vectors-1]

@@ -71,16 +71,19 @@ func checkPairs(t *testing.T, a Pairs, entries []float64, vectors int) {
 	n := 2 * a.Cols
 	x, z, g := smallIntegers[float32](vectors*n), make([]Pair, a.Rows*vectors), make([]float32, vectors*n)
 	a.Project(z, AsPairs(x), vectors)
+	products := make([]float64, len(z))
+	JoinPairs(products, 4, z)
+	Twice(z, 0.25, products)
 	a.Accumulate(AsPairs(g), z, vectors)
 	got, want := make([]float64, len(g)), make([]float64, len(g))
 	for i := range z {
 		row, at := entries[i/vectors*n:][:n], i%vectors*n
-		var sums [2]float64
+		sum := 0.0
 		for j, entry := range row {
-			sums[j%2] += entry * float64(x[at+j])
+			sum += entry * float64(x[at+j])
 		}
 		for j, entry := range row {
-			want[at+j] += entry * sums[j%2]
+			want[at+j] += entry * sum
 		}
 	}
 	for i, sum := range g {

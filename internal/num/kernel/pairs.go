@@ -11,6 +11,25 @@ func AsPairs(v []float32) []Pair {
 	return unsafe.Slice((*Pair)(unsafe.Pointer(unsafe.SliceData(v))), len(v)/2)
 }
 
+// pairRun pairs are converted at a time.
+const pairRun = 128
+
+// JoinPairs sets dst to scale times the sum of each pair.
+func JoinPairs(dst []float64, scale float64, pairs []Pair) {
+	for i, p := range pairs {
+		dst[i] = scale * float64(p[0]+p[1])
+	}
+}
+
+// Twice sets both values of each pair to scale times an entry of x.
+func Twice(dst []Pair, scale float64, x []float64) {
+	var room [pairRun]float64
+	for lo := 0; lo < len(dst); lo += pairRun {
+		scaled := Multiply.With(room[:], x[lo:min(lo+pairRun, len(dst))], scale)
+		PackPairs(unsafe.Slice((*float64)(unsafe.Pointer(&dst[lo])), len(scaled)), PanelWidth(), scaled, scaled, 1)
+	}
+}
+
 // Pairs is a Block without gaps, for one or two vectors, whose sums are in float32.
 type Pairs struct {
 	Data []Pair
@@ -39,8 +58,21 @@ func (a Pairs) at(r, j int) Pair {
 	return Pair{a.Halves[2*i].Float(), a.Halves[2*i+1].Float()}
 }
 
-// Project is Block.Project, with the even and the odd columns summed apart.
+func singlesOf(pairs []Pair) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(pairs))), 2*len(pairs))
+}
+
+func (a Pairs) block() Block[float32] {
+	return Block[float32]{singlesOf(a.Data), a.Rows, 2 * a.Cols, 2 * a.Cols}
+}
+
+// Project is Block.Project, with each result in two parts, for JoinPairs.
 func (a Pairs) Project(z, x []Pair, vectors int) {
+	if level == plain && a.Halves == nil {
+		clear(z[:a.Rows*vectors])
+		plainProjectGroups(singlesOf(z), 2, a.block(), singlesOf(x), vectors)
+		return
+	}
 	for i := pairGroups(false, z, a, x, vectors) * vectors; i < a.Rows*vectors; i++ {
 		var sum Pair
 		vector := x[i%vectors*a.Cols:][:a.Cols]
@@ -51,8 +83,12 @@ func (a Pairs) Project(z, x []Pair, vectors int) {
 	}
 }
 
-// Accumulate is Block.Accumulate, with a weight for the even columns and one for the odd.
+// Accumulate is Block.Accumulate, with weights from Twice.
 func (a Pairs) Accumulate(g, u []Pair, vectors int) {
+	if level == plain && a.Halves == nil {
+		plainAccumulateGroups(singlesOf(g), a.block(), singlesOf(u), 2, vectors)
+		return
+	}
 	for i := pairGroups(true, u, a, g, vectors) * vectors; i < a.Rows*vectors; i++ {
 		weight, sums := u[i], g[i%vectors*a.Cols:][:a.Cols]
 		for j := range a.Cols {

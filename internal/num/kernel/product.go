@@ -65,9 +65,20 @@ func PackPairs(dst []float64, step int, x, y []float64, scale float64) {
 // Narrow rounds scale x[i] factors[i] into pairs of neighbours, as a row of a paired Product's S.
 // If x has an odd length, the second of the last pair is left alone.
 func Narrow(dst []float64, scale float64, x, factors []float64) {
-	singles := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(dst))), 2*len(dst))[:len(x)]
-	for i, factor := range factors[:len(x)] {
-		singles[i] = float32(scale * x[i] * factor)
+	narrowed(unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(dst))), 2*len(dst))[:len(x)], scale, x, factors)
+}
+
+// Singles rounds scale x to float32.
+func Singles(dst []float32, scale float64, x []float64) {
+	for lo := 0; lo < len(x); lo += len(ones) {
+		hi := min(lo+len(ones), len(x))
+		narrowed(dst[lo:hi], scale, x[lo:hi], ones[:])
+	}
+}
+
+func narrowed(singles []float32, scale float64, x, factors []float64) {
+	for i := narrowVectors(singles, scale, x, factors[:len(x)]); i < len(x); i++ {
+		singles[i] = float32(scale * x[i] * factors[i])
 	}
 }
 

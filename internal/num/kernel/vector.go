@@ -8,6 +8,10 @@ import "math"
 type Float interface{ float32 | float64 }
 
 // Dot returns the inner product of x and y[:len(x)].
+//
+// Were it inlined, a caller in another package would have to keep x on the heap.
+//
+//go:noinline
 func Dot(x, y []float64) float64 { return dot(x, y[:len(x)]) }
 
 // Axpy adds alpha x to dst[:len(x)].

@@ -30,3 +30,11 @@ func log(dst, x []float64) { plainLog(dst, x) }
 func root(dst, x []float64) { plainRoot(dst, x) }
 
 func maxAbs(x []float64) float64 { return plainMaxAbs(x) }
+
+func combineVectors(_ Operation, _, _, _ []float64, _ int) int { return 0 }
+
+func pairSumVectors(_, _, _ []float64) int { return 0 }
+
+func scalePairVectors(_, _, _ []float64) int { return 0 }
+
+func narrowVectors(_ []float32, _ float64, _, _ []float64) int { return 0 }

@@ -23,12 +23,9 @@ func InSingles(a *Dense[float64], threads int) Stored {
 	single := &Dense[float32]{Shape: a.Shape, Data: pages.Make[float32](len(a.Data))}
 	parallel.For(threads, threads, func(i int) {
 		lo, hi := parallel.Split(len(a.Data), threads, i)
-		dst := single.Data[lo:hi]
-		for j, v := range a.Data[lo:hi] {
-			dst[j] = float32(v)
-		}
+		kernel.Singles(single.Data[lo:hi], 1, a.Data[lo:hi])
 	})
-	if a.RealCols()%2 != 0 || !kernel.Vectorised() {
+	if a.RealCols()%2 != 0 {
 		return single
 	}
 	return Rounded{single, kernel.Pairs{Data: kernel.AsPairs(single.Data), Rows: a.Rows, Cols: a.RealCols() / 2}, 1}
@@ -81,9 +78,7 @@ func unitOf(largest float64) float64 {
 func (a *roundedReader) BeginPass(x []float64) {
 	x = x[:min(len(x), len(a.x))]
 	a.xUnit = unitOf(kernel.MaxAbs(x))
-	for i, c := range x {
-		a.x[i] = float32(c / a.xUnit)
-	}
+	kernel.Singles(a.x, 1/a.xUnit, x)
 }
 
 func (a *roundedReader) pairs(lo, hi, vectors int) kernel.Pairs {
@@ -98,9 +93,7 @@ func (a *roundedReader) Project(z, x []float64, lo, hi, vectors int) {
 	}
 	rows := a.pairs(lo, hi, vectors)
 	rows.Project(a.blocks, kernel.AsPairs(a.x), vectors)
-	for i, halves := range a.blocks {
-		z[i] = a.unit * a.xUnit * float64(halves[0]+halves[1])
-	}
+	kernel.JoinPairs(z, a.unit*a.xUnit, a.blocks)
 }
 
 func (a *roundedReader) Accumulate(g, u []float64, lo, hi, vectors int) {
@@ -117,11 +110,7 @@ func (a *roundedReader) Accumulate(g, u []float64, lo, hi, vectors int) {
 		a.EndPass(g)
 		a.sumUnit = unitOf(largest)
 	}
-	scale := 1 / a.sumUnit
-	for i := range a.blocks {
-		weight := float32(scale * u[i])
-		a.blocks[i] = kernel.Pair{weight, weight}
-	}
+	kernel.Twice(a.blocks, 1/a.sumUnit, u)
 	rows.Accumulate(kernel.AsPairs(a.sums), a.blocks, vectors)
 	a.pending += hi - lo
 }

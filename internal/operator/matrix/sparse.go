@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 )
 
 // Sparse is a matrix in compressed sparse rows. Columns count reals, so that a
@@ -77,9 +78,9 @@ func (a *Sparse) Project(z, x []float64, lo, hi, vectors int) {
 		columns, values := a.Entries(r)
 		switch block := z[(r-lo)*vectors:][:vectors]; vectors {
 		case 1:
-			block[0] = gather(columns, values, x)
+			block[0] = gather(columns, values, x[:n])
 		case 2:
-			block[0], block[1] = gather(columns, values, x[:n]), gather(columns, values, x[n:])
+			block[0], block[1] = gather(columns, values, x[:n]), gather(columns, values, x[n:2*n])
 		default:
 			clear(block)
 			for i, value := range values[:len(columns)] {
@@ -91,19 +92,24 @@ func (a *Sparse) Project(z, x []float64, lo, hi, vectors int) {
 	}
 }
 
+// at is &x[column]. A check of its bounds would take a third of a pass, so callers cut x to the matrix's width.
+func at(x []float64, column int32) *float64 {
+	return (*float64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(x)), 8*uintptr(uint32(column))))
+}
+
 // gather keeps four sums, so that no addition waits for the one before.
 func gather(columns []int32, values, x []float64) float64 {
 	var s0, s1, s2, s3 float64
 	values = values[:len(columns)]
 	i := 0
 	for ; i < len(columns)-3; i += 4 {
-		s0 += values[i] * x[columns[i]]
-		s1 += values[i+1] * x[columns[i+1]]
-		s2 += values[i+2] * x[columns[i+2]]
-		s3 += values[i+3] * x[columns[i+3]]
+		s0 += values[i] * *at(x, columns[i])
+		s1 += values[i+1] * *at(x, columns[i+1])
+		s2 += values[i+2] * *at(x, columns[i+2])
+		s3 += values[i+3] * *at(x, columns[i+3])
 	}
 	for ; i < len(columns); i++ {
-		s0 += values[i] * x[columns[i]]
+		s0 += values[i] * *at(x, columns[i])
 	}
 	return (s0 + s1) + (s2 + s3)
 }
@@ -115,23 +121,30 @@ func (a *Sparse) Accumulate(g, u []float64, lo, hi, vectors int) {
 		columns, values := a.Entries(r)
 		for v, weight := range u[(r-lo)*vectors:][:vectors] {
 			if weight != 0 {
-				scatter(g[v*n:], weight, columns, values)
+				scatter(g[v*n:][:n], weight, columns, values)
 			}
 		}
 	}
+}
+
+// AddOuterRow adds to sums, which is as long as a row, the products of the weight,
+// the stored entry at a place in row r, and each entry up to that one.
+func (a *Sparse) AddOuterRow(sums []float64, weight float64, r, place int) {
+	columns, values := a.Entries(r)
+	scatter(sums[:a.RealCols()], weight*values[place], columns[:place+1], values)
 }
 
 func scatter(sums []float64, weight float64, columns []int32, values []float64) {
 	values = values[:len(columns)]
 	i := 0
 	for ; i < len(columns)-3; i += 4 {
-		sums[columns[i]] += weight * values[i]
-		sums[columns[i+1]] += weight * values[i+1]
-		sums[columns[i+2]] += weight * values[i+2]
-		sums[columns[i+3]] += weight * values[i+3]
+		*at(sums, columns[i]) += weight * values[i]
+		*at(sums, columns[i+1]) += weight * values[i+1]
+		*at(sums, columns[i+2]) += weight * values[i+2]
+		*at(sums, columns[i+3]) += weight * values[i+3]
 	}
 	for ; i < len(columns); i++ {
-		sums[columns[i]] += weight * values[i]
+		*at(sums, columns[i]) += weight * values[i]
 	}
 }
 

@@ -1,6 +1,10 @@
 package matrix
 
-import "github.com/anchored/anchored/internal/num/kernel"
+import (
+	"slices"
+
+	"github.com/anchored/anchored/internal/num/kernel"
+)
 
 // AddSquares sets rows to the squared norms of a's rows from first on, and adds
 // the squares of their entries to columns, which has a place for each real of a row.
@@ -33,18 +37,13 @@ const shortRow = 24
 func addShortSquares(a Stored, rows, columns []float64, first int) {
 	const together = 64
 	n := len(columns)
-	scratch, sums := make([]float64, together*n), make([]float64, together*n)
+	scratch, sums, ones := make([]float64, together*n), make([]float64, together*n), slices.Repeat([]float64{1}, n)
 	for lo := 0; lo < len(rows); lo += together {
 		hi := min(lo+together, len(rows))
 		tile := ViewRows(a, first+lo, first+hi, scratch[:(hi-lo)*n])
-		kernel.AddSquares(sums, tile)
-		for r := range hi - lo {
-			sum := 0.0
-			for _, entry := range tile[r*n:][:n] {
-				sum += entry * entry
-			}
-			rows[lo+r] = sum
-		}
+		squares := kernel.Multiply.Each(scratch, tile, tile)
+		kernel.Axpy(sums, 1, squares)
+		kernel.Project(rows[lo:hi], squares, ones, n, 1)
 	}
 	for i, sum := range sums {
 		columns[i%n] += sum

@@ -26,6 +26,12 @@ func main() {
 	set.log()
 	set.root()
 	set.largest()
+	set.combine()
+	if !set.wide() {
+		set.pairSums()
+		set.scalePairs()
+		set.narrow()
+	}
 	for _, stored := range []element{double, single} {
 		set.dot(stored)
 		set.squares(stored)
