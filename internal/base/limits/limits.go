@@ -61,7 +61,7 @@ func Workspace(bytes float64, format string, args ...any) error {
 // such as a rounded copy. It leaves as much again for what cannot be done without.
 func Affords(bytes float64) bool {
 	unused := float64(debug.SetMemoryLimit(-1)) - runtimeBytes("heap/objects")
-	return 2*bytes <= math.Min(systemMemory(), unused)
+	return 2*bytes <= unused && (2*bytes <= alwaysFits || 2*bytes <= systemMemory())
 }
 
 // Heap returns the memory that the Go runtime holds, which is what GOMEMLIMIT bounds.

@@ -2,16 +2,39 @@
 // They fill faster, and a pass over them misses the address cache less often.
 package pages
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
-// leastBytes is two huge pages.
-const leastBytes = 4 << 20
+const (
+	hugePage = 2 << 20
+	// Filling a huge page takes a fifth of the time that small ones take for leastBytes.
+	leastBytes = hugePage / 2
+)
+
+type number interface {
+	float32 | float64 | complex64 | complex128 | ~uint16
+}
 
 // Make is make([]T, n).
-func Make[T float32 | float64 | complex64 | complex128 | ~uint16](n int) []T {
-	values := make([]T, n)
-	if size := n * int(unsafe.Sizeof(T(0))); size >= leastBytes {
-		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), size))
+func Make[T number](n int) []T {
+	size := int(unsafe.Sizeof(T(0)))
+	if n*size < leastBytes {
+		return make([]T, n)
 	}
-	return values
+	// Only whole pages can be huge. The room before the first is never touched.
+	whole := (n*size + leastBytes) / hugePage * hugePage
+	room := make([]T, (max(whole, n*size)+hugePage)/size)
+	values := room[-uintptr(unsafe.Pointer(&room[0]))%hugePage/uintptr(size):]
+	adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), whole))
+	return values[:n:n]
+}
+
+// Clone is slices.Clone.
+func Clone[T number](values []T) []T {
+	if len(values)*int(unsafe.Sizeof(T(0))) < leastBytes {
+		return slices.Clone(values)
+	}
+	return append(Make[T](len(values))[:0], values...)
 }
