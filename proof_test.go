@@ -60,15 +60,26 @@ func TestRandomProgramsGetNoFalseStatus(t *testing.T) {
 	}
 }
 
-// In this program no row joins the two columns, so nothing ties their scales together,
-// and the balancing sets them thirty decades apart.
-func TestAColumnOfItsOwnDoesNotHideTheGainOfAnother(t *testing.T) {
-	c := trial.Restated(115789)
-	s, err := c.Solve(anchored.Options{Threads: 1})
-	if err == nil {
-		err = c.Judge(s, 1e-6)
-	}
-	if err != nil {
-		t.Error(err)
+// Programs like these are one in thousands, too few for a slice of the campaign to meet.
+func TestRareProgramsGetNoFalseStatus(t *testing.T) {
+	for kind, seeds := range map[string][]uint64{
+		"columns whose scales nothing ties together":  {115789, 140082, 176447, 204285, 340877},
+		"a faint gain along nearly equal columns":     {121951, 139838, 182715, 207720, 220906},
+		"a level ray, or an optimum of 0":             {107570, 133431, 182469, 190879, 201327},
+		"large multipliers that cancel":               {162002, 163427, 171569, 204159},
+		"a conflict that is only rounding":            {153360, 324930},
+		"an oracle's rows of very different scales":   {116302},
+		"an oracle that overflows where a search ran": {129365, 137264, 203257},
+	} {
+		for _, seed := range seeds {
+			c := trial.Restated(seed)
+			s, err := c.Solve(anchored.Options{Threads: 1, MaxIter: 20_000})
+			if err == nil {
+				err = c.Judge(s, 1e-6)
+			}
+			if err != nil {
+				t.Errorf("%s: %s: %v", kind, c.Name, err)
+			}
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -46,19 +47,35 @@ func prove(m *monitor.Monitor, balanced *oracle.Balanced, settings Settings) (*R
 	if err != nil {
 		return nil, err
 	}
-	for refusals := 1; ; refusals++ {
+	r, err := b.runToProof()
+	if !errors.Is(err, oracle.ErrOverflow) {
+		return r, err
+	}
+	// The iterates ran so far that their rounding overflows, which is no fault of the oracle's.
+	origin := &oracle.Proof{X: make([]float64, len(b.x))}
+	for _, term := range balanced.Stated.Terms {
+		origin.Terms = append(origin.Terms, make([]float64, term.Len(len(b.x))))
+	}
+	if r, err = b.judge(origin, settings.Tol); err == nil && r.Status == "" {
+		r.Status, r.Escaped = cmp.Or(m.Stopped(), problem.Stalled), b.escaped()
+	}
+	return r, err
+}
+
+func (b *method) runToProof() (*Result, error) {
+	for tol, refusals := b.Tol, 1; ; refusals++ {
 		if r, err := b.run(); r != nil || err != nil {
 			return r, err
 		}
 		ripe := b.ripe != nil
-		r, err := b.judge(b.best(), settings.Tol)
+		r, err := b.judge(b.best(), tol)
 		if err != nil || r.Status != "" {
 			return r, err
 		}
-		if !ripe || refusals == mostRefusals || m.Stopped() != "" {
+		if !ripe || refusals == mostRefusals || b.monitor.Stopped() != "" {
 			return b.giveUp(r)
 		}
-		b.tighten(settings.Tol / r.Error)
+		b.tighten(tol / r.Error)
 	}
 }
 

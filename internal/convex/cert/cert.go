@@ -65,6 +65,8 @@ type Report struct {
 	Violation float64
 	// Error is the least tolerance at which it would be optimal, if Estimate were a bound.
 	Error float64
+	// Negligible is set if the objective is too near 0 for its error to be a share of it.
+	Negligible bool
 }
 
 // Checker checks claims about one program. It keeps buffers between calls.
@@ -78,6 +80,8 @@ type Checker struct {
 	v, residual []float64
 	// pull is the sum of L^T w, and rounded the size by which each entry of it is rounded.
 	pull, rounded []float64
+	// net and restated are the anchor less pull, and rounded, in the coordinates of p.
+	net, restated []float64
 	terms         []termBuffers
 	signs         []float64
 	unseen        []bool
@@ -93,6 +97,8 @@ const (
 	// An objective is negligible at this share of what the least entry of the anchor
 	// gains over a short distance.
 	negligible = 1e-4
+	// It may also be so if it is below this share of the terms that add up to it.
+	cancelling = 1e-2
 	// finest is the least share of a value that an offset in y can ask to have resolved.
 	finest = 1e-13
 )
@@ -102,7 +108,7 @@ func New(p *problem.Reduced, tol float64) *Checker {
 	vector := func() []float64 { return make([]float64, p.A.Len()) }
 	return &Checker{
 		p: p, given: p.Stated(), tol: tol, count: p.Count, v: vector(), residual: vector(), pull: vector(), rounded: vector(),
-		terms: newTermBuffers(p.Stated()), signs: slopeSigns(p), unseen: unseenReals(p),
+		net: vector(), restated: vector(), terms: newTermBuffers(p.Stated()), signs: slopeSigns(p), unseen: unseenReals(p),
 	}
 }
 
@@ -136,9 +142,6 @@ func (k *Checker) measure(c *Certificate, careful bool) Report {
 	rows := k.sumRows(c, careful)
 	terms := k.sumTerms(c)
 	left := k.weighResidual(c, rows.dualLength)
-	if k.excusing {
-		left.unexplained = left.inexcusable
-	}
 	gain, _ := exact.Dot(k.given.Anchor, c.X)
 	report := Report{
 		Objective: gain - terms.value, Estimate: rows.dual + terms.conjugate + left.gain,
@@ -161,13 +164,18 @@ func (k *Checker) measure(c *Certificate, careful bool) Report {
 		overshoot = rows.heaviest * max(rows.excess-p.Spare, 0)
 		report.Estimate += rows.heaviest * p.Spare
 	}
-	size := max(k.Detail()*math.Abs(report.Objective), k.leastSize(rows, terms))
-	report.Error = max(ratio(math.Abs(report.Estimate-report.Objective), size), ratio(overshoot, size), report.Violation, left.relative)
+	size, least := k.Detail()*math.Abs(report.Objective), k.leastSize(c, rows, terms)
+	report.Negligible, size = size < least, max(size, least)
+	// Far along a level ray the objective is the difference of two large numbers.
+	gap := math.Abs(report.Estimate-report.Objective) + exact.Epsilon*math.Abs(terms.value)
+	report.Error = max(ratio(gap, size), ratio(overshoot, size), report.Violation, left.relative)
 	if math.IsNaN(report.Error) || !k.respectsFixed(c.X) {
 		report.Error, report.Violation = math.Inf(1), math.Inf(1)
 	}
 	if report.Bound = math.Inf(1); left.unexplained <= 1 && !math.IsNaN(report.Estimate) {
-		report.Bound = report.Estimate
+		if report.Bound = report.Estimate; k.Feasible(report) {
+			report.Bound = max(report.Estimate, report.Objective)
+		}
 		if report.Error <= k.tol {
 			report.Status = problem.Optimal
 		}
@@ -178,23 +186,21 @@ func (k *Checker) measure(c *Certificate, careful bool) Report {
 // leastSize is what a smaller objective counts as, since an optimum of 0 has no
 // relative error. It is what lets through the rounding of the terms that add up to
 // the bound, which multipliers that cancel each other cannot raise.
-func (k *Checker) leastSize(rows rowSums, terms termSums) float64 {
+func (k *Checker) leastSize(c *Certificate, rows rowSums, terms termSums) float64 {
 	p := k.p
 	natural := p.ScaledNorm(p.Anchor) * p.XScale
 	if p.Multiplier > 0 {
 		return negligible * k.Detail() * (p.Multiplier*p.Count*p.YScale + natural)
 	}
-	summed := min(rows.size+math.Abs(terms.value), mostCancelled*natural)
-	share, least := min(2*k.rounding()/k.tol, 1), k.given.LeastPull()
-	// The rounding of one part of the anchor must not hide all that a fainter part could gain.
-	rounded := min(share*summed, max(share*k.gained(), least*k.given.Far))
-	return max(rounded, negligible*least*k.given.Near)
+	summed := min(rows.size+math.Abs(terms.conjugate), mostCancelled*natural)
+	gained := min(summedSize(k.given.Anchor, c.X), summedSize(p.Anchor, k.v))
+	return max(min(min(2*k.rounding()/k.tol, 1)*summed, cancelling*gained), negligible*k.given.LeastPull()*k.given.Near)
 }
 
-// gained is the summed size of what each entry of the point adds to the objective.
-func (k *Checker) gained() (sum float64) {
-	for i, a := range k.p.Anchor {
-		sum += math.Abs(a * k.v[i])
+// summedSize is that of the terms of an inner product.
+func summedSize(a, x []float64) (sum float64) {
+	for i, entry := range a {
+		sum += math.Abs(entry * x[i])
 	}
 	return sum
 }

@@ -14,7 +14,7 @@ func (k *Checker) Infeasible(c *Certificate, p *problem.Reduced) (status problem
 	terms := k.sumTerms(c)
 	left := k.weighResidual(c, rows.dualLength)
 	// Every point has at least this excess, when the rows count by their weights in c.
-	least := -(rows.dual + terms.conjugate + left.gain + k.rounding()*rows.size)
+	least := -(rows.dual + terms.conjugate + left.gain + max(k.rounding(), entryShare*k.Detail())*rows.size)
 	if !p.Hard() {
 		least -= rows.heaviest * p.Spare
 	}

@@ -26,8 +26,6 @@ type leftover struct {
 	gain float64
 	// relative is its length over the anchor's, and unexplained that over rounding's.
 	relative, unexplained float64
-	// inexcusable is unexplained, with the anchor known only to its last digits.
-	inexcusable float64
 }
 
 // rounding is the relative error that float64 alone leaves in a pass.
@@ -39,18 +37,17 @@ func (k *Checker) rounding() float64 {
 // rounding of its own anchor and terms, and the rest is held against that of A^T u.
 func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftover) {
 	p, unit := k.p, k.rounding()
-	net, anchor := k.pull, p.ScaledNorm(p.Anchor)
+	net, rounded, anchor := k.net, append(k.restated[:0], k.rounded...), p.ScaledNorm(p.Anchor)
 	if p.Multiplier > 0 || anchor == 0 {
 		anchor = max(anchor, dualLength)
 	}
 	for i, a := range k.given.Anchor {
-		net[i] = a - net[i]
+		net[i] = a - k.pull[i]
 	}
 	p.ZeroFixed(net)
 	allowed := unit * min(dualLength, mostCancelled*anchor)
-	excused := k.restate(net, dualLength)
+	excused := k.restate(net, rounded, dualLength)
 	columns := k.given.A.ColumnSquares()
-	gained := k.gained()
 	var squares, beyond, seenBeyond float64
 	for i, pulled := range k.residual {
 		if p.IsFixed(i) {
@@ -59,7 +56,7 @@ func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftov
 		r, own := math.Abs(net[i]-pulled), math.Abs(p.Anchor[i])
 		left.gain += r * math.Abs(k.v[i])
 		length := r * p.Column[i]
-		r, own = max(r-unit*(own+k.rounded[i]), 0)*p.Column[i], own*p.Column[i]
+		r, own = max(r-entryRoundings*exact.Epsilon*(own+rounded[i]), 0)*p.Column[i], own*p.Column[i]
 		// Rounding in an entry that its term cancels says nothing about the rest.
 		if r > 0 || own < p.DualScale {
 			squares += length * length
@@ -69,53 +66,38 @@ func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftov
 		} else {
 			seenBeyond += r * r
 		}
-		switch {
-		case r > 0 && columns[i] == 0 && (p.A.HasRows() || p.A.Diagonal()) && len(p.Terms) == 0:
+		if r > 0 && columns[i] == 0 && (p.A.HasRows() || p.A.Diagonal()) && len(p.Terms) == 0 {
 			// No row hides any rounding here, whatever the column's unit.
 			left.unexplained = math.Inf(1)
-		case own > 0 && r > k.tol*own && r <= allowed && p.Basis == nil && (p.Far > p.XScale/k.tol || r*p.Far > k.tol*gained) && r > k.tol*k.pullOn(c, i):
-			// An entry of the anchor is lost in the others' rounding, yet its rows may reach far,
-			// or the others gain nothing. Columns that share no row have no common scale.
-			left.gain += min(r, own) * p.Far
 		}
 	}
 	left.relative = ratio(math.Sqrt(squares), min(anchor, max(p.DualScale, dualLength)))
 	left.unexplained = max(left.unexplained, ratio(math.Sqrt(beyond), allowed), ratio(exact.Epsilon*dualLength, mostExcused*anchor))
-	left.inexcusable = max(left.unexplained, ratio(math.Sqrt(seenBeyond), allowed+excused))
-	left.unexplained = max(left.unexplained, ratio(math.Sqrt(seenBeyond), allowed))
+	if k.excusing {
+		allowed += excused
+	}
+	if left.unexplained = max(left.unexplained, ratio(math.Sqrt(seenBeyond), allowed)); left.unexplained <= 1 {
+		left.unexplained = max(left.unexplained, k.worstEntry(c, dualLength))
+	}
 	return left
-}
-
-// pullOn is the summed size of the multipliers' pulls on scaled real i.
-func (k *Checker) pullOn(c *Certificate, i int) float64 {
-	unit, sum, w := make([]float64, len(k.v)), []float64{0}, k.p.A.Width()
-	unit[i] = k.p.Column[i]
-	k.p.A.Pass(nil, sum, unit, func(lo, _ int, z, sums []float64) {
-		for at, entry := range z {
-			if weight := c.Weights[lo+at/w]; weight > 0 {
-				sums[0] += math.Abs(weight * c.Slopes[lo*w+at] * entry)
-			}
-		}
-	})
-	return sum[0]
 }
 
 // restate takes a - L^T w, and the rounding in it, to the basis. It returns the
 // length that the last digits of the anchor have there.
-func (k *Checker) restate(net []float64, dualLength float64) (excused float64) {
+func (k *Checker) restate(net, rounded []float64, dualLength float64) (excused float64) {
 	p := k.p
 	if p.Basis == nil {
 		return 0
 	}
 	digits := slices.Clone(k.given.Anchor)
 	p.Basis.Gradient(net, net)
-	for _, sizes := range [][]float64{k.rounded, digits} {
+	for _, sizes := range [][]float64{rounded, digits} {
 		p.ZeroFixed(sizes)
 		p.Basis.GradientSize(sizes, sizes)
 	}
 	for i, size := range digits {
 		if k.unseen[i] {
-			k.rounded[i] += size
+			rounded[i] += size
 		}
 	}
 	return min(entryRoundings*exact.Epsilon*p.ScaledNorm(digits), mostExcused*dualLength)

@@ -131,9 +131,11 @@ func (k *Checker) addCut(sums []float64, m int, weight float64, slope, block []f
 	}
 	sums[sumDual] += weight * cut
 	sums[sumCutViolation] += weight * max(reached-cut, 0)
+	// An empty row pulls on nothing, and so rounds nothing.
 	for i, s := range slope {
-		block[i] = weight * s
-		sums[sumDualSquares] += block[i] * block[i] * k.p.RowStep[m]
+		if block[i] = weight * s; !k.p.IsEmpty(m) {
+			sums[sumDualSquares] += block[i] * block[i] * k.p.RowStep[m]
+		}
 	}
 }
 

@@ -12,8 +12,7 @@ import (
 const (
 	// RayReach is how many times further out than any equation's edge a ray is tested.
 	RayReach = 1e18
-	// A ray's gain must be clearOfRounding times what rounding, or leaving the
-	// feasible directions, could account for.
+	// A ray's gain must be clearOfRounding times what rounding could account for.
 	clearOfRounding = 4
 )
 
@@ -51,7 +50,7 @@ func (k *Checker) Ray(d []float64) bool {
 		}
 	}
 	worst, total := departure(p, k.v)
-	return worst <= allowed*reach && gain > clearOfRounding*total*p.DualScale
+	return worst <= allowed*reach && gain > mostCancelled*total*p.DualScale
 }
 
 // departure measures how far the blocks at a distant point lie from the feasible

@@ -29,6 +29,8 @@ const (
 	newtonAttempts, hopeless = 3, 1e-2
 	// A new start takes the scales of the last iterate if the likely ones were off by this factor.
 	misjudged = 100
+	// Stiffness magnifies rounding. If the error has grown by the factor spoiled, a new start goes back, and is gentler.
+	spoiled, gentler = 10, 10
 )
 
 // driver runs the methods on one program, and has the checker judge their
@@ -47,6 +49,10 @@ type driver struct {
 	// handover is where the first-order method left off.
 	handover *Iterate
 	attempts int
+	// nearest is the iterate of Newton's method that came nearest to a proof, or nil.
+	nearest *stiffIterate
+	// stiffest, unless 0, limits that method.
+	stiffest float64
 	// steps counts all, and began those before the present method.
 	steps, began int
 	residual     float64
@@ -68,6 +74,12 @@ type driver struct {
 	failures int
 	// excused is the best that the present mending has, short of that.
 	excused *cert.Certificate
+}
+
+// stiffIterate is one of Newton's method, with the checker's error and the stiffness that gave it.
+type stiffIterate struct {
+	*Iterate
+	distance, stiffness float64
 }
 
 // newDriver takes warm, as checkpoints hold it, in the user's coordinates.
@@ -166,6 +178,9 @@ func (d *driver) chooseMethod() bool {
 			return false
 		}
 		start := startFrom(d.p, method.Iterate())
+		if d.nearest != nil && !(d.report.Error < spoiled*d.nearest.distance) {
+			start, d.stiffest = startFrom(d.p, d.nearest.Iterate), d.nearest.stiffness/gentler
+		}
 		if d.report.Error < 1 {
 			d.p = scaledAs(d.p, start, misjudged)
 		}
@@ -177,6 +192,9 @@ func (d *driver) chooseMethod() bool {
 func (d *driver) useNewton(p *problem.Reduced) {
 	method := newNewton(p, d.handover, d.tol)
 	method.system.stop = d.m.Stop
+	if d.stiffest > 0 {
+		method.stiffest = max(min(method.stiffest, d.stiffest), firstStiffness)
+	}
 	d.use(method)
 }
 
@@ -191,6 +209,9 @@ func (d *driver) check(milestone bool) {
 	d.report = d.checker.Optimal(d.latest)
 	d.checkBelow = d.residual * min(max(0.8*d.checker.Tol()/d.report.Error, 0.01), 0.5)
 	d.record(d.latest, d.report)
+	if method, ok := d.method.(*newton); ok && (d.nearest == nil || d.report.Error < d.nearest.distance) {
+		d.nearest = &stiffIterate{method.Iterate(), d.report.Error, min(method.stiffness, method.stiffest)}
+	}
 	switch {
 	case d.report.Error < d.mark/2:
 		d.mark, d.idle = d.report.Error, 0
@@ -200,7 +221,14 @@ func (d *driver) check(milestone bool) {
 }
 
 // record keeps the best point so far. A proved one gives way only to another.
+// Where the optimum is 0 the origin may attain it, and has no rounding.
 func (d *driver) record(c *cert.Certificate, report cert.Report) {
+	if origin := *c; report.Negligible && report.Status != "" {
+		origin.X = make([]float64, len(c.X))
+		if there := d.checker.Optimal(&origin); there.Status != "" {
+			c, report = &origin, there
+		}
+	}
 	if d.bestX == nil || report.Status != "" || d.best.Status == "" && report.Error <= d.best.Error {
 		d.best, d.bestMethod = report, d.method.Name()
 		d.bestX = append(d.bestX[:0], c.X...)

@@ -81,7 +81,7 @@ func (r *Reduced) Total(f func(m int) float64) float64 {
 func (r *Reduced) CountOnly(count int) {
 	r.Share = slices.Clone(r.Share)
 	clear(r.Share[count:])
-	r.measureDetail()
+	r.measureScales()
 }
 
 // Stated returns the program in the user's coordinates.

@@ -75,7 +75,7 @@ func (r *Reduced) measureScales() {
 		prices = make([]float64, len(r.Y))
 		middle := quantile(r.sample(func(m int) float64 { return r.RowStep[m] }), 0.5)
 		for m, step := range r.RowStep {
-			if prices[m] = math.Pow(middle/step, degree/2); r.isEmpty(m) && r.Y[m] != 0 {
+			if prices[m] = math.Pow(middle/step, degree/2); r.IsEmpty(m) && r.Y[m] != 0 {
 				prices[m] = math.Pow(r.Typical*math.Sqrt(middle), degree) / math.Abs(r.Y[m])
 			}
 		}
@@ -101,7 +101,7 @@ func (r *Reduced) setPrices(prices []float64) {
 func (r *Reduced) edges() func(m int) float64 {
 	degree := r.Link.Traits().Degree
 	own := func(m int) float64 {
-		if r.isEmpty(m) {
+		if r.IsEmpty(m) {
 			return 0
 		}
 		return root(math.Abs(r.Y[m])+r.Budget, degree)
@@ -123,7 +123,11 @@ func (r *Reduced) measureLengths() {
 		}
 		return 0
 	}
-	reaches := r.sample(reach)
+	// The rows that only bound x may be many copies of one equation.
+	reaches := r.sample(func(m int) float64 { return reach(m) * math.Ceil(min(r.Share[m], 1)) })
+	if len(reaches) == 0 {
+		reaches = r.sample(reach)
+	}
 	if len(reaches) == 0 {
 		reaches = []float64{1}
 	}

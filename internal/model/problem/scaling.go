@@ -131,7 +131,7 @@ func (s *Scaling) imbalance(a *design.Design) float64 {
 func (s *Scaling) meanLogStep(a *design.Design) float64 {
 	sums := []float64{0, 0}
 	for m, step := range s.RowStep {
-		if !s.isEmpty(m) {
+		if !s.IsEmpty(m) {
 			sums[0], sums[1] = sums[0]+math.Log(step), sums[1]+1
 		}
 	}
@@ -151,7 +151,7 @@ func (s *Scaling) measureRows(a *design.Design) {
 // the root of the number of equations.
 func (s *Scaling) RowLength(m int) float64 {
 	switch {
-	case s.isEmpty(m):
+	case s.IsEmpty(m):
 		return 0
 	case s.lengths != nil:
 		return math.Sqrt(s.lengths[m])
@@ -159,8 +159,8 @@ func (s *Scaling) RowLength(m int) float64 {
 	return math.Sqrt(s.RowStep[m])
 }
 
-// isEmpty reports whether the rows of local equation m are zero.
-func (s *Scaling) isEmpty(m int) bool {
+// IsEmpty reports whether the rows of local equation m are zero.
+func (s *Scaling) IsEmpty(m int) bool {
 	return s.empty != nil && s.empty[m]
 }
 

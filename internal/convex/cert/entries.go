@@ -1,0 +1,91 @@
+package cert
+
+import (
+	"math"
+
+	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/exact"
+	"github.com/anchored/anchored/internal/num/kernel"
+)
+
+// The length of the dual residual depends on the scales of the rows and columns, which a
+// sparse or uneven design leaves in doubt. So each entry must also be small beside its own
+// terms, in the user's coordinates (Oettli and Prager, 1964). No change of units alters that.
+
+const (
+	// entryShare is the part of its own terms that an entry of the residual may be.
+	entryShare = 1e-11
+	// An equation whose multiplier is below that share of all takes no part in a conflict.
+	leastBearing = 1e-6
+	// signProbes products with random signs find the size of the pulls on a column.
+	signProbes = 4
+)
+
+// worstEntry returns the largest entry of the residual over what it may be. It follows sumTerms.
+func (k *Checker) worstEntry(c *Certificate, dualLength float64) (worst float64) {
+	p := k.given
+	if !p.Balanced && k.p.Basis == nil && k.owners == nil {
+		return 0
+	}
+	asks, conflict := clearEntries(p), kernel.MaxAbs(p.Anchor) == 0
+	residual, pulls, probed := make([]float64, len(k.v)), make([]float64, len(k.v)), make([]float64, len(k.v))
+	k.pullBack(residual, c, 0, func(int) float64 { return 1 })
+	least, width := 0.0, p.A.Width()/p.A.Group()
+	if conflict {
+		least = leastBearing * dualLength
+	}
+	// Without a regulariser a basis sees all that matters, and moves the rounding of one entry into others.
+	share := entryShare
+	if k.p.Basis != nil && len(p.Terms) == 0 {
+		share = mostExcused
+	}
+	for probe := range uint64(signProbes) {
+		k.pullBack(probed, c, least, func(at int) float64 { return problem.Sign(probe, at) })
+		worst = 0
+		for i, a := range p.Anchor {
+			// The units of a column, and its two parts, share their rounding.
+			pulls[i] = max(pulls[i], kernel.MaxAbs(probed[i/width*width:][:width]))
+			if !p.IsFixed(i) && (asks[i] || conflict && pulls[i] > 0) {
+				worst = max(worst, ratio(math.Abs(a-k.pull[i]-residual[i]), share*(math.Abs(a)+k.rounded[i]+pulls[i])))
+			}
+		}
+		if worst <= 1 {
+			break
+		}
+	}
+	return worst
+}
+
+// clearEntries marks those of the anchor that are more than the rounding of the others, as stated or for columns of one length.
+func clearEntries(p *problem.Reduced) []bool {
+	marked, scaled := make([]bool, len(p.Anchor)), make([]float64, len(p.Anchor))
+	for i, square := range p.A.ColumnSquares() {
+		if square > 0 {
+			scaled[i] = p.Anchor[i] / math.Sqrt(square)
+		}
+	}
+	for _, anchor := range [][]float64{p.Anchor, scaled} {
+		noise := entryRoundings * exact.Epsilon * kernel.MaxAbs(anchor)
+		for i, a := range anchor {
+			marked[i] = marked[i] || math.Abs(a) > noise
+		}
+	}
+	return marked
+}
+
+// pullBack sets dst to the user's A^T (l s), with a sign for each real, and without
+// the multipliers whose scaled length is below least.
+func (k *Checker) pullBack(dst []float64, c *Certificate, least float64, sign func(at int) float64) {
+	a, w := k.given.A, k.given.A.Width()
+	a.Pass(dst, nil, nil, func(lo, _ int, u, _ []float64) {
+		for i := range u {
+			m := lo + i/w
+			if u[i] = 0; !(c.Weights[m] > 0) {
+				continue
+			}
+			if pull := c.Weights[m] * c.Slopes[lo*w+i]; pull*k.signs[i%w] >= 0 && math.Abs(pull)*math.Sqrt(k.p.RowStep[m]) >= least {
+				u[i] = pull * sign((a.FirstRow()+lo)*w+i)
+			}
+		}
+	})
+}
