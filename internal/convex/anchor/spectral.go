@@ -21,8 +21,8 @@ const (
 	// outlierCap is the multiple of the median at which an intensity stops
 	// adding to the mean.
 	outlierCap = 30
-	// medianSample is the most observations that a median is taken from.
-	medianSample = 1 << 14
+	// medianSample observations give a median to a tenth or so.
+	medianSample = 1 << 9
 )
 
 // Spectral estimates x, at its own scale, for a radial link: the top
@@ -142,13 +142,7 @@ func topWhitened(m *monitor.Monitor, e *problem.Equations, weights []float64, to
 
 // ScaleRows returns the row function that multiplies each block by its weight.
 func ScaleRows(weights []float64, width int) func(lo, hi int, z, sums []float64) {
-	return func(lo, hi int, z, _ []float64) {
-		for i, weight := range weights[lo:hi] {
-			for c := i * width; c < (i+1)*width; c++ {
-				z[c] *= weight
-			}
-		}
-	}
+	return func(lo, hi int, z, _ []float64) { kernel.ScaleBlocks(z, z, weights[lo:hi], width) }
 }
 
 // amplitudeGradient sums the gradients of the squares at points that have the

@@ -57,7 +57,7 @@ const (
 	// between finestForcing and interiorForcing of a step's gradient.
 	residualPace, finestForcing, interiorForcing = 0.3, 1e-9, 1e-2
 	// Up to fewUnknowns they never go without a factor.
-	fewUnknowns = 1500
+	fewUnknowns = 600
 	// A normal matrix in float32 serves above roughResidual, if the first was better
 	// than roughCondition. It saves nothing up to roughUnknowns.
 	roughResidual, roughCondition, roughUnknowns = 1e-3, 1e3, 64

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
@@ -99,7 +100,7 @@ func (s *normalMatrix) solve(direction, gradient []float64, forcing float64) boo
 func (s *normalMatrix) factorise(kind factorKind) bool {
 	p, n, weights, ridge := s.p, s.p.A.Len(), s.weights, s.ridge
 	if s.matrix == nil {
-		s.matrix = make([]float64, n*n)
+		s.matrix = pages.Make[float64](n * n)
 	}
 	if kind == thinFactor {
 		var rest float64

@@ -24,8 +24,8 @@ const (
 	gramSpeed = 10
 	// Quick spends at most quickPasses passes, or quickWork products, on a look.
 	quickPasses, quickWork = 4, 4e6
-	// A column whose squared mean is this share of its mean square is nearly constant.
-	nearlyConstant = 0.99
+	// A column whose squared mean is this share of its mean square, on offsetRows rows, is nearly constant.
+	nearlyConstant, offsetRows = 0.99, 24
 )
 
 // Of returns a basis for a, or nil if its columns are well conditioned as they
@@ -44,7 +44,7 @@ func Of(a *design.Design, o Options) *Basis {
 }
 
 // Quick is Of where the look costs next to nothing. Of a wider design it asks
-// only, in one pass, whether two columns are nearly constant, as a timestamp and
+// only whether two columns are nearly constant, as a timestamp and
 // an intercept are. A caller whose solver then proves slow should ask Of.
 func Quick(a *design.Design, o Options) *Basis {
 	if !Possible(a) {
@@ -73,14 +73,15 @@ func size(a *design.Design) (rows, reals float64) {
 }
 
 func hasOffset(plain *design.Design) bool {
+	few := plain.Subset(plain.EveryNth(plain.TotalRows()/offsetRows | 1))
 	sums, parts, count := make([]float64, plain.Len()), plain.Width(), 0
-	plain.Pass(sums, nil, nil, func(_, _ int, u, _ []float64) {
+	few.Pass(sums, nil, nil, func(_, _ int, u, _ []float64) {
 		for i := range u {
 			u[i] = float64(1 - i%parts)
 		}
 	})
-	for j, squares := range plain.ColumnSquares() {
-		if sums[j]*sums[j] > nearlyConstant*squares*float64(plain.TotalRows()) {
+	for j, squares := range few.ColumnSquares() {
+		if sums[j]*sums[j] > nearlyConstant*squares*float64(few.TotalRows()) {
 			count++
 		}
 	}

@@ -11,7 +11,7 @@ import (
 const (
 	// A rounded copy repays its making only for a design that overflows the caches.
 	// One in 16 bits serves dozens of passes, and repays it beyond the second-level cache.
-	smallestRounded, smallestHalved = 24 << 20, 2 << 20
+	smallestRounded, smallestHalved = 8 << 20, 2 << 20
 	// It is affordable only if it is far from filling the memory.
 	largestCopy = 256 << 20
 )
@@ -33,8 +33,11 @@ func (d *Design) Coarse() *Design {
 // Rough is Coarse with entries of 16 bits, whose products are good to about 2e-4.
 // Those bits hold few decades, so the rows and the columns must be about equally long.
 func (d *Design) Rough() *Design {
-	if d.cfg.Units > 1 || d.Any(!kernel.Vectorised()) {
+	switch {
+	case d.cfg.Units > 1:
 		return d
+	case d.Any(!kernel.Vectorised()):
+		return d.Coarse() // plain Go has no quick way to widen 16 bits
 	}
 	return d.rounded(roughKey{}, 2, smallestHalved, func(exact *matrix.Dense[float64], s squares) matrix.Stored {
 		return matrix.InHalves(exact, math.Sqrt(kernel.MaxAbs(s.rows)), d.cfg.Threads)

@@ -39,20 +39,21 @@ func newColumnIndex(a *matrix.Sparse) *columnIndex {
 // A row stays in the first-level cache until it is done, and needs no second copy.
 func (d *Design) addColumns(part, parts int) {
 	a, n, index := d.stored.(*matrix.Sparse), d.Len(), d.gram.index
+	sums := grow(&d.pass.shards[part].gram.row, n)
 	for i := part; i < n; i += parts {
 		if d.Rows() > d.sliceRows() {
 			d.stop.Check()
 		}
-		sums := d.gram.dst[i*n:][:i+1]
+		clear(sums[:i+1])
 		for _, e := range index.entries[index.start[i]:index.start[i+1]] {
-			columns, values := a.Entries(int(e.row))
-			scale := values[e.place]
+			weight := 1.0
 			if d.gram.weights != nil {
-				scale *= max(d.gram.weights[e.row], 0)
+				weight = d.gram.weights[e.row]
 			}
-			for k, value := range values[:e.place+1] {
-				sums[columns[k]] += scale * value
+			if weight > 0 {
+				a.AddOuterRow(sums, weight, int(e.row), int(e.place))
 			}
 		}
+		copy(d.gram.dst[i*n:], sums[:i+1])
 	}
 }

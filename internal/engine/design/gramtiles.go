@@ -6,12 +6,15 @@ import (
 )
 
 // shortRow is the most reals in a row for which packing costs more than it saves.
-const shortRow = 24
+const shortRow = 64
+
+// leastDepth rows repay reading and writing the sum once.
+const leastDepth = 32
 
 // addTiles multiplies a tile of rows, where it lies, by its weighted transpose.
 func (d *Design) addTiles(sum []float64, s *shard, lo, hi int) {
 	n, size, strip := d.Len(), d.Width()*d.Width(), kernel.PanelWidth()/3
-	tile := tileReals / n
+	tile := max(tileReals/n, leastDepth)
 	p := kernel.Product{Alpha: 1, CRow: n, SRow: 1, SDepth: n, BDepth: n, BPanel: kernel.PanelWidth()}
 	for ; lo < hi; lo += tile {
 		p.Depth = min(tile, hi-lo)

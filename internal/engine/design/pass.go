@@ -1,6 +1,7 @@
 package design
 
 import (
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/parallel"
 	"github.com/anchored/anchored/internal/operator/matrix"
@@ -196,7 +197,7 @@ func (d *Design) visit(first int, z, sums []float64) {
 // cache line, so that no two threads write to the same one.
 func grow(buffer *[]float64, n int) []float64 {
 	if cap(*buffer) < n {
-		*buffer = make([]float64, n+8)[:n:n]
+		*buffer = pages.Make[float64](n + 8)[:n:n]
 	}
 	*buffer = (*buffer)[:n]
 	return *buffer

@@ -9,7 +9,7 @@ import (
 )
 
 func TestRoughGramKeepsSixDigitsInAnyUnits(t *testing.T) {
-	const rows, n = 1201, 53
+	const rows, n = 1201, 77
 	for _, c := range []struct {
 		entry, weight float64
 		rounded       bool

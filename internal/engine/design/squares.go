@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/parallel"
 	"github.com/anchored/anchored/internal/operator/matrix"
@@ -31,9 +32,11 @@ type (
 // cannot say. The result is shared.
 func (d *Design) ColumnSquares() []float64 {
 	return d.Shared(columnSquaresKey{}, func() any {
-		columns, all := d.squares().columns, make([]float64, d.Len())
-		for i := range all {
-			all[i] = columns[i/d.vectors()]
+		columns, all := d.squares().columns, pages.Make[float64](d.Len())
+		for j, step := 0, d.vectors(); j < len(columns); j++ {
+			for k := range step {
+				all[j*step+k] = columns[j]
+			}
 		}
 		return all
 	}).([]float64)
@@ -91,7 +94,7 @@ func (d *Design) squares() squares {
 		}
 		if op, ok := d.op.(linop.Diagonal); ok {
 			if diagonal := op.GramDiagonal(); diagonal != nil {
-				columns := append([]float64(nil), diagonal...)
+				columns := pages.Clone(diagonal)
 				d.Sum(columns)
 				return squares{columns: columns, diagonal: true}
 			}
@@ -104,7 +107,7 @@ func (d *Design) squares() squares {
 
 func (d *Design) storedSquares() squares {
 	shards, n := d.prepare().shards, d.shape.RealCols()
-	rows := make([]float64, d.Rows())
+	rows := pages.Make[float64](d.Rows())
 	parallel.For(d.cfg.Threads, len(shards), func(i int) {
 		s := shards[i]
 		matrix.AddSquares(s.stored, rows[s.lo:s.hi], s.grad[:n], s.lo)
