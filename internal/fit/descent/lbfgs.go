@@ -42,7 +42,9 @@ func (s *lbfgs) run(x []float64, o Options) objective.Outcome {
 	m := s.Model
 	o = o.withDefaults(3000)
 	s.here = s.At(s.grad, s.curvature, x)
-	s.gain = s.firstGain()
+	if s.kept == 0 {
+		s.gain = s.firstGain()
+	}
 	out := objective.Outcome{Start: s.here.Total(), Converged: o.fits(s.here)}
 	for calm := 0; !out.Converged && out.Iterations < o.MaxIter && m.Monitor.Tick(o.Stage, s.here.Relative()); out.Iterations++ {
 		if s.sketch != nil && s.sketch.renew() {

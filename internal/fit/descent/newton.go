@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -49,7 +50,7 @@ func newNewton(m *objective.Model, x []float64, o Options) *newton {
 	for _, buffer := range []*[]float64{&s.grad, &s.step, &s.trial, &s.trialGrad, &s.scale} {
 		*buffer = make([]float64, n)
 	}
-	s.blocks, s.gram, s.chol = make([]float64, m.A.Rows()*w*w), make([]float64, n*n), make([]float64, n*n)
+	s.blocks, s.gram, s.chol = pages.Make[float64](m.A.Rows()*w*w), make([]float64, n*n), make([]float64, n*n)
 	return s
 }
 

@@ -15,14 +15,16 @@ const roughReach = 4e-4
 func RoughLBFGS(m *objective.Model, exact *design.Design, x []float64, o Options) objective.Outcome {
 	first := o
 	first.Enough = max(o.Enough, roughReach)
-	out := LBFGS(m, x, first)
+	s := newLBFGS(m, o.Metric)
+	out := s.run(x, first)
 	if !out.Fits || first.Enough == o.Enough {
 		return out
 	}
 	around, step := m.With(m.Loss), make([]float64, len(x))
 	around.Offset = make([]float64, exact.Rows()*exact.Width())
 	exact.Apply(around.Offset, x)
-	out = out.Then(LBFGS(around, step, o))
+	s.Evaluator = around.NewEvaluator()
+	out = out.Then(s.run(step, o))
 	kernel.Axpy(x, 1, step)
 	return out
 }

@@ -66,11 +66,13 @@ func (c *inquiry) chanceFit() verdict.Finding {
 		}
 		return (rows-float64(c.determined))*evidence > choices+pieces+verdict.ChanceMargin
 	}
-	// The rows' own lengths tell most of them apart, and take no pass.
-	if squares := m.A.RowSquares(); squares != nil && c.whole == c.Candidate && !slices.Contains(c.Held(), true) && outweigh(c.distinctRows(squares)) {
+	// The rows' own lengths tell most of them apart, and take no pass. A few spare rows mostly suffice.
+	const few = 64
+	squares, enough := m.A.RowSquares(), c.determined*5/4+few
+	if squares != nil && c.whole == c.Candidate && !slices.Contains(c.Held(), true) && outweigh(c.distinctRows(squares, enough)) {
 		return verdict.Finding{}
 	}
-	rows, values := c.distinctRows(c.squaresAtRandom())
+	rows, values := c.distinctRows(c.squaresAtRandom(), m.A.TotalRows())
 	if outweigh(rows, values) {
 		return verdict.Finding{}
 	}
@@ -87,11 +89,11 @@ func logChoose(n, k float64) float64 {
 	return all - chosen - others
 }
 
-// distinctRows counts, perhaps too low, the informative inliers that are no
+// distinctRows counts, perhaps too low, the informative inliers among the first rows that are no
 // multiples of each other, and their distinct observations. Multiples have the
 // same ratio of their length at X to any other measure of their length, of which
 // the squares are given.
-func (c *inquiry) distinctRows(squares []float64) (rows, values float64) {
+func (c *inquiry) distinctRows(squares []float64, first int) (rows, values float64) {
 	m := c.tangent
 	if m == nil {
 		m = c.tangentModel()
@@ -101,7 +103,7 @@ func (c *inquiry) distinctRows(squares []float64) (rows, values float64) {
 	}
 	var keys, observed []float64
 	degree := m.Link.Traits().Degree
-	for i, y := range m.Y {
+	for i, y := range m.Y[:min(max(first-m.A.FirstRow(), 0), len(m.Y))] {
 		if ratio := math.Sqrt(squares[i]); m.Weight(i) > 0 && ratio > 0 {
 			if degree > 0 && c.means[i] != 0 {
 				ratio /= math.Pow(math.Abs(c.means[i]), 1/degree)

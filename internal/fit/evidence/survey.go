@@ -40,7 +40,7 @@ func newSurvey(c *state.Candidate) *survey {
 		s.outlying = make([]bool, len(m.Y))
 		copy(s.outlying, c.Dropped)
 	}
-	m.VisitMeans(s.means, sums, x, func(lo, hi int, scratch, sums []float64) { s.add(m, lo, hi, scratch, sums) })
+	m.VisitMeans(s.means, sums, x, objective.InRuns(m.A.Width(), func(lo, hi int, _, sums []float64) { s.add(m, lo, hi, sums) }))
 	s.rows, s.squares, s.inliers, s.misfit, s.signal, s.cost, s.pearson = sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[7]
 	s.variation, s.silent = s.signal-sums[6]*sums[6]/s.inliers, sums[8]
 	// Zeros that belong are among the best fitted rows.
@@ -67,42 +67,62 @@ func newSurvey(c *state.Candidate) *survey {
 	return s
 }
 
-// add sums rows lo to hi, and marks their outliers.
-func (s *survey) add(m *objective.Model, lo, hi int, costs, sums []float64) {
-	means, observed, counted := s.means[lo:hi], m.Y[lo:hi], m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial
+// run holds up to loss.Run rows.
+type run struct{ means, observed, weights, costs []float64 }
+
+func (r run) first(n int) run { return run{r.means[:n], r.observed[:n], r.weights[:n], r.costs[:n]} }
+
+// add sums a run of rows, and marks their outliers.
+func (s *survey) add(m *objective.Model, lo, hi int, sums []float64) {
+	var room [6][loss.Run]float64
+	r := run{s.means[lo:], m.Y[lo:], loss.Ones, room[0][:]}.first(hi - lo)
+	if m.Weights != nil {
+		r.weights = m.Weights[lo:hi]
+	}
 	// The logarithms of the deviance are needed only to find outliers.
-	if costs = costs[:hi-lo]; counted && m.Loss.Cap == 0 {
-		clear(costs)
-	} else {
-		m.Loss.Values(costs, means, observed)
+	counted := m.Loss.Kind == loss.Poisson || m.Loss.Kind == loss.Binomial
+	if !counted || m.Loss.Cap > 0 {
+		m.Loss.Values(r.costs, r.means, r.observed)
 	}
-	var squares, misfit, signal, cost, centred, pearson, silent, zeros, atZeros float64
-	rows, outliers, limit, centre := 0, 0, m.Loss.Cap, m.Centre
-	for i, y := range observed {
-		dropped := s.outlying != nil && s.outlying[lo+i]
-		if m.Kind(lo+i) != problem.Measured && !dropped {
-			continue
-		}
-		r, weight, size := means[i]-y, m.Weight(lo+i), loss.Size(y, centre)
-		rows, squares = rows+1, squares+r*r
-		if dropped || limit > 0 && weight*costs[i] >= limit {
+	var outliers, outlyingSquares float64
+	if m.Kinds != nil || s.outlying != nil {
+		r, outliers, outlyingSquares = s.inliersOf(m, lo, r, run{room[1][:], room[2][:], room[3][:], r.costs})
+	}
+	inliers, cost := float64(len(r.means)), kernel.Dot(r.weights, r.costs)
+	sizes := kernel.Subtract.With(room[0][:], r.observed, m.Centre)
+	centred := kernel.Sum(sizes)
+	if floor := m.Size(m.Centre); floor > 0 {
+		kernel.Add.With(sizes, kernel.Max.Each(sizes, sizes, kernel.Multiply.With(room[4][:], sizes, -1)), floor)
+	}
+	signal, squares := kernel.Dot(sizes, sizes), kernel.Subtract.Each(room[4][:], r.means, r.observed)
+	misfit, isZero := kernel.Sum(kernel.Multiply.Each(squares, squares, squares)), kernel.Equal.With(room[5][:], r.observed, 0)
+	var pearson, silent, atZeros float64
+	zeros := kernel.Sum(isZero)
+	if zeros > 0 {
+		silent, atZeros = kernel.Dot(isZero, kernel.Equal.With(sizes, r.means, 0)), kernel.Dot(isZero, squares)
+	}
+	if counted {
+		pearson = m.Loss.Pearson(squares, r.means, r.weights)
+	}
+	kernel.Axpy(sums, 1, []float64{inliers + outliers, misfit + outlyingSquares, inliers, misfit, signal, cost, centred, pearson, silent, zeros - silent, atZeros})
+}
+
+// inliersOf copies to kept the measured rows of a run that are no outliers. It marks and
+// counts the outliers, and sums their squared residuals.
+func (s *survey) inliersOf(m *objective.Model, lo int, all, kept run) (_ run, outliers, squares float64) {
+	count := 0
+	for i, mean := range all.means {
+		switch dropped := s.outlying != nil && s.outlying[lo+i]; {
+		case m.Kind(lo+i) != problem.Measured && !dropped:
+		case dropped || m.Loss.Cap > 0 && all.weights[i]*all.costs[i] >= m.Loss.Cap:
 			s.outlying[lo+i] = true
-			outliers++
-			continue
-		}
-		misfit, signal, cost, centred = misfit+r*r, signal+size*size, cost+weight*costs[i], centred+(y-centre)
-		if y == 0 && r == 0 {
-			silent++
-		} else if y == 0 {
-			zeros, atZeros = zeros+1, atZeros+r*r
-		}
-		if counted {
-			if variance := m.Loss.Variance(means[i]); variance > 0 {
-				pearson += weight * r * r / variance
-			}
+			outliers, squares = outliers+1, squares+(mean-all.observed[i])*(mean-all.observed[i])
+		default:
+			kept.means[count], kept.observed[count], kept.weights[count], kept.costs[count] = mean, all.observed[i], all.weights[i], all.costs[i]
+			count++
 		}
 	}
-	kernel.Axpy(sums, 1, []float64{float64(rows), squares, float64(rows - outliers), misfit, signal, cost, centred, pearson, silent, zeros, atZeros})
+	return kept.first(count), outliers, squares
 }
 
 func (s *survey) isInlier(m *problem.Equations, i int) bool {

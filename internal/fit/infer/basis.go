@@ -191,6 +191,9 @@ func (b *Basis) Whiten(row []float64) []float64 {
 	return b.coordinates(row)
 }
 
+// stride is the length of a row in sweep, which ends in zeros. Rows that shared a vector would wait for each other.
+func (b *Basis) stride() int { return max((b.rank+7)/8*8, 8) }
+
 // sweep is Jacobian.sweep with the rows in the coordinates of the basis.
 func (b *Basis) sweep(shards int, begin func(shard int) func(lo, hi int, q []float64)) {
 	// Each panel holds some directions as its columns, without the zeros that they all end in.
@@ -207,10 +210,10 @@ func (b *Basis) sweep(shards int, begin func(shard int) func(lo, hi int, q []flo
 		panels = append(panels, panel)
 	}
 	b.j.sweep(shards, func(shard int) func(lo, hi int, rows []float64) {
-		visit, tile := begin(shard), make([]float64, min(tileRows, b.j.A.Rows())*b.rank)
-		p := kernel.Product{Alpha: 1, CRow: b.rank, SRow: b.n, SDepth: 1, BDepth: width, BPanel: width}
+		visit, tile := begin(shard), make([]float64, min(tileRows, b.j.A.Rows())*b.stride())
+		p := kernel.Product{Alpha: 1, CRow: b.stride(), SRow: b.n, SDepth: 1, BDepth: width, BPanel: width}
 		return func(lo, hi int, rows []float64) {
-			q := tile[:(hi-lo)*b.rank]
+			q := tile[:(hi-lo)*p.CRow]
 			clear(q)
 			for k, panel := range panels {
 				p.Rows, p.Cols, p.Depth, p.C, p.S = hi-lo, min(width, b.rank-k*width), len(panel)/width, q[k*width:], rows
@@ -236,7 +239,7 @@ func (b *Basis) gram(weights []float64) []float64 {
 		sums[shard] = make([]float64, r*r)
 		return func(lo, hi int, q []float64) {
 			for i, w := range weights[lo:hi] {
-				kernel.Scale(q[i*r:][:r], math.Sqrt(w))
+				kernel.ScaleTo(q[i*r:], math.Sqrt(w), q[i*b.stride():][:r])
 			}
 			linalg.Syrk(linalg.ByRows(sums[shard], r, r), 1, linalg.ByRows(q, hi-lo, r).T(), 1)
 		}

@@ -83,10 +83,10 @@ func (s Sample) Model(dispersion float64) Errors {
 func (s Sample) Robust() Errors {
 	squares := s.leverages()
 	own := ownRows(squares)
-	for i, h := range squares {
-		if squares[i] = 0; h < fullLeverage {
-			squares[i] = s.Scores[i] * s.Scores[i] / ((1 - h) * (1 - h))
-		}
+	kernel.Divide.Each(squares, s.Scores, kernel.Subtract.With(squares, squares, 1))
+	kernel.Multiply.Each(squares, squares, squares)
+	for _, i := range own {
+		squares[i] = 0
 	}
 	e := s.errors(s.variances(s.gram(squares)), 1)
 	s.voidOwnRows(&e, own)
@@ -95,6 +95,9 @@ func (s Sample) Robust() Errors {
 
 // ownRows lists the rows of leverage 1.
 func ownRows(leverages []float64) (rows []int) {
+	if kernel.MaxAbs(leverages) < fullLeverage {
+		return nil
+	}
 	for i, h := range leverages {
 		if h >= fullLeverage {
 			rows = append(rows, i)
@@ -127,7 +130,7 @@ func (s Sample) Clustered(clusters []int, count int) Errors {
 	s.sweep(1, func(int) func(lo, hi int, q []float64) {
 		return func(lo, hi int, q []float64) {
 			for i := lo; i < hi; i++ {
-				kernel.Axpy(sums[clusters[i]*r:][:r], s.Scores[i], q[(i-lo)*r:][:r])
+				kernel.Axpy(sums[clusters[i]*r:][:r], s.Scores[i], q[(i-lo)*s.stride():][:r])
 				squares[i] = s.Scores[i] * s.Scores[i]
 				sums[count*r+clusters[i]] += s.weights[i] + squares[i]
 			}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -15,31 +16,19 @@ func (b *Basis) leverages() []float64 {
 	// An error of a millionth of a leverage below this is as small a share of what is left.
 	const modest = 0.5
 	if b.n >= wideColumns && !b.refined && kernel.PairsPay() {
-		if h := b.roughLeverages(); !b.j.A.Any(slices.ContainsFunc(h, func(h float64) bool { return !(h < modest) })) {
+		if h := b.roughLeverages(); !b.j.A.Any(!(kernel.MaxAbs(h) < modest)) {
 			return h
 		}
 	}
 	b.rough = false // what rests on a row of high leverage cancels finely
-	h, r := make([]float64, len(b.weights)), b.rank
+	h, ones := pages.Make[float64](len(b.weights)), slices.Repeat([]float64{1}, b.stride())
 	b.sweep(b.j.shards(), func(int) func(lo, hi int, q []float64) {
 		return func(lo, hi int, q []float64) {
-			for i := lo; i < hi; i, q = i+1, q[r:] {
-				h[i] = b.weights[i] * squaredLength(q[:r])
-			}
+			kernel.Project(h[lo:hi], kernel.Multiply.Each(q, q, q), ones, len(ones), 1)
+			kernel.Multiply.Each(h[lo:], h[lo:hi], b.weights[lo:])
 		}
 	})
 	return h
-}
-
-// squaredLength spares short rows the call of a kernel.
-func squaredLength(v []float64) (sum float64) {
-	if len(v) > 16 {
-		return kernel.Dot(v, v)
-	}
-	for _, entry := range v {
-		sum += entry * entry
-	}
-	return sum
 }
 
 // roughLeverages multiplies in float32, with the weighted columns scaled to unit length.
@@ -61,10 +50,10 @@ func (b *Basis) roughLeverages() []float64 {
 			kernel.PackPairs(panels[j/2*width:], step, scaled[:b.rank], column, 1)
 		}
 	}
-	h := make([]float64, len(b.weights))
+	h := pages.Make[float64](len(b.weights))
 	b.j.sweep(b.j.shards(), func(int) func(lo, hi int, rows []float64) {
-		strip, q := make([]float64, stripRows*pairs), make([]float64, stripRows*b.rank)
-		p := kernel.Product{Alpha: 1, CRow: b.rank, S: strip, SRow: pairs, SDepth: 1, BDepth: width, BPanel: step, Paired: true}
+		strip, q := make([]float64, stripRows*pairs), make([]float64, stripRows*b.stride())
+		p := kernel.Product{Alpha: 1, CRow: b.stride(), S: strip, SRow: pairs, SDepth: 1, BDepth: width, BPanel: step, Paired: true}
 		return func(lo, hi int, rows []float64) {
 			for ; lo < hi; lo, rows = lo+p.Rows, rows[p.Rows*n:] {
 				p.Rows = min(stripRows, hi-lo)
@@ -79,7 +68,7 @@ func (b *Basis) roughLeverages() []float64 {
 					kernel.Update(&p, panels[k/width*step:])
 				}
 				for r := range p.Rows {
-					h[lo+r] = kernel.Dot(q[r*b.rank:][:b.rank], q[r*b.rank:])
+					h[lo+r] = kernel.Dot(q[r*p.CRow:][:p.CRow], q[r*p.CRow:])
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/link"
 )
 
@@ -17,30 +18,31 @@ type Observations struct {
 
 // Describe surveys the observations.
 func Describe(e *problem.Equations) Observations {
-	// Adding rounder and taking it away again leaves the nearest integer, sooner than a conversion does.
-	const largestCount, rounder = 1e9, 3 << 51
-	least, most, fractional := math.Inf(1), math.Inf(-1), 0.0
-	kinds := e.Kinds
-	for i, y := range e.Y {
-		if kinds != nil && kinds[i] != problem.Measured {
-			continue
+	// Adding rounder and taking it away again leaves the nearest integer.
+	const largestCount, rounder, run = 1e9, 3 << 51, 256
+	var lows, highs, measured, rounded [run]float64
+	kernel.Add.With(lows[:], lows[:], math.Inf(1))
+	kernel.Add.With(highs[:], highs[:], math.Inf(-1))
+	fraction := 0.0
+	for lo := 0; lo < len(e.Y); lo += run {
+		y := e.Y[lo:min(lo+run, len(e.Y))]
+		if all := y; e.Kinds != nil {
+			y = measured[:0]
+			for i, v := range all {
+				if e.Kinds[lo+i] == problem.Measured {
+					y = append(y, v)
+				}
+			}
 		}
-		if y < least {
-			least = y
-		}
-		if y > most {
-			most = y
-		}
-		if y+rounder-rounder != y {
-			fractional = 1
+		kernel.Min.Each(lows[:], y, lows[:])
+		if kernel.Max.Each(highs[:], y, highs[:]); fraction == 0 {
+			whole := kernel.Subtract.With(rounded[:], kernel.Add.With(rounded[:], y, rounder), rounder)
+			fraction = kernel.MaxAbs(kernel.Subtract.Each(whole, whole, y))
 		}
 	}
-	if max(-least, most) > largestCount {
-		fractional = 1
-	}
-	extremes := []float64{-least, most, fractional}
+	extremes := []float64{-slices.Min(lows[:]), slices.Max(highs[:]), fraction}
 	e.A.Max(extremes)
-	return Observations{Least: -extremes[0], Most: extremes[1], Whole: extremes[2] == 0}
+	return Observations{Least: -extremes[0], Most: extremes[1], Whole: extremes[2] == 0 && max(extremes[0], extremes[1]) <= largestCount}
 }
 
 // Centre returns the model's [objective.Model.Centre]: about the median of y if

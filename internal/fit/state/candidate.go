@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/engine/subspace"
 	"github.com/anchored/anchored/internal/fit/calibrate"
@@ -71,7 +72,7 @@ type Claims struct {
 // NewCandidate returns x, or 0 if that is nil, as an estimate for m.
 func NewCandidate(m *objective.Model, x []float64) *Candidate {
 	if x == nil {
-		x = make([]float64, m.A.Len())
+		x = pages.Make[float64](m.A.Len())
 	}
 	return &Candidate{Model: m.With(m.Loss), X: x, Descent: Descent{Minimize: descent.Minimize}}
 }
@@ -79,7 +80,7 @@ func NewCandidate(m *objective.Model, x []float64) *Candidate {
 // Clone returns a copy whose X, model and findings are its own.
 func (c *Candidate) Clone() *Candidate {
 	other := *c
-	other.Model, other.X, other.Findings = c.Model.With(c.Model.Loss), slices.Clone(c.X), slices.Clone(c.Findings)
+	other.Model, other.X, other.Findings = c.Model.With(c.Model.Loss), pages.Clone(c.X), slices.Clone(c.Findings)
 	return &other
 }
 

@@ -3,11 +3,10 @@ package state
 import (
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"gonum.org/v1/gonum/cmplxs"
-	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -18,21 +17,22 @@ func (c *Candidate) FixPhase() {
 	if !m.Link.Traits().Radial || m.NonNeg {
 		return
 	}
-	lean := complex(Lean(c.X), 0)
+	var lean complex128
 	switch {
 	case len(c.Guide) == len(c.X):
 		lean = Inner(c.Guide, c.X, turns)
 	case turns:
-		lean = 0
 		for _, v := range kernel.Complexes(c.X) {
 			length := math.Sqrt(real(v)*real(v) + imag(v)*imag(v))
 			lean += complex(length*real(v), length*imag(v))
 		}
+	default:
+		lean = complex(Lean(c.X), 0)
 	}
 	if lean == 0 {
 		return
 	}
-	turned, turn := slices.Clone(c.X), cmplx.Conj(lean)/complex(cmplx.Abs(lean), 0)
+	turned, turn := pages.Clone(c.X), cmplx.Conj(lean)/complex(cmplx.Abs(lean), 0)
 	if turns {
 		cmplxs.Scale(turn, kernel.Complexes(turned))
 	} else {
@@ -40,7 +40,7 @@ func (c *Candidate) FixPhase() {
 	}
 	// A user's regulariser need not share the link's symmetry.
 	if len(m.Terms) == 0 || m.Omega(turned) <= m.Omega(c.X)*(1+1e-9) {
-		floats.AddConst(0, turned) // which turns -0 into 0
+		kernel.Add.With(turned, turned, 0) // which turns -0 into 0
 		c.X = turned
 	}
 }

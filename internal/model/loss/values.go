@@ -2,12 +2,16 @@ package loss
 
 import (
 	"math"
+	"slices"
 
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
 // Run is the most rows that AtEach takes.
 const Run = 256
+
+// Ones has the weights of a run of rows that have none. It must not be changed.
+var Ones = slices.Repeat([]float64{1}, Run)
 
 // Terms holds what At returns, for a run of rows.
 type Terms struct{ Value, Slope, Weight [Run]float64 }
@@ -19,9 +23,9 @@ func (l *Loss) AtEach(t *Terms, means, y []float64) {
 	case finite && l.Kind == Poisson:
 		l.poissonEach(t, means, y)
 	case finite && l.Kind == Gaussian && l.Rounding == 0:
-		for i, mean := range means {
-			t.Value[i], t.Slope[i], t.Weight[i] = squared(mean-y[i], 0)
-		}
+		gaps := kernel.Subtract.Each(t.Slope[:], means, y)
+		kernel.Multiply.With(t.Value[:], kernel.Multiply.Each(t.Value[:], gaps, gaps), 0.5)
+		copy(t.Weight[:], Ones)
 	default:
 		for i, mean := range means {
 			t.Value[i], t.Slope[i], t.Weight[i] = l.At(mean, y[i])
@@ -68,8 +72,20 @@ func (l Loss) Values(dst, means, y []float64) {
 		}
 		kernel.Root(t.Value[:], means[lo:hi])
 		kernel.Root(t.Slope[:], y[lo:hi])
-		for i := range hi - lo {
-			dst[lo+i] = (t.Value[i] - t.Slope[i]) * (t.Value[i] - t.Slope[i]) / 2
-		}
+		gaps := kernel.Subtract.Each(dst[lo:], t.Value[:hi-lo], t.Slope[:])
+		kernel.Multiply.With(gaps, kernel.Multiply.Each(gaps, gaps, gaps), 0.5)
 	}
+}
+
+// Pearson sums the squared residuals of a run of counts or outcomes over their variances,
+// where those are positive, at the given weights. It spoils the squares.
+func (l *Loss) Pearson(squares, means, weights []float64) float64 {
+	var room [3][Run]float64
+	variances := kernel.Add.With(room[0][:], means, l.Shift)
+	if l.Kind == Binomial {
+		kernel.Subtract.Each(variances, means, kernel.Multiply.Each(variances, means, means))
+	}
+	none := kernel.Equal.With(room[1][:], kernel.Max.With(variances, variances, 0), 0)
+	kernel.Subtract.Each(squares, squares, kernel.Multiply.Each(room[2][:], none, squares))
+	return kernel.Dot(kernel.Divide.Each(squares, squares, kernel.Add.Each(variances, variances, none)), weights)
 }

@@ -1,6 +1,9 @@
 package objective
 
-import "github.com/anchored/anchored/internal/engine/design"
+import (
+	"github.com/anchored/anchored/internal/base/pages"
+	"github.com/anchored/anchored/internal/engine/design"
+)
 
 // Derivatives are those of a model's loss at a point, row by row.
 type Derivatives struct {
@@ -15,7 +18,7 @@ type Derivatives struct {
 // Derivatives is Gradient, and keeps what each row adds to it. grad may be nil.
 func (m *Model) Derivatives(grad, x []float64) *Derivatives {
 	e, w := m.NewEvaluator(), m.A.Width()
-	d := &Derivatives{Scores: make([]float64, len(m.Y)*w), Curvature: make([]float64, len(m.Y)*w*w), On: m.A}
+	d := &Derivatives{Scores: pages.Make[float64](len(m.Y) * w), Curvature: pages.Make[float64](len(m.Y) * w * w), On: m.A}
 	rows := e.rows
 	e.rows = func(lo, hi int, z, sums []float64) {
 		rows(lo, hi, z, sums)

@@ -4,7 +4,9 @@ import (
 	"math"
 
 	"github.com/anchored/anchored/internal/engine/design"
+	"github.com/anchored/anchored/internal/model/loss"
 	"github.com/anchored/anchored/internal/model/problem"
+	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
 )
 
@@ -146,16 +148,10 @@ func (m *Model) Curvature(x []float64) linalg.Map {
 			}
 		}
 	})
-	weigh := func(lo, _ int, z, _ []float64) {
-		for i := 0; i < len(z); i += w {
-			root, along := roots[lo*w+i:][:w], 0.0
-			for c, r := range root {
-				along += r * z[i+c]
-			}
-			for c, r := range root {
-				z[i+c] = r * along
-			}
-		}
-	}
+	weigh := InRuns(w, func(lo, hi int, z, _ []float64) {
+		var along [loss.Run]float64
+		kernel.BlockDots(along[:hi-lo], roots[lo*w:], z, w)
+		kernel.ScaleBlocks(z, roots[lo*w:], along[:hi-lo], w)
+	})
 	return func(dst, v []float64) { m.A.Pass(dst, nil, v, weigh) }
 }

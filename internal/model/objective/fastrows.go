@@ -1,7 +1,6 @@
 package objective
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/anchored/anchored/internal/engine/design"
@@ -19,25 +18,24 @@ func (e *Evaluator) chooseRows() {
 	e.rows, e.fast = e.anyRows, e.anyRows
 	g, kind, plain := e.Link, e.Loss.Kind, e.Loss == loss.Loss{Kind: e.Loss.Kind}
 	if e.A.Width() == 2 && g == link.Square() && e.Centre == 0 {
-		e.fast = e.inRuns(e.intensityRows)
+		e.fast = InRuns(2, e.intensityRows)
 	}
 	switch {
 	case e.Kinds != nil:
 	case g == link.Linear() && kind == loss.Gaussian && plain:
 		e.rows, e.fast = e.leastSquaresRows, e.leastSquaresRows
 	case g == link.Exp() && kind == loss.Poisson && plain:
-		e.rows, e.fast = e.inRuns(e.countRows), e.inRuns(e.countRows)
+		e.rows, e.fast = InRuns(1, e.countRows), InRuns(1, e.countRows)
 	case g == link.Logistic() && kind == loss.Binomial && plain:
-		e.rows, e.fast = e.inRuns(e.outcomeRows), e.inRuns(e.outcomeRows)
+		e.rows, e.fast = InRuns(1, e.outcomeRows), InRuns(1, e.outcomeRows)
 	case e.Weights != nil:
 	case e.A.Width() == 2 && e.Loss.Rounding == 0 && (g == link.Abs() && kind == loss.Gaussian || g == link.Square() && kind == loss.Amplitude):
-		e.fast = e.complexAmplitudeRows
+		e.fast = InRuns(2, e.complexAmplitudeRows)
 	}
 }
 
-// inRuns gives f no more rows than it can keep scratch for on its stack.
-func (e *Evaluator) inRuns(f design.RowFunc) design.RowFunc {
-	w := e.A.Width()
+// InRuns gives f, whose blocks have w reals, no more rows than it can keep scratch for on its stack.
+func InRuns(w int, f design.RowFunc) design.RowFunc {
 	return func(lo, hi int, z, sums []float64) {
 		for ; hi-lo > loss.Run; lo, z = lo+loss.Run, z[loss.Run*w:] {
 			f(lo, lo+loss.Run, z[:loss.Run*w], sums)
@@ -67,122 +65,28 @@ func (e *Evaluator) leastSquaresRows(lo, hi int, z, sums []float64) {
 	sums[sumPull] += pull
 }
 
-// logCounts holds the logarithms of small counts, and 0 for a count of 0.
-var logCounts = func() (logs [1024]float64) {
-	for count := 1; count < len(logs); count++ {
-		logs[count] = math.Log(float64(count))
-	}
-	return logs
-}()
-
-// countRows is Poisson regression, where z is the logarithm of the mean already.
-func (e *Evaluator) countRows(lo, hi int, z, sums []float64) {
-	const largestExponent, cancels = 600, 1e-3
-	var total, energy, pull float64
-	var means [loss.Run]float64
-	kernel.Exp(means[:], z)
-	for i, y := range e.Y[lo:hi] {
-		count, mean := uint(int(y)), means[i]
-		var value, slope, weight float64
-		quick := count < uint(len(logCounts)) && float64(count) == y && z[i] > -20 && z[i] < largestExponent
-		if quick {
-			value, slope, weight = mean-y-y*(z[i]-logCounts[count]), mean-y, mean
-		}
-		if !quick || math.Abs(slope) < cancels*y {
-			mean = math.Exp(z[i])
-			value, slope, weight = e.Loss.At(mean, y)
-			slope, weight = slope*mean, weight*mean*mean
-		}
-		scale := 1.0
-		if e.Weights != nil {
-			if scale = e.Weights[lo+i]; scale == 0 {
-				value, slope, weight, mean = 0, 0, 0, 0
-			}
-			value, slope, weight = scale*value, scale*slope, scale*weight
-		}
-		z[i] = slope
-		total, pull = total+value, pull+slope*slope
-		if mean > 0 {
-			energy += scale * min(y*y/mean, 4*mean)
-		}
-		if e.curvature != nil {
-			e.curvature[lo+i] = weight
-		}
-	}
-	sums[sumLoss] += total
-	sums[sumEnergy] += energy / 2
-	sums[sumPull] += pull
-}
-
-// outcomeRows is logistic regression. It multiplies the likelihoods of outcomes
-// of 0 and 1, so that many rows share one logarithm.
-func (e *Evaluator) outcomeRows(lo, hi int, z, sums []float64) {
-	const nearCertain, smallestProduct = 12, 1e-200
-	var total, energy, pull float64
-	var allOdds [loss.Run]float64
-	kernel.Exp(allOdds[:], z)
-	likelihood := 1.0
-	for i, y := range e.Y[lo:hi] {
-		var mean, curvature float64
-		scale := 1.0
-		if e.Weights != nil {
-			scale = e.Weights[lo+i]
-		}
-		switch {
-		case scale == 0:
-			z[i] = 0
-		case scale == 1 && y*y == y && math.Abs(z[i]) < nearCertain:
-			odds := allOdds[i]
-			miss := 1 / (1 + odds)
-			mean = odds * miss
-			z[i], curvature = mean-y, mean*miss
-			energy += min(y, 4*mean*mean) / curvature
-			if likelihood *= y*mean + (1-y)*miss; likelihood < smallestProduct {
-				total, likelihood = total-math.Log(likelihood), 1
-			}
-		default:
-			mean = e.mean(sums[sumCount:], z[i:i+1])
-			value, slope, weight := e.rowLoss(lo+i, mean, y)
-			steepness := sums[sumCount]
-			z[i], curvature = slope*steepness, weight*steepness*steepness
-			total, energy = total+value, energy+weight*min(y*y, 4*mean*mean)
-		}
-		pull += z[i] * z[i]
-		if e.curvature != nil {
-			e.curvature[lo+i] = curvature
-		}
-	}
-	sums[sumLoss] += total - math.Log(likelihood)
-	sums[sumEnergy] += energy / 2
-	sums[sumPull] += pull
-}
-
 func (e *Evaluator) complexAmplitudeRows(lo, hi int, z, sums []float64) {
-	var misfit, capped, energy float64
-	squared, limit := e.Loss.Kind == loss.Amplitude, cmp.Or(2*e.Loss.Cap, math.Inf(1))
-	z = z[:2*(hi-lo)]
-	for i, b := range e.Y[lo:hi] {
-		if squared {
-			b = math.Sqrt(max(b, 0))
-		}
-		re, im := z[2*i], z[2*i+1]
-		length := math.Sqrt(re*re + im*im)
-		r, shrink := length-b, 0.0
-		if r*r >= limit {
-			capped += limit
-		} else {
-			misfit += r * r
-			energy += b * b
-			if length > 0 {
-				shrink = r / length
-			}
-		}
-		z[2*i], z[2*i+1] = shrink*re, shrink*im
+	var room [3][loss.Run]float64
+	lengths, amplitudes := room[0][:hi-lo], room[1][:hi-lo]
+	kernel.BlockDots(lengths, z, z, 2)
+	kernel.Root(lengths, lengths)
+	if copy(amplitudes, e.Y[lo:]); e.Loss.Kind == loss.Amplitude {
+		kernel.Root(amplitudes, amplitudes)
 	}
+	gaps := kernel.Subtract.Each(room[2][:], lengths, amplitudes)
+	for i := 0; e.Loss.Cap > 0 && i < len(gaps); i++ {
+		if gaps[i]*gaps[i] >= 2*e.Loss.Cap {
+			gaps[i], amplitudes[i] = 0, 0
+			sums[sumCapped] += e.Loss.Cap
+		}
+	}
+	misfit := kernel.Dot(gaps, gaps)
 	sums[sumLoss] += misfit / 2
-	sums[sumCapped] += capped / 2
-	sums[sumEnergy] += energy / 2
+	sums[sumEnergy] += kernel.Dot(amplitudes, amplitudes) / 2
 	sums[sumPull] += misfit
+	// A block of length 0 is divided by 1, and stays 0.
+	kernel.Add.Each(lengths, lengths, kernel.Equal.With(amplitudes, lengths, 0))
+	kernel.ScaleBlocks(z, z, kernel.Divide.Each(gaps, gaps, lengths), 2)
 }
 
 // intensityRows is the square link of a complex design, under any loss.
@@ -190,7 +94,7 @@ func (e *Evaluator) intensityRows(lo, hi int, z, sums []float64) {
 	var t loss.Terms
 	var room [loss.Run]float64
 	means, observed := room[:hi-lo], e.Y[lo:hi]
-	squaredLengths(means, z)
+	kernel.BlockDots(means, z, z, 2)
 	e.Loss.AtEach(&t, means, observed)
 	var total, capped, energy, pull float64
 	for i, mean := range means {

@@ -21,7 +21,7 @@ func (m *Model) VisitMeans(dst, sums, x []float64, f func(lo, hi int, scratch, s
 	copy(sums, all)
 }
 
-// meansOfBlocks returns Mean for many blocks at once. Its slope is scratch.
+// meansOfBlocks returns Mean for many blocks at once. It spoils z and slope.
 func (m *Model) meansOfBlocks() func(dst, z, slope []float64) {
 	mean, w := m.Mean(), m.A.Width()
 	oneByOne := func(dst, z, slope []float64) {
@@ -33,24 +33,23 @@ func (m *Model) meansOfBlocks() func(dst, z, slope []float64) {
 	case m.Wall > 0:
 	case g == link.Linear():
 		return func(dst, z, _ []float64) { copy(dst, z) }
-	case w == 2 && g == link.Square():
-		return func(dst, z, _ []float64) { squaredLengths(dst, z) }
+	case m.IsIntensity():
+		unit := make([]float64, w)
+		unit[0] = 1
+		gain := mean(make([]float64, w), unit)
+		return func(dst, z, _ []float64) {
+			if kernel.BlockDots(dst, z, z, w); gain != 1 {
+				kernel.Scale(dst, gain)
+			}
+		}
 	case g == link.Exp() || g == link.Logistic():
 		return func(dst, z, slope []float64) {
 			if !(kernel.MaxAbs(z) < kernel.ExpReach) {
 				oneByOne(dst, z, slope)
 			} else if kernel.Exp(dst, z); g != link.Exp() {
-				for i, odds := range dst {
-					dst[i] = odds / (1 + odds)
-				}
+				kernel.Divide.Each(dst, dst, kernel.Add.With(z, dst, 1))
 			}
 		}
 	}
 	return oneByOne
-}
-
-func squaredLengths(dst, z []float64) {
-	for i, v := range kernel.Complexes(z)[:len(dst)] {
-		dst[i] = real(v)*real(v) + imag(v)*imag(v)
-	}
 }
