@@ -12,6 +12,7 @@ import (
 
 	"github.com/anchored/anchored"
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/data/camera"
 	"github.com/anchored/anchored/internal/data/dataio"
 	"github.com/anchored/anchored/internal/data/hdf5"
@@ -169,16 +170,21 @@ func (c *call) connect(in *camera.Instrument, more map[string]string) {
 	in.Warnf = c.warnf
 }
 
+// collectOften keeps a large heap tight. It is a few huge arrays without pointers, which cost little to scan.
+func (im *imaging) collectOften() {
+	const largeHeap, percent = 100 << 20, 20
+	if !im.Embedded && limits.Heap() > largeHeap {
+		earlier := debug.SetGCPercent(percent)
+		im.atEnd(func() { debug.SetGCPercent(earlier) })
+	}
+}
+
 func (im *imaging) load() error {
 	in := &im.instrument
 	if !im.isStated() {
 		return nil
 	}
-	if !im.Embedded {
-		// The heap is a few huge arrays without pointers, which cost nothing to scan often.
-		earlier := debug.SetGCPercent(20)
-		im.atEnd(func() { debug.SetGCPercent(earlier) })
-	}
+	defer im.collectOften()
 	flags := map[string]string{im.sensor.Dark: "--dark", im.sensor.Dead: "--dead", im.sensor.Flat: "--flat", im.data.obs: "--obs"}
 	for flat := range strings.SplitSeq(im.sensor.Flat, ",") {
 		flags[flat] = "--flat"

@@ -96,7 +96,7 @@ func Run(w *monitor.Monitor, given optics.Instrument, frames Frames, o Options) 
 		attained = alike * best.scores.mean()
 	}
 	if m.kind.Scans() {
-		best = f.settle(m.inherit(best.model))
+		best = f.settle(entrant{model: m.inherit(best.model)})
 	}
 	if best = f.challenge(best); f.screen(best.model) {
 		best = f.resettle(best.model)

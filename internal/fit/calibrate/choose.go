@@ -108,7 +108,7 @@ func (f *fitter) improve(best entrant, allowed Corrections) entrant {
 		futile = 0
 		if won := winners[0]; won.correction == Modes {
 			// More modes only sharpen the object. They leave no scars, and uncover no gains or background.
-			best, futile = f.settle(won.model), (Gains|Background)&^won.kept
+			best, futile = f.settle(won.entrant), (Gains|Background)&^won.kept
 			for _, other := range winners {
 				futile &^= other.correction
 			}
@@ -122,7 +122,7 @@ func (f *fitter) improve(best entrant, allowed Corrections) entrant {
 // resettle follows a change of the instrument. An object that was fitted to the
 // old one may keep its scars, so a blank one races it.
 func (f *fitter) resettle(m *model) entrant {
-	best := f.settle(m, m.clone().blank())
+	best := f.settle(entrant{model: m}, entrant{model: m.clone().blank()})
 	if m.kind == optics.FourierPtychography {
 		// The search is dear, and is offered again in the next round.
 		best.free &^= Positions | jitter

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/fft"
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -102,7 +103,7 @@ func (e *experiment) read(f Frames, threads int) {
 			visit(k*e.pixels+i, y)
 		}
 	}
-	e.energies, e.amplitudes = make([]float64, frames), make([]float32, len(f.Values))
+	e.energies, e.amplitudes = make([]float64, frames), pages.Make[float32](len(f.Values))
 	fractional := make([]bool, frames)
 	parallel.For(threads, frames, func(k int) {
 		energy, whole := 0.0, true
@@ -141,8 +142,8 @@ func (e *experiment) meanFrame(frames []int) []float32 {
 	mean, counts := make([]float32, e.pixels), make([]float32, e.pixels)
 	for _, k := range frames {
 		for i, a := range e.measured(k) {
-			if !wave.IsBound(a) || a < 0 {
-				mean[i] += max(a, -a)
+			if bits := math.Float32bits(a); bits != math.Float32bits(missing) {
+				mean[i] += math.Float32frombits(bits &^ math.Float32bits(missing))
 				counts[i]++
 			}
 		}

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -64,10 +65,14 @@ func (e *experiment) cheapSweeps() int {
 
 // settle sweeps for as long as the held-out frames gain from each bout, and
 // returns the best model that it met. A rival drops out once it gains too slowly to catch up.
-func (f *fitter) settle(models ...*model) entrant {
+// It goes on from the scores that the entrants have, if they have any.
+func (f *fitter) settle(first ...entrant) entrant {
 	const share, mostBouts, lookAhead = 0.03, 100, 2
 	var best entrant
-	last := map[*model]float64{}
+	models, last := modelsOf(first), map[*model]float64{}
+	for _, e := range first {
+		last[e.model] = e.scores.mean()
+	}
 	for bout := 0; bout < mostBouts && len(models) > 0; bout++ {
 		entrants := f.race(models[0].bout(), models...)
 		if lead := entrants[0]; bout == 0 || lead.scores.mean() < best.scores.mean() {
@@ -77,7 +82,7 @@ func (f *fitter) settle(models ...*model) entrant {
 		for _, e := range entrants {
 			now := e.scores.mean()
 			gain := last[e.model] - now
-			if f.monitor.Alive() && now > finest && (bout == 0 || (gain > share*now && now-lookAhead*gain < best.scores.mean())) {
+			if f.monitor.Alive() && now > finest && (bout == 0 && !(gain < math.Inf(1)) || (gain > share*now && now-lookAhead*gain < best.scores.mean())) {
 				models = append(models, e.model)
 			}
 			last[e.model] = now

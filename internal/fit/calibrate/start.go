@@ -52,7 +52,7 @@ func (f *fitter) knockOut(models []*model) entrant {
 		entrants = slices.DeleteFunc(entrants[:len(entrants)/3+1], func(e entrant) bool { return e.scores.mean() > hopeless*lead.scores.mean() })
 		if len(entrants) <= 1 || len(models) <= 2 {
 			lead.step = warmStep
-			return f.settle(lead.model)
+			return f.settle(entrant{model: lead.model})
 		}
 		models = modelsOf(entrants)
 	}
@@ -114,7 +114,7 @@ func (f *fitter) challenge(best entrant) entrant {
 	if m.given.Elastic {
 		m.pad(margin(m.frame))
 	}
-	if other := f.settle(m); other.scores.beats(best.scores, clearly) {
+	if other := f.settle(entrant{model: m}); other.scores.beats(best.scores, clearly) {
 		return other
 	}
 	return best

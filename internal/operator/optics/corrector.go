@@ -1,8 +1,6 @@
 package optics
 
 import (
-	"math"
-
 	"github.com/anchored/anchored/internal/num/fft"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/parallel"
@@ -74,11 +72,4 @@ func (c *Corrector) Correct(x []float64, frame int) (cost float64) {
 
 // Brightest returns, for each pixel of the object, the most light that any one
 // frame sheds on it: the largest |mask|^2.
-func (s *Stack) Brightest() []float64 {
-	return s.overMasks(func(most []float64, mask []complex128) {
-		for c, v := range mask[:len(most)] {
-			// Positive floats are in the order of their bits, which compare in fewer instructions.
-			most[c] = math.Float64frombits(max(math.Float64bits(most[c]), math.Float64bits(square(v))))
-		}
-	})
-}
+func (s *Stack) Brightest() []float64 { return s.overMasks(kernel.Max) }

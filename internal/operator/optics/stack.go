@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/anchored/anchored/internal/base/fault"
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/num/fft"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/operator/matrix"
@@ -148,23 +149,19 @@ func (s *Stack) GramDiagonal() []float64 {
 }
 
 // Light returns, for each pixel in which the windows lie, the light that all frames shed on it.
-func (s *Stack) Light() []float64 {
-	return s.overMasks(func(sums []float64, mask []complex128) {
-		for c, v := range mask[:len(sums)] {
-			sums[c] += square(v)
-		}
-	})
-}
+func (s *Stack) Light() []float64 { return s.overMasks(kernel.Add) }
 
-// overMasks folds each row of each mode of each frame into the pixels of the object that it covers.
-func (s *Stack) overMasks(fold func(sofar []float64, mask []complex128)) []float64 {
-	light, w := make([]float64, s.Cols), s.Windowed().NewWorker(0).(*worker)
+// overMasks folds the light of each mode of each frame into the pixels of the object that it covers.
+func (s *Stack) overMasks(fold kernel.Operation) []float64 {
+	light, row, w := pages.Make[float64](s.Cols), make([]float64, s.Frame.Cols), s.Windowed().NewWorker(0).(*worker)
 	for k := range s.Frames() {
 		w.goTo(k)
 		for mode := range s.Modes() {
 			w.light(mode)
 			for r := range s.Frame.Rows {
-				fold(light[w.start(r):][:s.Frame.Cols], w.mask[r*s.Frame.Cols:])
+				mask, sofar := kernel.Reals(w.mask[r*len(row):]), light[w.start(r):]
+				kernel.BlockDots(row, mask, mask, 2)
+				fold.Each(sofar, row, sofar)
 			}
 		}
 	}

@@ -21,12 +21,8 @@ func (p *Projector) lay(s *optics.Stack, data Data) {
 	if p.unit = kernel.Norm(data.Amplitudes) / math.Sqrt(float64(len(data.Amplitudes))); p.unit == 0 {
 		p.unit = 1
 	}
-	p.roots = make([]float64, len(data.Steps))
-	p.eachRow(func(first int, _ []complex64) {
-		for i := first; i < first+p.size.Cols; i++ {
-			p.roots[i] = math.Sqrt(data.Steps[i])
-		}
-	}, p.object)
+	p.roots = pages.Make[float64](len(data.Steps))
+	kernel.Root(p.roots, data.Steps)
 	for k, strips := range p.masks {
 		p.eachRow(func(first int, row []complex64) {
 			roots := p.roots[first:][:p.size.Cols]

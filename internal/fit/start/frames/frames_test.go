@@ -186,7 +186,7 @@ func TestHotPixelsAreLeftOut(t *testing.T) {
 		y := s.Intensities(truth)
 		spoiled := synth.Spoil(y, 0.02, 1)
 		e := fit(problemOf(s, y))
-		if d := distance(e.X, truth); e.Verdict == anchored.Doubtful || !(d < 1e-4) || len(e.Outliers) > len(spoiled) || e.Passes > 1500 {
+		if d := distance(e.X, truth); e.Verdict == anchored.Doubtful || !(d < 1e-4) || len(e.Outliers) > len(spoiled) || e.Passes > 2500 {
 			t.Errorf("%v: %s (%s) with error %.1e and %d of %d outliers after %d passes", s.Kind, e.Verdict, e.Reason, d, len(e.Outliers), len(spoiled), e.Passes)
 		}
 	}

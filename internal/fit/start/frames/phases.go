@@ -28,9 +28,9 @@ func (s *sweeper) enough() float64 {
 // relative turns a loss into the amplitude residual over the norm of the data.
 func (s *sweeper) relative(loss float64) float64 { return math.Sqrt(2 * loss / s.energy) }
 
-// outcome ends a phase that began with that relative residual.
-func (s *sweeper) outcome(x []float64, start float64) objective.Outcome {
-	out := objective.Outcome{Start: start * start * s.energy / 2, Loss: s.finalLoss(x), Iterations: s.sweeps}
+// outcome ends a phase whose sweeps went from one relative residual to another.
+func (s *sweeper) outcome(x []float64, first, last float64) objective.Outcome {
+	out := objective.Outcome{Start: first * first * s.energy / 2, Loss: s.finalLoss(x, last), Iterations: s.sweeps}
 	out.Converged = s.relative(out.Loss) <= s.enough()
 	s.sweeps = 0
 	return out
@@ -94,7 +94,7 @@ func (s *sweeper) rush(x []float64) objective.Outcome {
 	if last > s.tol/4 {
 		s.cool(x, relaxation/2)
 	}
-	return s.outcome(x, first)
+	return s.outcome(x, first, last)
 }
 
 // creep takes short steps from the brightest frame to the dimmest, and stops
@@ -104,9 +104,9 @@ func (s *sweeper) creep(x []float64) objective.Outcome {
 	const relaxation, gain, most, dim = 0.4, 0.995, 20, 0.1
 	s.limitSteps(dim)
 	defer s.limitSteps(dimmest)
-	first, _ := s.whileGaining(x, relaxation, gain, most, func() []int { return s.brightFirst })
+	first, last := s.whileGaining(x, relaxation, gain, most, func() []int { return s.brightFirst })
 	s.cool(x, relaxation/2)
-	return s.outcome(x, first)
+	return s.outcome(x, first, last)
 }
 
 // polish minimises the amplitude residual, in bouts, for as long as that pays.

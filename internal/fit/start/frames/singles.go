@@ -50,11 +50,15 @@ func (s *sweeper) release(x []float64) {
 	}
 }
 
-// finalLoss ends a phase's sweeps, and returns the loss at x.
-func (s *sweeper) finalLoss(x []float64) float64 {
+// finalLoss ends a phase's sweeps, and returns the loss at x. Steady sweeps that met
+// a residual well within the tolerance are taken at their word, since the evidence measures it anew.
+func (s *sweeper) finalLoss(x []float64, met float64) float64 {
 	held := s.held
 	s.release(x)
-	if s.spent = false; held {
+	if s.spent = false; held && s.steady && met <= s.enough() {
+		return met * met * s.energy / 2
+	}
+	if held {
 		// Rounding only adds to the misfit, so it matters only where it might hide an exact fit.
 		loss := s.projector.Misfit() / 2
 		s.A.CountPass()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/model/objective"
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/kernel"
@@ -62,7 +63,7 @@ func newSweeper(m *objective.Model, stack *optics.Stack) *sweeper {
 	s.brightFirst = slices.Clone(s.order)
 	slices.SortStableFunc(s.brightFirst, func(a, b int) int { return cmp.Compare(s.energies[b], s.energies[a]) })
 
-	s.brightest, s.steps = stack.Brightest(), make([]float64, stack.Cols)
+	s.brightest, s.steps = stack.Brightest(), pages.Make[float64](stack.Cols)
 	m.A.Max(s.brightest)
 	s.limitSteps(dimmest)
 	how := optics.Correction{Turn: s.turn, Steps: s.steps}
@@ -126,7 +127,7 @@ func (s *sweeper) gap(m int, amplitude float64) float64 {
 // flat returns a blank object that is as bright as the frames. Most pictures
 // correlate well with it, and for the rest it is as good as a random one.
 func (s *sweeper) flat() []float64 {
-	x, light := make([]float64, s.A.Len()), s.A.ColumnSquares()
+	x, light := pages.Make[float64](s.A.Len()), s.A.ColumnSquares()
 	if size := s.stack.Object; s.stack.IsSpectrum() {
 		middle := 2 * (size.Rows/2*size.Cols + size.Cols/2)
 		x[middle] = 1

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
 	"github.com/anchored/anchored/internal/num/fft"
@@ -102,7 +103,7 @@ func (r *recovery) wellMixed() bool {
 	if s.Kind != optics.CodedDiffraction || s.Frames() < masks || s.Cols < leastPixels || floats.Min(light) < dimmest*kernel.MaxAbs(light) {
 		return false
 	}
-	team, mixed := fft.New(s.Frame.Rows, s.Frame.Cols).NewTeam(r.A.Threads()), make([]complex128, s.Cols)
+	team, mixed := fft.New(s.Frame.Rows, s.Frame.Cols).NewTeam(r.A.Threads()), pages.Make[complex128](s.Cols)
 	for k := range masks {
 		clear(mixed)
 		fft.AddConjProduct(mixed, s.Mask(k), s.Mask((k+1)%masks))
