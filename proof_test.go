@@ -68,7 +68,7 @@ func TestRareProgramsGetNoFalseStatus(t *testing.T) {
 		"a level ray, or an optimum of 0":             {107570, 133431, 182469, 190879, 201327},
 		"large multipliers that cancel":               {162002, 163427, 171569, 204159},
 		"a conflict that is only rounding":            {153360, 324930},
-		"an oracle's rows of very different scales":   {116302},
+		"a row that its scaling makes too long":       {116302, 198984},
 		"an oracle that overflows where a search ran": {129365, 137264, 203257},
 	} {
 		for _, seed := range seeds {

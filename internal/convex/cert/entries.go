@@ -2,6 +2,7 @@ package cert
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"github.com/anchored/anchored/internal/model/problem"
 	"github.com/anchored/anchored/internal/num/exact"
@@ -10,15 +11,16 @@ import (
 
 // The length of the dual residual depends on the scales of the rows and columns, which a
 // sparse or uneven design leaves in doubt. So each entry must also be small beside its own
-// terms, in the user's coordinates (Oettli and Prager, 1964). No change of units alters that.
+// terms, in the user's coordinates (Oettli and Prager, 1964), and so must each row's excess.
+// No change of units alters that.
 
 const (
 	// entryShare is the part of its own terms that an entry of the residual may be.
 	entryShare = 1e-11
 	// An equation whose multiplier is below that share of all takes no part in a conflict.
 	leastBearing = 1e-6
-	// signProbes products with random signs find the size of the pulls on a column.
-	signProbes = 4
+	// So many random products find the size of the terms in a row or a column.
+	probes = 4
 )
 
 // worstEntry returns the largest entry of the residual over what it may be. It follows sumTerms.
@@ -39,7 +41,7 @@ func (k *Checker) worstEntry(c *Certificate, dualLength float64) (worst float64)
 	if k.p.Basis != nil && len(p.Terms) == 0 {
 		share = mostExcused
 	}
-	for probe := range uint64(signProbes) {
+	for probe := range uint64(probes) {
 		k.pullBack(probed, c, least, func(at int) float64 { return problem.Sign(probe, at) })
 		worst = 0
 		for i, a := range p.Anchor {
@@ -54,6 +56,30 @@ func (k *Checker) worstEntry(c *Certificate, dualLength float64) (worst float64)
 		}
 	}
 	return worst
+}
+
+// blockTerms returns a few times the size of the terms that add up to each local block at x,
+// without the entries of x that may stand for 0. It is nil unless the rows' scaling is in doubt.
+func (k *Checker) blockTerms(x []float64) []float64 {
+	const faint, few = 1e-3, 3
+	p, w := k.given, k.given.A.Width()
+	if !p.Wild {
+		return nil
+	}
+	sizes, probe, random := make([]float64, p.A.Rows()), make([]float64, len(x)), rand.New(rand.NewPCG(1, 2))
+	for range probes {
+		for i, entry := range x {
+			if probe[i] = few * entry * random.NormFloat64(); math.Abs(entry) < faint*p.Near*p.Column[i] {
+				probe[i] = 0
+			}
+		}
+		p.A.Pass(nil, nil, probe, func(lo, _ int, z, _ []float64) {
+			for i, entry := range z {
+				sizes[lo+i/w] = max(sizes[lo+i/w], math.Abs(entry))
+			}
+		})
+	}
+	return sizes
 }
 
 // clearEntries marks those of the anchor that are more than the rounding of the others, as stated or for columns of one length.

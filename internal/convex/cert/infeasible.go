@@ -32,7 +32,7 @@ func (k *Checker) UnmetRow() (status problem.Status, row int, found bool) {
 	if !p.Hard() {
 		return "", 0, false
 	}
-	scale, origin, scratch := k.rowScale(p.Typical), make([]float64, p.A.Width()), make([]float64, p.A.Width())
+	scale, origin, scratch := k.rowScale(p.Typical, nil), make([]float64, p.A.Width()), make([]float64, p.A.Width())
 	lowest := []float64{math.Inf(1), 0}
 	shortfall := p.Total(func(m int) float64 {
 		short := p.Rows.Y[m] - p.Y[m]

@@ -50,7 +50,7 @@ func (k *Checker) sumRows(c *Certificate, careful bool) rowSums {
 	var totals [sumCount]float64
 	var lock sync.Mutex
 	largest := []float64{0, 0} // the relative violation and weight
-	scale, detail := k.rowScale(min(max(p.ScaledLength(k.v)/math.Sqrt(p.Count), p.Near), p.Typical)), k.Detail()
+	scale, detail := k.rowScale(min(max(p.ScaledLength(k.v)/math.Sqrt(p.Count), p.Near), p.Typical), k.blockTerms(c.X)), k.Detail()
 	p.A.Pass(k.residual, totals[:], x, func(lo, hi int, z, sums []float64) {
 		if careful {
 			copy(z, blocks[lo*w:])
@@ -165,10 +165,14 @@ const mostBent = 1e3
 
 // rowScale returns the scale on which an equation's violation is judged: its own
 // observation or, as that may be 0, what its own row makes of a typical x.
-func (k *Checker) rowScale(typical float64) func(m int, block, scratch []float64) float64 {
+// Where terms has a size for the block, it counts as no larger.
+func (k *Checker) rowScale(typical float64, terms []float64) func(m int, block, scratch []float64) float64 {
 	p, degree := k.p, k.p.Link.Traits().Degree
 	return func(m int, block, scratch []float64) float64 {
 		change := typical * p.RowLength(m)
+		if terms != nil && terms[m] > 0 {
+			change = min(change, terms[m])
+		}
 		switch degree {
 		case 0:
 			p.Link.Subgradient(scratch, block)

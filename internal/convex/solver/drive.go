@@ -29,8 +29,8 @@ const (
 	newtonAttempts, hopeless = 3, 1e-2
 	// A new start takes the scales of the last iterate if the likely ones were off by this factor.
 	misjudged = 100
-	// Stiffness magnifies rounding. If the error has grown by the factor spoiled, a new start goes back, and is gentler.
-	spoiled, gentler = 10, 10
+	// Stiffness magnifies rounding, which can spoil a good iterate. So one more start goes back to the best, and is this much gentler.
+	gentler = 10
 )
 
 // driver runs the methods on one program, and has the checker judge their
@@ -174,11 +174,11 @@ func (d *driver) chooseMethod() bool {
 		if d.idle < newtonPatience {
 			break
 		}
-		if d.attempts++; d.attempts == newtonAttempts || d.attempts > 1 && d.best.Error > hopeless {
+		if d.attempts++; d.attempts > newtonAttempts || d.attempts > 1 && d.best.Error > hopeless {
 			return false
 		}
 		start := startFrom(d.p, method.Iterate())
-		if d.nearest != nil && !(d.report.Error < spoiled*d.nearest.distance) {
+		if d.attempts == newtonAttempts {
 			start, d.stiffest = startFrom(d.p, d.nearest.Iterate), d.nearest.stiffness/gentler
 		}
 		if d.report.Error < 1 {
