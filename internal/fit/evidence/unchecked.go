@@ -7,6 +7,7 @@ import (
 	"github.com/anchored/anchored/internal/fit/shape"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
+	"github.com/anchored/anchored/internal/num/disjoint"
 	"github.com/anchored/anchored/internal/num/kernel"
 )
 
@@ -31,30 +32,21 @@ func unseenEntry(f *state.Fit, c *state.Candidate, inUse int) verdict.Finding {
 // no equation, and one of them fits as well with the other sign.
 func (c *inquiry) partCanBeMirrored() bool {
 	m, n := c.tangent, len(c.X)
-	at, group := m.Oracle.At(c.X), make([]int, n)
-	for j := range group {
-		group[j] = j
-	}
-	root := func(j int) int {
-		for ; group[j] != j; j = group[j] {
-			group[j] = group[group[j]]
-		}
-		return j
-	}
+	at, groups := m.Oracle.At(c.X), disjoint.New(n)
 	for i := range m.Y {
 		first := slices.IndexFunc(at.Slope(i), func(slope float64) bool { return slope != 0 })
 		for j, slope := range at.Slope(i) {
 			if slope != 0 && m.Weight(i) > 0 {
-				group[root(j)] = root(first)
+				groups.Join(j, first)
 			}
 		}
 	}
 	defer m.Oracle.At(c.X)
 	own := m.Gradient(nil, nil, c.X)
-	for part := range group {
+	for part := range n {
 		mirrored, members := slices.Clone(c.X), 0
 		for j := range mirrored {
-			if root(j) == part {
+			if groups.Root(j) == part {
 				mirrored[j] = -mirrored[j]
 				members++
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/anchored/anchored/internal/base/pages"
 	"github.com/anchored/anchored/internal/fit/state"
 	"github.com/anchored/anchored/internal/fit/verdict"
+	"github.com/anchored/anchored/internal/num/disjoint"
 	"github.com/anchored/anchored/internal/num/fft"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/operator/optics"
@@ -133,39 +134,21 @@ func (r *recovery) strayFrame() int {
 			lit = append(lit, i/s.Frame.Cols*s.Object.Cols+i%s.Frame.Cols)
 		}
 	}
-	groups, lastSeenBy := newGroups(len(r.energies)), slices.Repeat([]int{-1}, s.Cols)
+	groups, lastSeenBy := disjoint.New(len(r.energies)), slices.Repeat([]int{-1}, s.Cols)
 	for k, corner := range r.A.Gather(corners) {
 		for _, offset := range lit {
 			if pixel := int(corner) + offset; !r.IsFixed(2 * pixel) {
 				if other := lastSeenBy[pixel]; other >= 0 {
-					groups[groups.root(other)] = groups.root(k)
+					groups.Join(other, k)
 				}
 				lastSeenBy[pixel] = k
 			}
 		}
 	}
 	for k, energy := range r.energies {
-		if energy > 0 && groups.root(k) != groups.root(r.brightFirst[0]) {
+		if energy > 0 && groups.Root(k) != groups.Root(r.brightFirst[0]) {
 			return k + 1
 		}
 	}
 	return 0
-}
-
-// groups is a disjoint-set forest: each entry names its parent.
-type groups []int
-
-func newGroups(n int) groups {
-	g := make(groups, n)
-	for i := range g {
-		g[i] = i
-	}
-	return g
-}
-
-func (g groups) root(i int) int {
-	for ; g[i] != i; i = g[i] {
-		g[i] = g[g[i]]
-	}
-	return i
 }
