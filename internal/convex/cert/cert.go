@@ -76,6 +76,8 @@ type Checker struct {
 	tol      float64
 	// count is the number of equations that the excess is a mean over.
 	count float64
+	// near is a distance that is short for this program.
+	near float64
 	// v is the point in p's coordinates.
 	v, residual []float64
 	// pull is the sum of L^T w, and rounded the size by which each entry of it is rounded.
@@ -98,7 +100,7 @@ const (
 	// gains over a short distance.
 	negligible = 1e-4
 	// It may also be so if it is below this share of the terms that add up to it.
-	cancelling = 1e-2
+	cancelling = 1e-5
 	// finest is the least share of a value that an offset in y can ask to have resolved.
 	finest = 1e-13
 )
@@ -107,7 +109,7 @@ const (
 func New(p *problem.Reduced, tol float64) *Checker {
 	vector := func() []float64 { return make([]float64, p.A.Len()) }
 	return &Checker{
-		p: p, given: p.Stated(), tol: tol, count: p.Count, v: vector(), residual: vector(), pull: vector(), rounded: vector(),
+		p: p, given: p.Stated(), tol: tol, count: p.Count, near: p.Stated().Near, v: vector(), residual: vector(), pull: vector(), rounded: vector(),
 		net: vector(), restated: vector(), terms: newTermBuffers(p.Stated()), signs: slopeSigns(p), unseen: unseenReals(p),
 	}
 }
@@ -194,7 +196,7 @@ func (k *Checker) leastSize(c *Certificate, rows rowSums, terms termSums) float6
 	}
 	summed := min(rows.size+math.Abs(terms.conjugate), mostCancelled*natural)
 	gained := min(summedSize(k.given.Anchor, c.X), summedSize(p.Anchor, k.v))
-	return max(min(min(2*k.rounding()/k.tol, 1)*summed, cancelling*gained), negligible*k.given.LeastPull()*k.given.Near)
+	return max(min(min(2*k.rounding()/k.tol, 1)*summed, cancelling*gained), negligible*k.given.LeastPull()*k.near)
 }
 
 // summedSize is that of the terms of an inner product.

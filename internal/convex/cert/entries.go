@@ -19,6 +19,8 @@ const (
 	entryShare = 1e-11
 	// An equation whose multiplier is below that share of all takes no part in a conflict.
 	leastBearing = 1e-6
+	// Rows that reach farOut times the likely length of x are uneven, however long they are.
+	farOut = 1e3
 	// So many random products find the size of the terms in a row or a column.
 	probes = 4
 )
@@ -26,7 +28,7 @@ const (
 // worstEntry returns the largest entry of the residual over what it may be. It follows sumTerms.
 func (k *Checker) worstEntry(c *Certificate, dualLength float64) (worst float64) {
 	p := k.given
-	if !p.Balanced && k.p.Basis == nil && k.owners == nil {
+	if !p.Balanced && p.Far < farOut*p.XScale && k.p.Basis == nil && k.owners == nil {
 		return 0
 	}
 	asks, conflict := clearEntries(p), kernel.MaxAbs(p.Anchor) == 0
@@ -36,9 +38,9 @@ func (k *Checker) worstEntry(c *Certificate, dualLength float64) (worst float64)
 	if conflict {
 		least = leastBearing * dualLength
 	}
-	// Without a regulariser a basis sees all that matters, and moves the rounding of one entry into others.
+	// Without a regulariser a basis sees all that matters, and moves the rounding of one entry of the anchor into others.
 	share := entryShare
-	if k.p.Basis != nil && len(p.Terms) == 0 {
+	if k.p.Basis != nil && len(p.Terms) == 0 && !conflict {
 		share = mostExcused
 	}
 	for probe := range uint64(probes) {

@@ -66,7 +66,7 @@ func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftov
 		} else {
 			seenBeyond += r * r
 		}
-		if r > 0 && columns[i] == 0 && (p.A.HasRows() || p.A.Diagonal()) && len(p.Terms) == 0 {
+		if columns[i] == 0 && own > 0 && r > entryShare*(own+rounded[i]*p.Column[i]) {
 			// No row hides any rounding here, whatever the column's unit.
 			left.unexplained = math.Inf(1)
 		}

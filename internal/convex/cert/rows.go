@@ -168,6 +168,7 @@ const mostBent = 1e3
 // Where terms has a size for the block, it counts as no larger.
 func (k *Checker) rowScale(typical float64, terms []float64) func(m int, block, scratch []float64) float64 {
 	p, degree := k.p, k.p.Link.Traits().Degree
+	rounded, zero := math.Pow(finest/k.tol, max(degree, 1)), math.Pow(finest, max(degree, 1))
 	return func(m int, block, scratch []float64) float64 {
 		change := typical * p.RowLength(m)
 		if terms != nil && terms[m] > 0 {
@@ -187,8 +188,8 @@ func (k *Checker) rowScale(typical float64, terms []float64) func(m int, block, 
 		// A row that is long because its entries cancel must not excuse itself either.
 		own := math.Abs(p.Y[m])
 		if p.Usual > 0 && p.Wild {
-			most := max(ownReach*own, p.Budget, finest/k.tol*change)
-			if own <= finest*change {
+			most := max(ownReach*own, p.Budget, rounded*change)
+			if own <= zero*change {
 				most = max(most, p.Usual)
 			}
 			change = min(change, most)

@@ -27,6 +27,9 @@ type Tangents struct {
 	excess []float64
 }
 
+// valueRoundings is how exactly an oracle is taken to give a value, beside the size of its terms.
+const valueRoundings = 2
+
 // NewTangents asks the oracle for the rows.
 func NewTangents(p *oracle.Program, proof oracle.Proof, tol float64) (*Tangents, error) {
 	at := p.NewSample()
@@ -49,7 +52,9 @@ func NewTangents(p *oracle.Program, proof oracle.Proof, tol float64) (*Tangents,
 			}
 		}
 		along, _ := exact.Dot(slopes.View(r, nil), cut.At)
-		y[r], owners[r], c.Weights[r] = p.Y[cut.M]-value+along, cut.M, cut.Weight
+		// Far out the oracle's own rounding is large, and a cut must lie below the function all the same.
+		doubt := valueRoundings * exact.Epsilon * (math.Abs(value) + summedSize(slopes.View(r, nil), cut.At))
+		y[r], owners[r], c.Weights[r] = p.Y[cut.M]-value+along+doubt, cut.M, cut.Weight
 	}
 	e := &problem.Equations{A: design.New(slopes, design.Config{Threads: p.Threads}), Link: link.Linear(), Y: y, Terms: p.Terms}
 	linear := problem.Reduce(&problem.Program{Equations: e, Anchor: p.Anchor, Budget: p.Budget * float64(count) / float64(rows)}).Rescalings()[0]
@@ -59,6 +64,12 @@ func NewTangents(p *oracle.Program, proof oracle.Proof, tol float64) (*Tangents,
 	}
 	t.Checker = New(linear, tol)
 	t.owners, t.count = owners, float64(count)
+	// A flat tangent reaches much further than its function does, so the cuts in use say what is near.
+	for r, weight := range c.Weights {
+		if length := t.given.RowLength(r); weight > 0 && length > 0 {
+			t.near = min(t.near, (math.Abs(y[r])+math.Abs(p.Y[owners[r]]))/length)
+		}
+	}
 	return t, t.measureBends(p, at)
 }
 

@@ -12,8 +12,10 @@ import (
 const (
 	// RayReach is how many times further out than any equation's edge a ray is tested.
 	RayReach = 1e18
-	// A ray's gain must be clearOfRounding times what rounding could account for.
+	// A ray may leave the feasible directions by clearOfRounding times the rounding of a pass.
 	clearOfRounding = 4
+	// Its gain must be this share of its terms, since a regulariser's value is less exact than a sum.
+	leastGain = 1e-12
 )
 
 // Ray reports whether the objective rises without end along d, in the user's
@@ -35,7 +37,11 @@ func (k *Checker) Ray(d []float64) bool {
 	for i, a := range k.given.Anchor {
 		size += math.Abs(a * far[i])
 	}
-	if gain -= cost; !(gain > clearOfRounding*k.rounding()*(size+math.Abs(cost))) {
+	if gain -= cost; !(gain > leastGain*(size+math.Abs(cost))) {
+		return false
+	}
+	// Nor may the gain come from entries that are the rounding of the others.
+	if !(gain > mostCancelled*exact.Epsilon*k.given.ScaledLength(far)*k.given.DualScale) {
 		return false
 	}
 	// Entries that cancel in the user's coordinates magnify their own rounding.

@@ -207,6 +207,7 @@ func (d *driver) check(milestone bool) {
 	d.previousMisfit = d.report.Misfit
 	d.method.Certify(d.latest)
 	d.report = d.checker.Optimal(d.latest)
+	d.preferOrigin()
 	d.checkBelow = d.residual * min(max(0.8*d.checker.Tol()/d.report.Error, 0.01), 0.5)
 	d.record(d.latest, d.report)
 	if method, ok := d.method.(*newton); ok && (d.nearest == nil || d.report.Error < d.nearest.distance) {
@@ -220,15 +221,21 @@ func (d *driver) check(milestone bool) {
 	}
 }
 
-// record keeps the best point so far. A proved one gives way only to another.
-// Where the optimum is 0 the origin may attain it, and has no rounding.
-func (d *driver) record(c *cert.Certificate, report cert.Report) {
-	if origin := *c; report.Negligible && report.Status != "" {
-		origin.X = make([]float64, len(c.X))
-		if there := d.checker.Optimal(&origin); there.Status != "" {
-			c, report = &origin, there
-		}
+// preferOrigin answers 0 if that is as good as the multipliers say that any point can be.
+// It has no rounding, which a point far along a level ray has.
+func (d *driver) preferOrigin() {
+	r, origin, tol := d.report, *d.latest, d.checker.Tol()
+	if d.p.Multiplier > 0 || !r.Negligible && !(math.Abs(r.Estimate) <= tol*math.Abs(r.Objective)) {
+		return
 	}
+	origin.X = make([]float64, len(origin.X))
+	if there := d.checker.Optimal(&origin); there.Error <= tol {
+		d.latest.X, d.report = origin.X, there
+	}
+}
+
+// record keeps the best point so far. A proved one gives way only to another.
+func (d *driver) record(c *cert.Certificate, report cert.Report) {
 	if d.bestX == nil || report.Status != "" || d.best.Status == "" && report.Error <= d.best.Error {
 		d.best, d.bestMethod = report, d.method.Name()
 		d.bestX = append(d.bestX[:0], c.X...)

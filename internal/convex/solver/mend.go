@@ -61,8 +61,11 @@ func (d *driver) mend() (*cert.Certificate, cert.Report) {
 	} else if d.p.Given != nil && len(d.p.Terms) > 0 {
 		views = append(views, d.p.Given)
 	}
-	for _, p := range views {
-		ways = append(ways, func(c *cert.Certificate) cert.Report { return d.mendByNewton(p, c) })
+	// So slight a stiffness lets a multiplier move that the point, within the tolerance, would hold in place.
+	for _, stiffness := range []float64{1, min(d.report.DualResidual, d.tol)} {
+		for _, p := range views {
+			ways = append(ways, func(c *cert.Certificate) cert.Report { return d.mendByNewton(p, c, stiffness) })
+		}
 	}
 	for _, way := range ways {
 		if !d.m.Tick(d.label+mendingStage, d.residual) {
@@ -210,7 +213,7 @@ func splitRound(p *problem.Reduced, c *cert.Certificate, u []float64) {
 // mendByNewton minimises the augmented Lagrangian at c's multipliers, whose
 // gradient is minus r. Every multiplier that it gives comes from a prox, and so
 // is admissible. Its stiffness is mild, which keeps rounding in z out of them.
-func (d *driver) mendByNewton(view *problem.Reduced, c *cert.Certificate) cert.Report {
+func (d *driver) mendByNewton(view *problem.Reduced, c *cert.Certificate, stiffness float64) cert.Report {
 	start, point := iterateOf(view, c), slices.Clone(c.X)
 	p := scaledAs(view, start, 1)
 	s := prepareNewton(p, start, d.tol)
@@ -218,7 +221,7 @@ func (d *driver) mendByNewton(view *problem.Reduced, c *cert.Certificate) cert.R
 	if _, first := d.method.(*pdhg); first {
 		s.system.products = productsPerFactor(p.A)
 	}
-	s.setStiffness(1)
+	s.setStiffness(stiffness)
 	s.rho = firstMendingRidge * s.rows.sigma
 	s.beginRound()
 	least, idle := math.Inf(1), 0
