@@ -48,24 +48,17 @@ func centre(given *objective.Model, o *state.Options) (*objective.Model, centrin
 	}
 	m := given.With(given.Loss)
 	m.A = given.A.Beside(rows)
-	if build := o.Anchor; build != nil {
-		o.Anchor = func() ([]float64, error) {
-			direction, err := build()
-			return shares.move(slices.Clone(direction), 1), err
-		}
-	}
-	o.Start = shares.move(slices.Clone(o.Start), 1)
+	moveStarts(o, func(x []float64) { shares.move(x, 1) })
 	m.Monitor.Name += "/centred"
 	return m, shares, nil
 }
 
 // move takes x to the centred columns, or with a sign of -1 back.
-func (c centring) move(x []float64, sign float64) []float64 {
+func (c centring) move(x []float64, sign float64) {
 	units := len(x) / len(c)
 	for i := units; i < len(x); i++ {
 		x[i%units] += sign * c[i/units] * x[i]
 	}
-	return x
 }
 
 // undo takes a candidate back to the given columns.

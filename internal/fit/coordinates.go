@@ -36,22 +36,29 @@ func rebase(m *objective.Model, o *state.Options) *basis.Basis {
 		}
 		m.Fixed = fixed
 	}
-	mapped := func(x []float64) []float64 {
+	moveStarts(o, func(x []float64) {
+		b.Coordinates(x, x)
+		m.ZeroFixed(x)
+	})
+	m.Monitor.Name += "/orthonormal" // what a checkpoint holds in the user's coordinates is of no use here
+	return b
+}
+
+// moveStarts takes copies of the user's anchor and start to other coordinates.
+func moveStarts(o *state.Options, move func(x []float64)) {
+	moved := func(x []float64) []float64 {
 		if x = slices.Clone(x); x != nil {
-			b.Coordinates(x, x)
-			m.ZeroFixed(x)
+			move(x)
 		}
 		return x
 	}
 	if build := o.Anchor; build != nil {
 		o.Anchor = func() ([]float64, error) {
 			direction, err := build()
-			return mapped(direction), err
+			return moved(direction), err
 		}
 	}
-	o.Start = mapped(o.Start)
-	m.Monitor.Name += "/orthonormal" // what a checkpoint holds in the user's coordinates is of no use here
-	return b
+	o.Start = moved(o.Start)
 }
 
 func realsPerColumn(a *design.Design) int {
