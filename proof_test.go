@@ -65,14 +65,14 @@ func TestRareProgramsGetNoFalseStatus(t *testing.T) {
 	for kind, seeds := range map[string][]uint64{
 		"columns whose scales nothing ties together":  {115789, 140082, 176447, 204285, 340877, 511567},
 		"a faint gain along nearly equal columns":     {121951, 139838, 182715, 207720, 220906},
-		"a level ray, or an optimum of 0":             {107570, 133431, 182469, 190879, 201327, 664678, 707909},
+		"a level ray, or an optimum of 0":             {107570, 133431, 182469, 190879, 201327, 664678, 707909, 1255150, 3478558},
 		"large multipliers that cancel":               {162002, 163427, 171569, 204159},
-		"a conflict that is only rounding":            {153360, 324930, 429705, 530655},
-		"a ray whose gain is only rounding":           {406494, 577029},
+		"a conflict that is only rounding":            {153360, 324930, 429705, 530655, 4029738, 4612883, 4972715},
+		"a ray whose gain is only rounding":           {406494, 577029, 4337839, 4828631},
 		"a faint gain along an empty column":          {854194},
-		"a row that its scaling makes too long":       {116302, 198984, 522898, 709155},
-		"an oracle that is flat where a search ran":   {705539, 739370},
-		"an oracle that overflows where a search ran": {129365, 137264, 203257},
+		"a row that its scaling makes too long":       {116302, 198984, 522898, 709155, 1201453, 1224530, 1241427},
+		"an oracle that is flat where a search ran":   {705539, 739370, 4248031},
+		"an oracle that overflows where a search ran": {129365, 137264, 203257, 3493696, 4032188},
 	} {
 		for _, seed := range seeds {
 			c := trial.Restated(seed)

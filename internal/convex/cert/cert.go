@@ -178,7 +178,8 @@ func (k *Checker) measure(c *Certificate, careful bool) Report {
 		if report.Bound = report.Estimate; k.Feasible(report) {
 			report.Bound = max(report.Estimate, report.Objective)
 		}
-		if report.Error <= k.tol {
+		// So far along a level ray that rounding in the anchor shows, the objective has too few digits.
+		if report.Error = max(report.Error, ratio(left.gain, size)); report.Error <= k.tol {
 			report.Status = problem.Optimal
 		}
 	}
@@ -194,9 +195,11 @@ func (k *Checker) leastSize(c *Certificate, rows rowSums, terms termSums) float6
 	if p.Multiplier > 0 {
 		return negligible * k.Detail() * (p.Multiplier*p.Count*p.YScale + natural)
 	}
-	summed := min(rows.size+math.Abs(terms.conjugate), mostCancelled*natural)
+	// A weight may be as large as it likes where its slope is 0, so the cuts themselves bound the size.
+	cuts := min(rows.size, rows.terms+rows.dualLength*p.Near*math.Sqrt(p.Count))
+	summed := min(cuts+math.Abs(terms.conjugate), mostCancelled*natural)
 	gained := min(summedSize(k.given.Anchor, c.X), summedSize(p.Anchor, k.v))
-	return max(min(min(2*k.rounding()/k.tol, 1)*summed, cancelling*gained), negligible*k.given.LeastPull()*k.near)
+	return max(min(min(2*k.rounding()/k.tol, 1)*summed, cancelling*gained), negligible*min(k.given.LeastPull()*k.near, natural))
 }
 
 // summedSize is that of the terms of an inner product.

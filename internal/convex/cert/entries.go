@@ -60,20 +60,46 @@ func (k *Checker) worstEntry(c *Certificate, dualLength float64) (worst float64)
 	return worst
 }
 
-// blockTerms returns a few times the size of the terms that add up to each local block at x,
-// without the entries of x that may stand for 0. It is nil unless the rows' scaling is in doubt.
+// blockTerms returns about the size of the terms that add up to each local block
+// at x, or nil if the rows and columns are even. Terms that cancel in the user's
+// coordinates overstate it, so those in a basis count if they are smaller.
 func (k *Checker) blockTerms(x []float64) []float64 {
-	const faint, few = 1e-3, 3
-	p, w := k.given, k.given.A.Width()
-	if !p.Wild {
+	if !k.given.Balanced {
 		return nil
 	}
-	sizes, probe, random := make([]float64, p.A.Rows()), make([]float64, len(x)), rand.New(rand.NewPCG(1, 2))
+	// Entries below this share of what is near may stand for 0.
+	const faint = 1e-3
+	sizes := termSizes(k.given, without(k.given, x, faint*k.given.Near))
+	if k.p.Basis != nil {
+		for m, size := range termSizes(k.p, without(k.p, k.v, faint*k.p.Near)) {
+			if size > 0 {
+				sizes[m] = min(sizes[m], max(size, finest/k.tol*sizes[m]))
+			}
+		}
+	}
+	return sizes
+}
+
+// without returns x with zeros for the entries whose scaled size is below least.
+func without(p *problem.Reduced, x []float64, least float64) []float64 {
+	kept := make([]float64, len(x))
+	for i, entry := range x {
+		if !(math.Abs(entry) < least*p.Column[i]) {
+			kept[i] = entry
+		}
+	}
+	return kept
+}
+
+// termSizes estimates those of each local block from random products.
+func termSizes(p *problem.Reduced, x []float64) []float64 {
+	// A row whose observation is 0 has no other unit, so the estimate errs on the small side.
+	const caution = 0.1
+	w, random := p.A.Width(), rand.New(rand.NewPCG(1, 2))
+	sizes, probe := make([]float64, p.A.Rows()), make([]float64, len(x))
 	for range probes {
 		for i, entry := range x {
-			if probe[i] = few * entry * random.NormFloat64(); math.Abs(entry) < faint*p.Near*p.Column[i] {
-				probe[i] = 0
-			}
+			probe[i] = caution * entry * random.NormFloat64()
 		}
 		p.A.Pass(nil, nil, probe, func(lo, _ int, z, _ []float64) {
 			for i, entry := range z {

@@ -13,8 +13,10 @@ func (k *Checker) Infeasible(c *Certificate, p *problem.Reduced) (status problem
 	rows := k.sumRows(c, false)
 	terms := k.sumTerms(c)
 	left := k.weighResidual(c, rows.dualLength)
+	// What rounding hides in the residual can undo a faint conflict, as far out as some equation reaches.
+	hidden := min(k.rounding()*rows.dualLength*k.p.Far, mostExcused*k.Detail()*rows.size)
 	// Every point has at least this excess, when the rows count by their weights in c.
-	least := -(rows.dual + terms.conjugate + left.gain + max(k.rounding(), entryShare*k.Detail())*rows.size)
+	least := -(rows.dual + terms.conjugate + left.gain + hidden + max(k.rounding(), entryShare*k.Detail())*rows.size)
 	if !p.Hard() {
 		least -= rows.heaviest * p.Spare
 	}

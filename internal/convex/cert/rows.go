@@ -17,6 +17,8 @@ type rowSums struct {
 	violation float64
 	// dual is the sum of l (y + g*(s)), and size that of l times the row's scale.
 	dual, size float64
+	// terms sums the sizes of those in dual, and of l <s, z>.
+	terms float64
 	// cutViolation sums how far each z_m lies beyond its cut <l s, z> <= l (y + g*(s)).
 	cutViolation float64
 	// dualLength is that of the scaled multipliers l s.
@@ -33,6 +35,7 @@ const (
 	sumViolatedScales
 	sumDual
 	sumSize
+	sumTerms
 	sumCutViolation
 	sumDualSquares
 	sumCount
@@ -96,7 +99,8 @@ func (k *Checker) sumRows(c *Certificate, careful bool) rowSums {
 	largest[1] = max(largest[1], k.heaviestOwner(c))
 	s := rowSums{
 		excess: totals[sumExcess], misfit: totals[sumMisfit], violation: largest[0] / detail, heaviest: largest[1],
-		dual: totals[sumDual], size: totals[sumSize], cutViolation: totals[sumCutViolation], dualLength: math.Sqrt(totals[sumDualSquares]),
+		dual: totals[sumDual], size: totals[sumSize], terms: totals[sumTerms],
+		cutViolation: totals[sumCutViolation], dualLength: math.Sqrt(totals[sumDualSquares]),
 	}
 	if !p.Hard() {
 		// A row is forgiven the tolerance on its own scale, and never more than its own excess.
@@ -130,6 +134,7 @@ func (k *Checker) addCut(sums []float64, m int, weight float64, slope, block []f
 		cut = k.p.Rows.Y[m] + touching
 	}
 	sums[sumDual] += weight * cut
+	sums[sumTerms] += weight * (math.Abs(cut) + math.Abs(reached))
 	sums[sumCutViolation] += weight * max(reached-cut, 0)
 	// An empty row pulls on nothing, and so rounds nothing.
 	for i, s := range slope {

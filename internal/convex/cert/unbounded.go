@@ -16,6 +16,8 @@ const (
 	clearOfRounding = 4
 	// Its gain must be this share of its terms, since a regulariser's value is less exact than a sum.
 	leastGain = 1e-12
+	// Entries below this share of its scaled length may be the rounding of the others.
+	strayShare = 1e-12
 )
 
 // Ray reports whether the objective rises without end along d, in the user's
@@ -56,12 +58,27 @@ func (k *Checker) Ray(d []float64) bool {
 		}
 	}
 	worst, total := departure(p, k.v)
-	return worst <= allowed*reach && gain > mostCancelled*total*p.DualScale
+	if !(worst <= allowed*reach && gain > mostCancelled*total*p.DualScale) {
+		return false
+	}
+	// A faint gain could come from as faint a departure.
+	share := min(max(gain/size/mostCancelled, clearOfRounding*k.rounding()), mostExcused)
+	return !k.given.Balanced || keepsToOwnTerms(k.given, far, share) ||
+		keepsToOwnTerms(k.given, without(k.given, far, strayShare*k.given.ScaledLength(far)), share)
 }
 
-// departure measures how far the blocks at a distant point lie from the feasible
-// ones, with the rows at like lengths: for the worst row, at unit length, and for all.
-func departure(p *problem.Reduced, far []float64) (worst, total float64) {
+// keepsToOwnTerms reports whether each block at a distant point is feasible
+// but for a share of its own terms, which no change of units alters.
+func keepsToOwnTerms(p *problem.Reduced, far []float64, share float64) bool {
+	sizes, strays := termSizes(p, far), false
+	for m, distance := range coneDistances(p, far) {
+		strays = strays || !(distance <= share*sizes[m])
+	}
+	return !p.A.Any(strays)
+}
+
+// coneDistances returns how far each local block at a distant point lies from the feasible ones.
+func coneDistances(p *problem.Reduced, far []float64) []float64 {
 	w := p.A.Width()
 	cone, distances := p.Recession(), make([]float64, p.A.Rows())
 	p.A.Pass(nil, nil, far, func(lo, hi int, z, _ []float64) {
@@ -71,10 +88,19 @@ func departure(p *problem.Reduced, far []float64) (worst, total float64) {
 			if !p.Absent(m) && p.RowLength(m) > 0 {
 				cone.Rows.Prox(m, nearest, block, math.Inf(1))
 				kernel.Axpy(nearest, -1, block)
-				distances[m] = kernel.Norm(nearest) / p.RowLength(m)
+				distances[m] = kernel.Norm(nearest)
 			}
 		}
 	})
+	return distances
+}
+
+// departure is that distance with the rows at like lengths: for the worst row, at unit length, and for all.
+func departure(p *problem.Reduced, far []float64) (worst, total float64) {
+	distances := coneDistances(p, far)
+	for m, distance := range distances {
+		distances[m] = ratio(distance, p.RowLength(m))
+	}
 	largest := []float64{kernel.MaxAbs(distances)}
 	p.A.Max(largest)
 	rowLength := math.Sqrt(min(float64(p.A.Len()/p.A.Units())/p.Count, 1))

@@ -100,6 +100,9 @@ func (e *Equations) Evaluate(dst *Sample, x []float64) error {
 }
 
 func (e *Equations) call(slope []float64, m int, x []float64) (float64, error) {
+	if !(kernel.MaxAbs(x) <= math.MaxFloat64) {
+		return 0, fault.Inputf("the search left the range of float64: %w", ErrOverflow)
+	}
 	e.lent = append(e.lent[:0], x...)
 	clear(slope)
 	value, err := e.Func(slope, e.Index[m], e.lent)
@@ -111,9 +114,9 @@ func (e *Equations) call(slope []float64, m int, x []float64) (float64, error) {
 		return 0, fault.Inputf("the oracle gave equation %d the value +Inf at a point of length %.3g: %w", e.Index[m], kernel.Norm(x), ErrOverflow)
 	case math.IsNaN(value) || math.IsInf(value, -1):
 		return 0, fault.Inputf("the oracle gave equation %d the value %g at a point of length %.3g: the function must be finite everywhere", e.Index[m], value, kernel.Norm(x))
-	case math.IsNaN(steepest):
+	case math.IsNaN(steepest) && !e.restated:
 		return 0, fault.Inputf("the oracle gave equation %d a subgradient with NaN at a point of length %.3g: at a corner, such as that of a norm at 0, return any one subgradient", e.Index[m], kernel.Norm(x))
-	case math.IsInf(steepest, 1):
+	case !(steepest <= math.MaxFloat64): // a change of coordinates turns an overflow into NaN
 		return 0, fault.Inputf("the oracle gave equation %d an infinite subgradient at a point of length %.3g: %w", e.Index[m], kernel.Norm(x), ErrOverflow)
 	}
 	return value, nil
