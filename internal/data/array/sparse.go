@@ -46,7 +46,7 @@ func Expand(starts []float64, limit int) ([]float64, error) {
 	return runs, nil
 }
 
-// Compress sorts the entries into rows, and adds up those at one place.
+// Compress sorts the entries into rows, and adds up those at one place. The result may share the values.
 func (t *Triplets) Compress(shape []int, isComplex bool) (*Array, error) {
 	a := &Array{Shape: shape, Complex: isComplex}
 	n, width := len(t.Rows), a.Width()
@@ -57,15 +57,23 @@ func (t *Triplets) Compress(shape []int, isComplex bool) (*Array, error) {
 		return nil, err
 	}
 	// Once the entries are placed, ends[i] is where row i ends and row i+1 starts.
-	ends := make([]int, shape[0]+1)
+	ends, sorted := make([]int, shape[0]+1), true
 	for k, row := range t.Rows {
 		if !IsPosition(row, shape[0]) || !IsPosition(t.Cols[k], shape[1]) {
 			return nil, fmt.Errorf("an entry in row %v and column %v lies outside the %s matrix", row+1, t.Cols[k]+1, ShapeText(shape))
 		}
 		ends[int(row)+1]++
+		sorted = sorted && (k == 0 || row > t.Rows[k-1] || row == t.Rows[k-1] && t.Cols[k] > t.Cols[k-1])
 	}
 	for i := range shape[0] {
 		ends[i+1] += ends[i]
+	}
+	if sorted {
+		a.RowStart, a.Index, a.Data = ends, make([]int, n), t.Values
+		for k, col := range t.Cols {
+			a.Index[k] = int(col)
+		}
+		return a, nil
 	}
 	order := make([]int, n)
 	for k, row := range t.Rows {
