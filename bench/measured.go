@@ -17,15 +17,34 @@ func init() {
 	register(suite{"ptychography", "the time that other packages take to a score on those sets", benchPtychographyPeers})
 }
 
-// measuredCases writes the sets without their held-out frames, and returns the flags of each.
-func measuredCases(env *harness.Env) (cases []struct {
+// measuredCase is a set without its held-out frames.
+type measuredCase struct {
 	Name  string
 	Flags []string
-}, err error) {
+}
+
+// measuredCases writes the sets.
+func measuredCases(env *harness.Env) (cases []measuredCase, err error) {
 	if _, found := env.DataFile("siemens/siemens.npz"); found {
 		_, err = env.Python(&cases, "measured.py", "prepare", env.Data, env.Path(""))
 	}
 	return cases, err
+}
+
+// measuredFit is the report of fit, with its score on the held-out frames, if there are any.
+type measuredFit struct {
+	Verdict string
+	Refined []string
+	Seconds float64
+	score   *float64
+}
+
+func (c measuredCase) fit(env *harness.Env) (r measuredFit, err error) {
+	outputs := []string{"--json", "--out", env.Path("x.npy"), "--instrument-out", env.Path("instrument.npz")}
+	if _, err = env.Anchored(&r, slices.Concat([]string{"fit"}, c.Flags, outputs)...); err == nil {
+		_, err = env.Python(&r.score, "measured.py", "score", env.Path(""), c.Name)
+	}
+	return r, err
 }
 
 func benchInstruments(env *harness.Env) error {
@@ -38,50 +57,66 @@ func benchInstruments(env *harness.Env) error {
 		if !env.Wants(c.Name) {
 			continue
 		}
-		var result struct {
-			Verdict string
-			Refined []string
-		}
-		outputs := []string{"--json", "--out", env.Path("x.npy"), "--instrument-out", env.Path("instrument.npz")}
-		process, err := env.Anchored(&result, slices.Concat([]string{"fit"}, c.Flags, outputs)...)
+		r, err := c.fit(env)
 		if err != nil {
 			return err
 		}
-		var score *float64
-		if _, err := env.Python(&score, "measured.py", "score", env.Path(""), c.Name); err != nil {
-			return err
-		}
 		text := ""
-		if score != nil {
-			text = fmt.Sprintf("%.3g", *score)
+		if r.score != nil {
+			text = fmt.Sprintf("%.3g", *r.score)
 		}
-		harness.Row(c.Name, result.Verdict, strings.Join(result.Refined, ", "), text, process.Elapsed)
+		harness.Row(c.Name, r.Verdict, strings.Join(r.Refined, ", "), text, harness.Seconds(r.Seconds))
 	}
 	return nil
 }
 
+// scanPeers lists, for each scan, a rough score and the peers with their starts.
+var scanPeers = map[string]struct {
+	rough float64
+	peers [][2]string
+}{
+	"siemens":   {0.125, [][2]string{{"PtyLab", "guess"}, {"PtyLab", "own"}, {"cdtools", "guess"}, {"pty-chi", "guess"}}},
+	"nearfield": {0.08, [][2]string{{"cdtools", "own"}}},
+}
+
 func benchPtychographyPeers(env *harness.Env) error {
-	// Each peer stops at the score, or after so many seconds.
-	const limit = "20"
+	// Each peer stops at the score of fit, or after so many seconds.
+	const limit = "25"
 	cases, err := measuredCases(env)
 	if err != nil || cases == nil {
 		return err
 	}
 	// These peers need PyTorch, and so have an environment of their own.
 	python := filepath.Join(cmp.Or(os.Getenv("ANCHORED_IMAGING_PEERS"), ".peers-imaging"), "bin", "python")
-	harness.Header("Set", "Peer", "Start", "Score", "Time")
-	for _, c := range [][4]string{
-		{"siemens", "PtyLab", "guess", "0.125"}, {"siemens", "PtyLab", "own", "0.125"},
-		{"siemens", "cdtools", "guess", "0.125"}, {"siemens", "pty-chi", "guess", "0.125"}, {"nearfield", "cdtools", "own", "0.08"},
-	} {
-		if !env.Wants(c[0] + " " + c[1]) {
+	harness.Header("Set", "Program", "Start", "Best score", "Time to the rough score", "Time to that of fit")
+	for _, c := range cases {
+		race, raced := scanPeers[c.Name]
+		if !raced || !env.Wants(c.Name) {
 			continue
 		}
-		var result struct{ Score, Seconds float64 }
-		if _, err := harness.Run(exec.Command(python, "-B", "bench/peers/ptychography.py", env.Path(""), c[0], c[1], c[2], c[3], limit), &result); err != nil {
-			return fmt.Errorf("%w\nrun bench/install-imaging-peers, or set ANCHORED_IMAGING_PEERS", err)
+		ours, err := c.fit(env)
+		if err != nil {
+			return err
 		}
-		harness.Row(c[0], c[1], map[string]string{"guess": "the set's probe", "own": "its own"}[c[2]], fmt.Sprintf("%.3g", result.Score), harness.Seconds(result.Seconds))
+		harness.Row(c.Name, "fit", "its own", fmt.Sprintf("%.3g", *ours.score), "", harness.Seconds(ours.Seconds))
+		for _, peer := range race.peers {
+			var run epochs
+			if _, err := harness.Run(exec.Command(python, "-B", "bench/peers/ptychography.py", env.Path(""), c.Name, peer[0], peer[1], fmt.Sprint(*ours.score), limit), &run); err != nil {
+				return fmt.Errorf("%w\nrun bench/install-imaging-peers, or set ANCHORED_IMAGING_PEERS", err)
+			}
+			start := map[string]string{"guess": "the set's probe", "own": "its own"}[peer[1]]
+			harness.Row("", peer[0], start, fmt.Sprintf("%.3g", slices.Min(run.Scores)), run.timeTo(race.rough), run.timeTo(*ours.score))
+		}
 	}
 	return nil
+}
+
+// epochs holds a peer's score after each, and its time until then.
+type epochs struct{ Scores, Seconds []float64 }
+
+func (e epochs) timeTo(score float64) string {
+	if i := slices.IndexFunc(e.Scores, func(s float64) bool { return s <= score }); i >= 0 {
+		return harness.Duration(harness.Seconds(e.Seconds[i]))
+	}
+	return "over " + harness.Duration(harness.Seconds(slices.Max(e.Seconds)))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/anchored/anchored"
@@ -17,8 +18,9 @@ func init() {
 
 // raced is the outcome of one case.
 type raced struct {
-	ours   time.Duration
-	method string
+	// ours is the time of the whole process, and solving its own count, without the start and the files.
+	ours, solving time.Duration
+	method        string
 	// Peer is empty if none reached the accuracy, and Seconds then the time allowed.
 	Peer    string  `json:"peer"`
 	Seconds float64 `json:"seconds"`
@@ -51,7 +53,7 @@ func solveSuite(env *harness.Env) error {
 }
 
 func printRaceHeader() {
-	harness.Header("Program", "anchored", "Last method", "Its error", "Best peer", "Its time", "Ratio")
+	harness.Header("Program", "Process", "`seconds`", "Last method", "Its error", "Best peer", "Its time", "Over the process", "Over `seconds`")
 }
 
 func printRace(name string, r raced) {
@@ -59,7 +61,8 @@ func printRace(name string, r raced) {
 	if peer == "" {
 		peer, over = "none finished", "over "
 	}
-	harness.Row(name, r.ours, r.method, fmt.Sprintf("%.0e", r.Error), peer, over+harness.Duration(harness.Seconds(r.Seconds)), fmt.Sprintf("%s%.0f", over, r.ratio()))
+	harness.Row(name, r.ours, r.solving, r.method, fmt.Sprintf("%.0e", r.Error), peer, over+harness.Duration(harness.Seconds(r.Seconds)),
+		fmt.Sprintf("%s%.0f", over, r.ratio()), fmt.Sprintf("%s%.0f", over, r.Seconds/r.solving.Seconds()))
 }
 
 func raceCase(env *harness.Env, d *programs.Drawn) (raced, error) {
@@ -77,17 +80,21 @@ func raceCase(env *harness.Env, d *programs.Drawn) (raced, error) {
 // race times the command line, which solves the programs, and then the peers.
 func race(env *harness.Env, args []string, stated []trial.Program, optima []float64) (r raced, err error) {
 	var report struct {
-		Status anchored.Status
-		Method string
+		Status  anchored.Status
+		Method  string
+		Seconds float64
 	}
+	var solving []time.Duration
 	out := env.Path("x.npy")
 	if r.ours, err = harness.Median(7, func() (time.Duration, error) {
 		process, err := env.Anchored(&report, append(args, "--out", out, "--json")...)
+		solving = append(solving, harness.Seconds(report.Seconds))
 		return process.Elapsed, err
 	}); err != nil {
 		return r, err
 	}
-	if r.method = report.Method; report.Status != anchored.Optimal {
+	slices.Sort(solving)
+	if r.method, r.solving = report.Method, solving[len(solving)/2]; report.Status != anchored.Optimal {
 		return r, fmt.Errorf("the status is %s", report.Status)
 	}
 	peerArgs := []string{env.Path("programs.json"), out}

@@ -3,7 +3,7 @@
     ptychography.py FOLDER CASE PEER START TARGET SECONDS
 
 START is `guess` for the probe that comes with the set, or `own`; pty-chi has none of its own.
-It prints the best score, and the seconds of reconstruction to that point. Imports,
+It prints the score after each epoch, and the seconds of reconstruction until then. Imports,
 set-up and scoring are not timed. Each peer has the best of the few settings that were tried.
 """
 
@@ -185,20 +185,18 @@ def cdtools(case: Any, folder: Path) -> Run:
     return lambda: next(epochs), score
 
 
-def race(run: Run, target: float, limit: float) -> dict[str, float]:
+def race(run: Run, target: float, limit: float) -> dict[str, list[float]]:
     epoch, score = run
-    spent, best = 0.0, {"score": 1.0, "seconds": 0.0}
-    while best["score"] > target and spent < limit:
+    spent = 0.0
+    scores: list[float] = []
+    seconds: list[float] = []
+    while min(scores, default=1.0) > target and spent < limit:
         began = time.perf_counter()
         epoch()
         spent += time.perf_counter() - began
-        if (now := score()) < best["score"]:
-            best = {"score": now, "seconds": spent}
-        print(
-            f"{now:.4f} after {spent:.1f} s; CPU {time.process_time():.1f} s in all",
-            file=sys.stderr,
-        )
-    return best
+        scores.append(score())
+        seconds.append(spent)
+    return {"scores": scores, "seconds": seconds}
 
 
 if __name__ == "__main__":

@@ -8,8 +8,10 @@ An attempt is cut short once it is slower than the best so far. Over several
 programs the best times add up, whichever peer each is from.
 """
 
+import itertools
 import json
 import math
+import multiprocessing
 import os
 import statistics
 import sys
@@ -23,8 +25,18 @@ from conic import Formulation, formulate
 from programs import Array, Program, load
 
 ACCURACY = 1e-5
-GLANCE = 3.0
-PATIENCE = 120.0
+PEERS = (
+    "SCS",
+    "HIGHS pdlp",
+    "CLARABEL",
+    "HIGHS pdlp presolved",
+    "HIGHS ipm",
+    "HIGHS simplex",
+)
+# All peers get each of these times in turn, until one finishes.
+PATIENCES = (3.0, 15.0, 120.0)
+# The seconds that an attempt may spend outside its solver, on passing the program in.
+HANDOVER = 2.0
 
 
 def error(p: Program, x: Array | None, optimum: float) -> float:
@@ -41,58 +53,75 @@ def settings(peer: str, limit: float) -> Iterator[dict[str, Any]]:
         for eps in (1e-5, 1e-6, 1e-8):
             gaps = {"tol_gap_abs": eps, "tol_gap_rel": eps, "tol_feas": eps}
             yield gaps | {"time_limit": limit}
-    elif peer == "HIGHS pdlp":
+    elif peer.startswith("HIGHS pdlp"):
+        presolve = "on" if peer.endswith("presolved") else "off"
         for eps in (1e-4, 1e-5, 1e-6, 1e-7):
-            pdlp = {"solver": "pdlp", "kkt_tolerance": eps}
+            pdlp = {"solver": "pdlp", "kkt_tolerance": eps, "presolve": presolve}
             yield {"time_limit": limit, "highs_options": pdlp}
     else:
         method = {"solver": peer.split()[1], "run_crossover": "off"}
         yield {"time_limit": limit, "highs_options": method}
 
 
+def attempt(
+    form: Formulation, solver: str, options: dict[str, Any]
+) -> tuple[float, Array | None]:
+    try:
+        form.problem.solve(solver, warm_start=False, **options)
+    except (cp.SolverError, ValueError):
+        return math.inf, None
+    stats = form.problem.solver_stats
+    return stats.solve_time + (stats.setup_time or 0), form.point()
+
+
+def attempt_in_child(
+    form: Formulation, solver: str, options: dict[str, Any]
+) -> tuple[float, Array | None]:
+    """HiGHS's presolve can run for an hour past its time limit, so it is killed."""
+    form.problem.get_problem_data(solver)
+    answers, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sender.send(attempt(form, solver, options))
+    )
+    child.start()
+    finished = answers.poll(options["time_limit"] + HANDOVER)
+    taken, x = answers.recv() if finished else (math.inf, None)
+    child.kill()
+    child.join()
+    return taken, x
+
+
 def seconds(
     p: Program, form: Formulation, peer: str, optimum: float, limit: float
 ) -> float:
     """The time to the accuracy asked for, or infinity if that is over the limit."""
+    solver = peer.split()[0]
+    run = attempt_in_child if solver == "HIGHS" else attempt
     for options in settings(peer, limit):
-        try:
-            form.problem.solve(peer.split()[0], warm_start=False, **options)
-        except (cp.SolverError, ValueError):
-            break
-        stats = form.problem.solver_stats
-        taken = stats.solve_time + (stats.setup_time or 0)
+        taken, x = run(form, solver, options)
         if taken >= limit:
             break
-        if error(p, form.point(), optimum) <= ACCURACY:
+        if error(p, x, optimum) <= ACCURACY:
             return float(taken)
     return math.inf
 
 
 def race(p: Program, optimum: float) -> tuple[str, float]:
-    winner, best = "", PATIENCE
+    winner, best = "", PATIENCES[-1]
     # Lifting saves a second copy of A, where a formulation has one.
     twice = p.model in ("abs", "softplus", "logistic") or (
         p.model == "square" and p.budget == 0
     )
     forms = [formulate(p)] + [formulate(p, lifted=True)] * (twice and not p.complex)
-    # A glance at the first-order methods soon gives a time that cuts the rest short.
-    for peer, patience in (
-        ("SCS", GLANCE),
-        ("HIGHS pdlp", GLANCE),
-        ("CLARABEL", PATIENCE),
-        ("HIGHS ipm", PATIENCE),
-        ("HIGHS simplex", PATIENCE),
-        ("HIGHS pdlp", PATIENCE),
-        ("SCS", PATIENCE),
-    ):
-        for form in forms:
+    for patience in PATIENCES:
+        for peer, form in itertools.product(PEERS, forms):
             if peer.startswith("HIGHS") and not form.problem.is_lp():
-                continue
-            if peer in ("SCS", "HIGHS pdlp") and patience > GLANCE >= best:
                 continue
             taken = seconds(p, form, peer, optimum, min(best, patience))
             if taken < best:
                 winner, best = peer, taken
+        if winner:
+            break
     return winner, best
 
 
