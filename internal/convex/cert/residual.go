@@ -37,7 +37,8 @@ func (k *Checker) rounding() float64 {
 // rounding of its own anchor and terms, and the rest is held against that of A^T u.
 func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftover) {
 	p, unit := k.p, k.rounding()
-	net, rounded, anchor := k.net, append(k.restated[:0], k.rounded...), p.ScaledNorm(p.Anchor)
+	net, rounded, anchor := k.net, k.restated, p.ScaledNorm(p.Anchor)
+	copy(rounded, k.rounded)
 	if p.Multiplier > 0 || anchor == 0 {
 		anchor = max(anchor, dualLength)
 	}
