@@ -159,7 +159,8 @@ func TestRealObjectUnderFourierPtychography(t *testing.T) {
 	p.Real = true
 	// The frames barely determine this object, and the verdict must say so or be right.
 	e := fit(p)
-	if d := distance(e.X, truth); e.Verdict == anchored.Doubtful || !(d < 1e-3) || (e.Verdict == anchored.Exact && d > 1e-5) {
+	otherDoubt := e.Verdict == anchored.Doubtful && !strings.Contains(e.Reason, "undetermined")
+	if d := distance(e.X, truth); otherDoubt || !(d < 1e-3) || (e.Verdict == anchored.Exact && d > 1e-5) {
 		t.Errorf("%s (%s) with error %.1e", e.Verdict, e.Reason, d)
 	}
 }
