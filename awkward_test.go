@@ -86,9 +86,9 @@ func TestARowOfRoundingCountsAsOneOfZeros(t *testing.T) {
 
 // The anchor pushes the tiny column's entry against its bound, so that column plays no part.
 func TestATinyColumnDoesNotHideTheOthers(t *testing.T) {
-	s := synth.New(synth.Spec{Rows: 60, Cols: 6, Link: link.Square(), NonNeg: true, Seed: 3})
-	s.Truth[0] = 0
-	scaled := func(factor float64) *trial.Program {
+	scaled := func(seed uint64, factor float64) *trial.Program {
+		s := synth.New(synth.Spec{Rows: 60, Cols: 6, Link: link.Square(), NonNeg: true, Seed: seed})
+		s.Truth[0] = 0
 		p := program("square", 60, 6, func(m int, row []float64) float64 {
 			copy(row, s.A[6*m:])
 			row[0] *= factor
@@ -97,9 +97,12 @@ func TestATinyColumnDoesNotHideTheOthers(t *testing.T) {
 		p.NonNeg, p.Budget, p.Anchor = true, 0.01, append([]float64{-0.5}, s.Truth[1:]...)
 		return p
 	}
-	for _, factor := range []float64{1e-6, 1e-9, 1e-15} {
-		for _, form := range forms[:3] {
-			expectOptimum(t, form, solveAs(t, scaled(factor), form), solveAs(t, scaled(0), "dense").Objective)
+	for seed := range uint64(7) {
+		want := solveAs(t, scaled(seed, 0), "dense").Objective
+		for _, factor := range []float64{1e-6, 1e-9, 1e-15} {
+			for _, form := range forms[:3] {
+				expectOptimum(t, form, solveAs(t, scaled(seed, factor), form), want)
+			}
 		}
 	}
 }

@@ -110,15 +110,19 @@ func plan(m *monitor.Monitor, given *problem.Reduced, b *basis.Basis) []*attempt
 	in := func(p, judged *problem.Reduced) *attempt {
 		return &attempt{m: m, p: p, judged: judged, checker: cert.New(judged, m.Tol)}
 	}
+	var screened []*attempt
+	if p := given.Screened(); p != nil {
+		screened = append(screened, in(p, given))
+	}
 	if b == nil {
-		return []*attempt{in(given, given)}
+		return append([]*attempt{in(given, given)}, screened...)
 	}
 	restated := given.Restate(b)
 	switch {
 	case len(given.Terms) == 0:
 		return []*attempt{in(restated, restated)}
 	case b.Condition < harmless:
-		return []*attempt{in(given, given), in(restated, restated)}
+		return append([]*attempt{in(given, given), in(restated, restated)}, screened...)
 	}
 	return []*attempt{in(restated, restated), in(given, restated)}
 }
