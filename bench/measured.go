@@ -80,15 +80,15 @@ var scanPeers = map[string]struct {
 }
 
 func benchPtychographyPeers(env *harness.Env) error {
-	// Each peer stops at the score of fit, or after so many seconds.
-	const limit = "25"
+	// Each peer stops at the score of fit, or after so many seconds. The last per cent of a score comes too slowly to count.
+	const limit, sameScore = "25", 1.01
 	cases, err := measuredCases(env)
 	if err != nil || cases == nil {
 		return err
 	}
 	// These peers need PyTorch, and so have an environment of their own.
 	python := filepath.Join(cmp.Or(os.Getenv("ANCHORED_IMAGING_PEERS"), ".peers-imaging"), "bin", "python")
-	harness.Header("Set", "Program", "Start", "Best score", "Time to the rough score", "Time to that of fit")
+	harness.Header("Set", "Program", "Start", "Best score", "Time to the rough score", "Time to within 1% of fit's")
 	for _, c := range cases {
 		race, raced := scanPeers[c.Name]
 		if !raced || !env.Wants(c.Name) {
@@ -98,14 +98,14 @@ func benchPtychographyPeers(env *harness.Env) error {
 		if err != nil {
 			return err
 		}
-		harness.Row(c.Name, "fit", "its own", fmt.Sprintf("%.3g", *ours.score), "", harness.Seconds(ours.Seconds))
+		harness.Row(c.Name, "fit", "its own", fmt.Sprintf("%.4f", *ours.score), "", harness.Seconds(ours.Seconds))
 		for _, peer := range race.peers {
 			var run epochs
-			if _, err := harness.Run(exec.Command(python, "-B", "bench/peers/ptychography.py", env.Path(""), c.Name, peer[0], peer[1], fmt.Sprint(*ours.score), limit), &run); err != nil {
+			if _, err := harness.Run(exec.Command(python, "-B", "bench/peers/ptychography.py", env.Path(""), c.Name, peer[0], peer[1], fmt.Sprint(sameScore**ours.score), limit), &run); err != nil {
 				return fmt.Errorf("%w\nrun bench/install-imaging-peers, or set ANCHORED_IMAGING_PEERS", err)
 			}
 			start := map[string]string{"guess": "the set's probe", "own": "its own"}[peer[1]]
-			harness.Row("", peer[0], start, fmt.Sprintf("%.3g", slices.Min(run.Scores)), run.timeTo(race.rough), run.timeTo(*ours.score))
+			harness.Row("", peer[0], start, fmt.Sprintf("%.4f", slices.Min(run.Scores)), run.timeTo(race.rough), run.timeTo(sameScore**ours.score))
 		}
 	}
 	return nil
