@@ -107,6 +107,24 @@ func TestATinyColumnDoesNotHideTheOthers(t *testing.T) {
 	}
 }
 
+func TestTheHessianAnchorIgnoresAColumnThatAddsNothing(t *testing.T) {
+	const rows, cols = 600, 60
+	s := synth.New(synth.Spec{Rows: rows, Cols: cols, Link: link.Square(), Seed: 1})
+	solve := func(extra int, share float64) *anchored.Solution {
+		p := program("square", rows, cols+extra, func(m int, row []float64) float64 {
+			copy(row, s.A[cols*m:][:cols])
+			if extra > 0 {
+				row[0], row[cols] = row[0]*math.Sqrt(1-share*share), row[0]*share
+			}
+			return math.Pow(floats.Dot(s.A[cols*m:][:cols], s.Truth), 2)
+		})
+		return solveAs(t, p, "dense", func(_ *anchored.Problem, o *anchored.SolveOptions) { o.Anchor = anchored.HessianAnchor(nil, nil) })
+	}
+	want := solve(0, 0).Objective
+	expectOptimum(t, "an empty column", solve(1, 0), want)
+	expectOptimum(t, "a column in two parts", solve(1, 0.6), want)
+}
+
 func TestAConflictShowsBesideAHugeRowOrAnOffset(t *testing.T) {
 	for name, p := range map[string]*trial.Program{
 		"a huge row":  linearProgram([]float64{1e9, 1e9, 1, 0, 0, 1, -1, 0}, []float64{1e9, 0.3, 1, -0.5}, []float64{1, 1}),

@@ -71,7 +71,7 @@ func Hessian(m *monitor.Monitor, e *problem.Equations, loss Loss, reference []fl
 	if math.IsNaN(top.Values[0]) {
 		return nil, errNotFinite("hessian")
 	}
-	anchor := top.Vectors[0]
+	anchor := withinRange(product, top.Vectors[0])
 	e.ZeroFixed(anchor)
 	if kernel.Normalize(anchor) == 0 {
 		return nil, fault.Inputf("the hessian anchor is zero on the unknowns that are free; use the auto anchor")
@@ -86,6 +86,19 @@ func Hessian(m *monitor.Monitor, e *problem.Equations, loss Loss, reference []fl
 		kernel.Scale(anchor, -1)
 	}
 	return anchor, nil
+}
+
+// withinRange rids a unit eigenvector of what is left of its random start in directions
+// that no equation sees, where any trace of an anchor makes the program unbounded.
+func withinRange(product linalg.Map, v []float64) []float64 {
+	// The image is this well aligned with v unless the eigenvalue is negative, or rounding.
+	const aligned = 0.99
+	image := make([]float64, len(v))
+	product(image, v)
+	if kernel.Normalize(image); kernel.Dot(image, v) > aligned {
+		return image
+	}
+	return v
 }
 
 // NegatedRiskHessian returns the product with minus the Hessian of the summed
