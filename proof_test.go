@@ -69,7 +69,7 @@ func TestRareProgramsGetNoFalseStatus(t *testing.T) {
 		"large multipliers that cancel":               {162002, 163427, 171569, 204159},
 		"a conflict that is only rounding":            {153360, 324930, 429705, 530655, 4029738, 4612883, 4972715},
 		"a ray whose gain is only rounding":           {406494, 577029, 4337839, 4828631},
-		"a faint gain along an empty column":          {854194},
+		"a faint gain along an empty column":          {854194, 9046446},
 		"a row that its scaling makes too long":       {116302, 198984, 522898, 709155, 1201453, 1224530, 1241427},
 		"an oracle that is flat where a search ran":   {705539, 739370, 4248031},
 		"an oracle that overflows where a search ran": {129365, 137264, 203257, 3493696, 4032188},

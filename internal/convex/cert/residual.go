@@ -67,7 +67,7 @@ func (k *Checker) weighResidual(c *Certificate, dualLength float64) (left leftov
 		} else {
 			seenBeyond += r * r
 		}
-		if columns[i] == 0 && own > 0 && r > entryShare*(own+rounded[i]*p.Column[i]) {
+		if stated := math.Abs(k.given.Anchor[i]); columns[i] == 0 && stated > 0 && r > entryShare*(stated+rounded[i])*p.Column[i] {
 			// No row hides any rounding here, whatever the column's unit.
 			left.unexplained = math.Inf(1)
 		}

@@ -43,7 +43,7 @@ func (k *Checker) Ray(d []float64) bool {
 		return false
 	}
 	// Nor may the gain come from entries that are the rounding of the others.
-	if !(gain > mostCancelled*exact.Epsilon*k.given.ScaledLength(far)*k.given.DualScale) {
+	if !(gain > mostCancelled*exact.Epsilon*seenLength(k.given, far)*k.given.DualScale) {
 		return false
 	}
 	// Entries that cancel in the user's coordinates magnify their own rounding.
@@ -65,6 +65,17 @@ func (k *Checker) Ray(d []float64) bool {
 	share := min(max(gain/size/mostCancelled, clearOfRounding*k.rounding()), mostExcused)
 	return !k.given.Balanced || keepsToOwnTerms(k.given, far, share) ||
 		keepsToOwnTerms(k.given, without(k.given, far, strayShare*k.given.ScaledLength(far)), share)
+}
+
+// seenLength is the scaled length of x without its entries in empty columns, which have no unit.
+func seenLength(p *problem.Reduced, x []float64) float64 {
+	seen := slices.Clone(x)
+	for i, square := range p.A.ColumnSquares() {
+		if square == 0 {
+			seen[i] = 0
+		}
+	}
+	return p.ScaledLength(seen)
 }
 
 // keepsToOwnTerms reports whether each block at a distant point is feasible
