@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -117,6 +118,24 @@ func TestSoundColumnsNeedNoBasis(t *testing.T) {
 	a := design.New(table(5, false, func(r []float64, _ int) { r[0], r[1] = 1e20*r[0], 1e-20*r[1] }), design.Config{})
 	if b := basis.Quick(a, basis.Options{}); b != nil || a.Passes() > 0 {
 		t.Errorf("the basis is %v, after %d passes", b, a.Passes())
+	}
+}
+
+func TestAQuickLookKeepsToTheMemoryLimit(t *testing.T) {
+	const tall, cols = 4000, 200
+	twins, rng := &matrix.Dense[float64]{Shape: matrix.Shape{Rows: tall, Cols: cols}}, rand.New(rand.NewPCG(1, 2))
+	for i := range tall * cols {
+		if twins.Data = append(twins.Data, rng.NormFloat64()); i%cols == 1 {
+			twins.Data[i] = twins.Data[i-1] + 1e-6*twins.Data[i]
+		}
+	}
+	a := design.New(twins, design.Config{})
+	if basis.Quick(a, basis.Options{}) == nil {
+		t.Fatal("the twin columns went unseen")
+	}
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(8 * len(twins.Data))))
+	if basis.Quick(a, basis.Options{}) != nil {
+		t.Error("the look was taken with no room for it")
 	}
 }
 

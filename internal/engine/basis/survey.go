@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anchored/anchored/internal/base/limits"
 	"github.com/anchored/anchored/internal/engine/design"
 	"github.com/anchored/anchored/internal/num/kernel"
 	"github.com/anchored/anchored/internal/num/linalg"
@@ -43,8 +44,8 @@ func Of(a *design.Design, o Options) *Basis {
 	return f.finish()
 }
 
-// Quick is Of where the look costs next to nothing. Of a wider design it asks
-// only whether two columns are nearly constant, as a timestamp and
+// Quick is Of where the look costs next to nothing, in time and in memory. Of a wider
+// design it asks only whether two columns are nearly constant, as a timestamp and
 // an intercept are. A caller whose solver then proves slow should ask Of.
 func Quick(a *design.Design, o Options) *Basis {
 	if !Possible(a) {
@@ -55,7 +56,9 @@ func Quick(a *design.Design, o Options) *Basis {
 	if !a.HasRows() {
 		work += gramSpeed * n * pass
 	}
-	if work <= max(quickWork, quickPasses*gramSpeed*pass) || a.HasRows() && hasOffset(a.With(1, 1)) {
+	// The look holds the sample, its Gram matrix and a factor.
+	cheap := work <= quickWork || work <= quickPasses*gramSpeed*pass && !a.Any(!limits.Affords(8*(sampleRows+2)*n*n))
+	if cheap || a.HasRows() && hasOffset(a.With(1, 1)) {
 		return Of(a, o)
 	}
 	return nil
