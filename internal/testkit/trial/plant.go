@@ -73,9 +73,17 @@ func (d *drawing) drawRegularPoint() (x, subgradient []float64) {
 			t = floats.Min(v)
 		}
 		r.Prox(x, v, t)
+		slope := make([]float64, len(v))
 		for i := range v {
-			subgradient[i] += (v[i] - x[i]) / t
+			slope[i] = (v[i] - x[i]) / t
 		}
+		if d.positive {
+			// So short a step magnifies rounding, which could leave the program unbounded.
+			outside := make([]float64, len(v))
+			r.Prox(outside, slope, 1)
+			floats.Sub(slope, outside)
+		}
+		floats.Add(subgradient, slope)
 	}
 	// A prox that mixes badly scaled entries can lengthen the blocks until the link
 	// overflows. The priors are homogeneous, so shrinking x keeps the subgradient.
