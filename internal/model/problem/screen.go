@@ -1,6 +1,6 @@
 package problem
 
-import "slices"
+import "math"
 
 // An anchor's entry of firmHold times the multipliers' size leaves them half their digits.
 const firmHold = 1e8
@@ -12,21 +12,19 @@ func (r *Reduced) Screened() *Reduced {
 	if len(r.Terms) == 0 || !r.Terms[0].SeesX() {
 		return nil
 	}
-	term, ok := r.Terms[0].Reg.(Separable)
-	if !ok {
+	term := r.Terms[0].Reg
+	if _, separable := term.(Separable); !separable {
 		return nil
 	}
-	n := len(r.Anchor)
-	steps, moved, held := slices.Repeat([]float64{1}, n), make([]float64, n), make([]bool, n)
-	term.ProxEach(moved, r.Anchor, steps)
+	moved, fixed, found := make([]float64, len(r.Anchor)), make([]bool, len(r.Anchor)), false
+	term.Prox(moved, r.Anchor, 1)
 	for i, a := range r.Anchor {
-		held[i] = !r.IsFixed(i) && moved[i] == 0 && max(a, -a)*r.Column[i] > firmHold*r.DualScale
+		if fixed[i] = r.IsFixed(i); !fixed[i] && moved[i] == 0 && math.Abs(a)*r.Column[i] > firmHold*r.DualScale {
+			fixed[i], found = true, true
+		}
 	}
-	if !slices.Contains(held, true) {
+	if !found {
 		return nil
 	}
-	for i := range held {
-		held[i] = held[i] || r.IsFixed(i)
-	}
-	return r.Derive(func(s *Reduced) { s.Fixed = held })
+	return r.Derive(func(s *Reduced) { s.Fixed = fixed })
 }
