@@ -99,13 +99,14 @@ func benchPtychographyPeers(env *harness.Env) error {
 			return err
 		}
 		harness.Row(c.Name, "fit", "its own", fmt.Sprintf("%.4f", *ours.score), "", harness.Seconds(ours.Seconds))
+		target := *ours.score * sameScore
 		for _, peer := range race.peers {
 			var run epochs
-			if _, err := harness.Run(exec.Command(python, "-B", "bench/peers/ptychography.py", env.Path(""), c.Name, peer[0], peer[1], fmt.Sprint(sameScore**ours.score), limit), &run); err != nil {
+			if _, err := harness.Run(exec.Command(python, "-B", "bench/peers/ptychography.py", env.Path(""), c.Name, peer[0], peer[1], fmt.Sprint(target), limit), &run); err != nil {
 				return fmt.Errorf("%w\nrun bench/install-imaging-peers, or set ANCHORED_IMAGING_PEERS", err)
 			}
 			start := map[string]string{"guess": "the set's probe", "own": "its own"}[peer[1]]
-			harness.Row("", peer[0], start, fmt.Sprintf("%.4f", slices.Min(run.Scores)), run.timeTo(race.rough), run.timeTo(sameScore**ours.score))
+			harness.Row("", peer[0], start, fmt.Sprintf("%.4f", slices.Min(run.Scores)), run.timeTo(race.rough), run.timeTo(target))
 		}
 	}
 	return nil

@@ -77,7 +77,7 @@ def attempt(
 def attempt_in_child(
     form: Formulation, solver: str, options: dict[str, Any]
 ) -> tuple[float, Array | None]:
-    """HiGHS's presolve can run for an hour past its time limit, so it is killed."""
+    """HiGHS's presolve can run many minutes past its time limit, so it is killed."""
     form.problem.get_problem_data(solver)
     answers, sender = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork").Process(
